@@ -1,0 +1,99 @@
+"""Cuts from one column's own distribution. Values come sorted and finite; a value on a cut goes below it."""
+
+from decimal import Decimal
+
+import numpy as np
+
+
+def assign(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Each value's bin; NaN lands in the first."""
+    if len(cuts) > 64:
+        return np.where(np.isnan(values), 0, np.searchsorted(cuts, values)).astype(np.int16)
+    # For a few cuts, comparing with each is several times faster than a binary search.
+    bins = np.zeros(len(values), np.int8)
+    for cut in cuts:
+        bins += (values > cut).view(np.int8)
+    return bins.astype(np.int16)
+
+
+def bin_edges(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Where each bin starts in the sorted values, and where the last one ends."""
+    return np.concatenate([[0], np.searchsorted(ordered, cuts, side="right"), [len(ordered)]])
+
+
+def value_starts(ordered: np.ndarray) -> np.ndarray:
+    """Where each distinct value first stands."""
+    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))[: len(ordered)]
+
+
+def few_values(ordered: np.ndarray, at_most: int) -> np.ndarray | None:
+    """The distinct values, or None as soon as there prove to be more than `at_most`."""
+    found: list[float] = []
+    start = 0
+    while start < len(ordered) and len(found) <= at_most:
+        found.append(ordered[start])
+        start = int(np.searchsorted(ordered, ordered[start], side="right"))
+    return np.array(found) if len(found) <= at_most else None
+
+
+def between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """Midpoints that stay under `above` even when the two are neighbouring doubles."""
+    middle = below / 2 + above / 2
+    return np.where((below <= middle) & (middle < above), middle, below)
+
+
+def interval_cuts(ordered: np.ndarray, bins: int) -> np.ndarray:
+    # In decimal arithmetic, so that 0.1 to 0.5 is cut at 0.4 and not just under it.
+    low, high = Decimal(repr(float(ordered[0]))), Decimal(repr(float(ordered[-1])))
+    cuts = {float(low + (high - low) * step / bins) for step in range(1, bins)}
+    return np.array(sorted(cut for cut in cuts if cut < ordered[-1]))
+
+
+def plain_quantile_cuts(ordered: np.ndarray, bins: int) -> np.ndarray | None:
+    """Hyndman and Fan's type 7, or None when ties make two cuts coincide."""
+    # Whole-number positions, since 90 * 0.7 is under 63 in doubles.
+    place, remainder = np.divmod((len(ordered) - 1) * np.arange(1, bins), bins)
+    below, above = ordered[place], ordered[place + (remainder > 0)]
+    share = remainder / bins
+    cuts = (1 - share) * below + share * above
+    cuts = np.where((below <= cuts) & (cuts < above), cuts, below)
+    bounds = np.concatenate([ordered[:1], cuts, ordered[-1:]])
+    return cuts if (bounds[1:] > bounds[:-1]).all() else None
+
+
+def quantile_cuts(ordered: np.ndarray, bins: int) -> np.ndarray:
+    """Bins of equal counts; where ties prevent that, the commonest value gets a bin of its own."""
+    cuts: list[float] = []
+    parts = [(ordered, bins)]
+    while parts:
+        part, wanted = parts.pop()
+        distinct = few_values(part, wanted)
+        plain = plain_quantile_cuts(part, wanted) if distinct is None and wanted > 1 else None
+        if distinct is not None:
+            cuts += distinct[:-1].tolist()
+        elif plain is not None and np.diff(bin_edges(part, plain)).all():
+            cuts += plain.tolist()
+        elif wanted > 1:
+            pieces = _around_commonest(part, wanted)
+            cuts += [piece[-1] for piece, _ in pieces[:-1]]
+            parts += pieces
+    return np.array(sorted(cuts))
+
+
+def _around_commonest(ordered: np.ndarray, bins: int) -> list[tuple[np.ndarray, int]]:
+    """The values below, at and above the commonest one, each with its share of the bins."""
+    edges = np.append(value_starts(ordered), len(ordered))
+    commonest = int(np.argmax(np.diff(edges)))
+    start, end = edges[commonest], edges[commonest + 1]
+    below, tied, above = ordered[:start], ordered[start:end], ordered[end:]
+    if not len(below):
+        return [(tied, 1), (above, bins - 1)]
+    if not len(above):
+        return [(below, bins - 1), (tied, 1)]
+    if bins == 2:
+        split = end if len(below) <= len(above) else start
+        return [(ordered[:split], 1), (ordered[split:], 1)]
+    distinct_above = len(edges) - 2 - commonest
+    share = round((bins - 1) * len(below) / (len(below) + len(above)))
+    share = min(max(share, 1, bins - 1 - distinct_above), bins - 2, commonest)
+    return [(below, share), (tied, 1), (above, bins - 1 - share)]

@@ -1,0 +1,14 @@
+"""Sizes past which input is refused, each well above real use."""
+
+COLUMNS = 50_000
+ROW_BYTES = 4 << 20
+LEVELS = 10_000  # a text column with more is free text
+BINS = 1_000
+HARTEMINK_STATES = 40_000  # summed over columns; their joint counts take its square
+RULE_LENGTH = 100_000
+RULE_DEPTH = 50
+LEARNING_VARIABLES = 1_000
+LEARNING_LEVELS = 200
+PARENTS = 30
+FAMILY_CELLS = 1 << 16
+REPLICATES = 100_000

@@ -1,0 +1,1 @@
+"""Bayesian networks: learning structure, averaging it, and using it. No I/O."""

@@ -1,0 +1,79 @@
+"""What a search may and must do: forbidden and required arcs, roots, tiers and a limit on parents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.errors import UsageError, require, shown
+from bnprep.network import graph
+from bnprep.network.dataset import Dataset
+
+Arcs = dict[tuple[int, int], str]  # each arc, and the option that named it
+
+
+@dataclass
+class Constraints:
+    allowed: np.ndarray
+    required: np.ndarray
+    before: np.ndarray
+    max_parents: int
+
+    @property
+    def reversible(self) -> np.ndarray:
+        """The arcs whose direction is left to the data."""
+        return self.allowed.T & ~self.required
+
+
+def build_constraints(
+    data: Dataset,
+    forbidden: Arcs | None = None,
+    required: Arcs | None = None,
+    roots: Sequence[int] = (),
+    tiers: Sequence[Sequence[int]] = (),
+    max_parents: int | None = None,
+) -> Constraints:
+    names, count, continuous = data.names, len(data.variables), data.continuous
+    forbidden, required = forbidden or {}, required or {}
+    tier_of: dict[int, int] = {}
+    for number, members in enumerate(tiers):
+        for node in members:
+            require(tier_of.setdefault(node, number) == number, f"{shown(names[node])} is in two tiers; choose one.")
+    ranks = np.array([tier_of.get(node, np.nan) for node in range(count)])
+    earlier = ranks[:, None] < ranks
+
+    for (source, target), option in required.items():
+        arc = f"{option} asks for {shown(names[source])} -> {shown(names[target])}"
+        require((source, target) not in forbidden, f"{arc}, which {forbidden.get((source, target))} forbids.")
+        require(target not in roots, f"{arc}, but --roots gives {shown(names[target])} no parents.")
+        require(
+            continuous[target] or not continuous[source],
+            f"{arc}, but a measurement cannot be the parent of a category; discretize it first.",
+        )
+    must = _matrix(count, required)
+    before = graph.closure(must | earlier)
+    if before.diagonal().any():
+        node = int(np.argmax(before.diagonal()))
+        cycle = graph.find_path(must | earlier, node, node)
+        steps = [
+            f"{shown(names[source])} {'->' if must[source, target] else 'is in an earlier --tier than'} {shown(names[target])}"
+            for source, target in zip(cycle, cycle[1:])
+        ]
+        raise UsageError(f"the required arcs{' and tiers' * bool(tiers)} go round in a cycle: {'; '.join(steps)}.")
+    most = limits.PARENTS if max_parents is None else min(max_parents, limits.PARENTS)
+    busiest = int(np.argmax(must.sum(0)))
+    require(
+        must[:, busiest].sum() <= most,
+        f"{shown(names[busiest])} has {must[:, busiest].sum()} required parents, but --max-parents is {most}.",
+    )
+    allowed = ~(_matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous))
+    allowed[:, list(roots)] = False
+    return Constraints(allowed, must, before, most)
+
+
+def _matrix(count: int, arcs: Arcs) -> np.ndarray:
+    matrix = np.zeros((count, count), bool)
+    for arc in arcs:
+        matrix[arc] = True
+    return matrix

@@ -1,0 +1,60 @@
+"""The data that a network is learned from, as compact codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+GAP_FILTERED, GAP_MISSING = 254, 255
+
+
+class Variable(NamedTuple):
+    name: str
+    levels: list[str] | None  # None for a continuous variable
+    codes: np.ndarray  # a byte for each row: its level (0 if continuous), `GAP_FILTERED` or `GAP_MISSING`
+    values: np.ndarray | None = None
+
+
+@dataclass
+class Dataset:
+    """Variables are sorted by name, so that nothing learned depends on the order of the columns."""
+
+    variables: list[Variable]
+    weights: np.ndarray | None
+    column_order: np.ndarray  # the variables' places, in the order that they came
+
+    @classmethod
+    def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> "Dataset":
+        by_name = sorted(range(len(variables)), key=lambda at: variables[at].name)
+        return cls([variables[at] for at in by_name], weights, np.argsort(by_name))
+
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    @property
+    def rows(self) -> int:
+        return len(self.variables[0].codes)
+
+    @property
+    def continuous(self) -> np.ndarray:
+        return np.array([variable.levels is None for variable in self.variables])
+
+    @property
+    def states(self) -> np.ndarray:
+        return np.array([len(variable.levels or [""]) for variable in self.variables])
+
+    @property
+    def kind(self) -> str:
+        return "gaussian" if self.continuous.all() else "mixed" if self.continuous.any() else "discrete"
+
+    def parameters(self, arcs: np.ndarray) -> int:
+        states, continuous = self.states, self.continuous
+        groups = np.where(arcs, states[:, None], 1).prod(0, dtype=float)
+        return int((groups * np.where(continuous, 2 + continuous @ arcs.astype(int), states - 1)).sum())
+
+
+def gap_codes(codes: np.ndarray) -> np.ndarray:
+    """A table's codes as bytes: -1 for missing and -2 for filtered wrap round to the two gap codes."""
+    return codes.astype(np.uint8)

@@ -1,0 +1,84 @@
+"""The one compiled function that Python calls: weigh the rows, search, and score the result."""
+
+import numpy as np
+
+from bnprep.network.kernels.climb import climb
+from bnprep.network.kernels.compiler import LANES, add_where_set, entry_point, kernel
+from bnprep.network.kernels.gains import compute_gains, forget
+from bnprep.network.kernels.gaussian import add_scaled, add_squares
+from bnprep.network.kernels.order import search_orders
+from bnprep.network.kernels.state import (
+    COST,
+    FIT,
+    IMPOSSIBLE,
+    ORDER,
+    SCORE_ONLY,
+    Memory,
+    Problem,
+    Rows,
+    Search,
+)
+
+
+@entry_point
+def run(
+    data: Rows, problem: Problem, memory: Memory, search: Search, method: int, restarts: int, patience: int
+) -> tuple[float, float, float]:
+    """With `SCORE_ONLY`, return what the arcs add to the empty network's score, likelihood and cost."""
+    _load(data, problem)
+    if method == SCORE_ONLY:
+        return _score(problem, search, memory.gains[0])
+    forget(memory)
+    if method == ORDER:
+        search_orders(problem, memory, search, restarts)
+    climb(problem, memory, search, patience)
+    return 0.0, 0.0, 0.0
+
+
+@kernel
+def _load(data: Rows, problem: Problem) -> None:
+    """Copy the rows that have any weight, and total them."""
+    rows, tables = problem.rows, problem.tables
+    columns, found = data.values.shape[1], 0
+    for lane in range(len(tables.lane_totals)):
+        tables.lane_totals[lane] = 0
+    for first in range(columns + 1):
+        for second in range(columns):
+            tables.gram[first, second] = 0
+    for row in range(len(data.counts)):
+        count = data.counts[row]
+        if not count:
+            continue
+        tables.picked[found], rows.counts[found] = row, count
+        for word in range(data.bits.shape[1]):
+            rows.bits[found, word] = data.bits[row, word]
+            add_where_set(tables.lane_totals, word * LANES, data.bits[row, word], count)
+        if columns > 1:
+            values, weight = data.values[row], count * problem.settings.unit
+            for first in range(columns):
+                rows.values[found, first] = values[first]
+                add_scaled(tables.gram[first], values, weight * values[first])
+            add_squares(tables.gram[columns], values, weight)
+        found += 1
+    for variable in range(len(data.codes)):
+        source, target = data.codes[variable], rows.codes[variable]
+        for row in range(found if problem.variables.codes[variable] > 1 else 0):
+            target[row] = source[tables.picked[row]]
+
+
+@kernel
+def _score(problem: Problem, search: Search, gains: np.ndarray) -> tuple[float, float, float]:
+    score, fit, cost = 0.0, 0.0, 0.0
+    for child in range(len(gains)):
+        size = 0
+        for at in range(len(gains)):
+            parent = search.order[at]
+            if search.arcs[parent, child]:
+                compute_gains(problem, child, search.parents, size, gains)
+                search.parents[size] = parent
+                size += 1
+                if gains[parent] > IMPOSSIBLE:
+                    score += gains[parent]
+                    fit += problem.tables.sums[FIT, parent]
+                    cost += problem.tables.sums[COST, parent]
+    return score, fit, cost

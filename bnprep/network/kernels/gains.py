@@ -1,0 +1,136 @@
+"""The gain in score from each possible extra parent of a family, computed once and remembered."""
+
+import math
+
+import numpy as np
+
+from bnprep.network.kernels.compiler import kernel
+from bnprep.network.kernels.discrete import measure_discrete
+from bnprep.network.kernels.gaussian import block_size, measure_gaussian
+from bnprep.network.kernels.state import (
+    BDEU,
+    COST,
+    FAMILY,
+    FIT,
+    IMPOSSIBLE,
+    KEPT,
+    MDL,
+    MISSED,
+    OWN_COST,
+    SEEN,
+    Memory,
+    Problem,
+)
+
+_LEAST_SHARE = 0.2  # of the child's rows, that a family of several parents must keep
+_MOST_SCALE = 4.0
+
+
+@kernel
+def recall(memory: Memory, key: np.uint64) -> int:
+    """The slot that holds a family's gains or, if none does, minus one less its place in the table."""
+    mask = np.uint64(len(memory.keys) - 1)
+    place = key & mask
+    while memory.keys[place]:
+        if memory.keys[place] == key:
+            return memory.slots[place]
+        place = (place + np.uint64(1)) & mask
+    return -1 - np.int64(place)  # type: ignore[return-value]
+
+
+@kernel
+def forget(memory: Memory) -> None:
+    for place in range(len(memory.keys)):
+        memory.keys[place] = 0
+    memory.used[0] = 0
+
+
+@kernel
+def learn(problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray, size: int) -> int:
+    """Compute a family's gains and return their slot, which is good until the next call."""
+    if memory.used[0] == len(memory.gains):
+        forget(memory)
+    slot, place = memory.used[0], -1 - recall(memory, key)
+    memory.used[0] += 1
+    memory.keys[place], memory.slots[place] = key, slot
+    gains, ranked = memory.gains[slot], memory.ranked[slot]
+    compute_gains(problem, child, parents, size, gains)
+    count = 0
+    for candidate in range(len(gains)):
+        if gains[candidate] > problem.settings.tolerance and problem.rules.allowed[candidate, child]:
+            at = count
+            while at and gains[ranked[at - 1]] < gains[candidate] - problem.settings.tolerance:
+                ranked[at] = ranked[at - 1]
+                at -= 1
+            ranked[at] = candidate
+            count += 1
+    ranked[count] = -1
+    return slot
+
+
+@kernel
+def compute_gains(problem: Problem, child: int, parents: np.ndarray, size: int, gains: np.ndarray) -> None:
+    variables, settings, sums = problem.variables, problem.settings, problem.tables.sums
+    count, continuous = len(gains), variables.column[child] > 0
+    for candidate in range(count):
+        gains[candidate] = IMPOSSIBLE
+    if size >= settings.max_parents:
+        return
+    for kind in range(sums.shape[0]):
+        for candidate in range(sums.shape[1]):
+            sums[kind, candidate] = 0
+    if continuous:
+        starred = measure_gaussian(problem, child, parents, size)
+    else:
+        starred = measure_discrete(problem, child, parents, size)
+
+    groups, cells, slopes, coefficients = 1.0, variables.states[child], 0, 0.0
+    for at in range(size):
+        groups *= variables.states[parents[at]]
+        cells *= variables.strata[parents[at]]
+        slopes += variables.column[parents[at]] > 0
+        coefficients += problem.rules.coefficient[parents[at], child]
+    groups += starred
+    per_parameter = max(math.log(settings.total), 0.0) / 2
+    alone = 2 if continuous else variables.states[child] - 1
+    own_cost = sums[FAMILY, OWN_COST] if settings.score == BDEU else (groups * (alone + slopes) - alone) * per_parameter
+    naming = 0.0
+    if settings.score == MDL:
+        own_cost += math.lgamma(count + 1.0) - math.lgamma(size + 1.0) - math.lgamma(count - size + 1.0)
+        naming = math.log((count - size) / (size + 1))
+    child_rows, child_missed = _child_rows(problem, child)
+    kept, lanes, columns = sums[FAMILY, KEPT], len(problem.tables.lane_totals), problem.rows.values.shape[1]
+    most_groups = len(problem.tables.moments) // block_size(slopes + 3, columns, lanes) - 1
+
+    for candidate in range(count):
+        is_slope, seen, missed = variables.column[candidate] > 0, sums[SEEN, candidate], sums[MISSED, candidate]
+        too_large = cells * variables.strata[candidate] > (most_groups if continuous else settings.max_cells)
+        too_few_rows = seen < 0.5 or (size > 0 and kept - missed < _LEAST_SHARE * child_rows)
+        if too_large or too_few_rows or (is_slope and not continuous):
+            continue
+        if settings.score != BDEU:
+            added = groups if is_slope else groups * (variables.states[candidate] - 1) * (alone + slopes)
+            sums[COST, candidate] = added * per_parameter + naming
+        # A family's cost is weighted by the mean coefficient of its arcs.
+        mean = (coefficients + problem.rules.coefficient[candidate, child]) / (size + 1)
+        cost = mean * sums[COST, candidate] + ((mean - coefficients / size) * own_cost if size else 0.0)
+        # Missing cells hide evidence, which is scaled back up; filtered cells have none to hide.
+        scale = min((child_rows + child_missed) / kept * (seen + missed) / seen, _MOST_SCALE)
+        gains[candidate] = scale * (sums[FIT, candidate] - cost)
+        sums[FIT, candidate] *= scale
+        sums[COST, candidate] *= scale
+    gains[child] = IMPOSSIBLE
+    for at in range(size):
+        gains[parents[at]] = IMPOSSIBLE
+
+
+@kernel
+def _child_rows(problem: Problem, child: int) -> tuple[float, float]:
+    """The counts where the child is observed, and where it is missing."""
+    variables, totals = problem.variables, problem.tables.lane_totals
+    observed, missed = float(totals[0]), 0.0
+    for code in range(variables.states[child], variables.codes[child]):
+        observed -= totals[variables.lane[child] + code - 1]
+        if code == variables.strata[child]:
+            missed = totals[variables.lane[child] + code - 1]
+    return observed, missed

@@ -1,0 +1,204 @@
+"""Learning and scoring networks on one data set, under any row weights, from any thread."""
+
+import math
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.errors import require, shown
+from bnprep.network import graph
+from bnprep.network.constraints import Constraints
+from bnprep.network.dataset import GAP_FILTERED, Dataset
+from bnprep.network.encoding import encode, standardize
+from bnprep.network.kernels import entry, gaussian, state
+from bnprep.network.kernels.compiler import LANES
+from bnprep.stats.information import total_entropy, x_log_x
+
+_SCORES = {"bic": state.BIC, "bde": state.BDEU, "mdl": state.MDL}
+_PATIENCE = {"order": 20, "hc": 0, "tabu": 20}
+_TABLE_BYTES = 64 << 20
+_MEMORY_BYTES = 128 << 20
+
+
+class Score(NamedTuple):
+    """In nats. `value` is the likelihood less the cost as the structural coefficients weigh it."""
+
+    value: float
+    likelihood: float
+    cost: float
+
+
+class Learner:
+    def __init__(self, data: Dataset, constraints: Constraints, search: str = "order", score: str = "bic") -> None:
+        self.data, self.constraints, self.search, self.score_name = data, constraints, search, score
+        self._encoded = encode(data)
+        self._lanes = self._encoded.rows.bits.shape[1] * LANES
+        self._max_cells = min(limits.FAMILY_CELLS, _TABLE_BYTES // (4 * self._lanes))
+        self._stop = np.zeros(1, bool)
+        self._local = threading.local()
+        self._check_required_families()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Learner, (self.data, self.constraints, self.search, self.score_name)
+
+    def stop(self) -> None:
+        """Make running searches return at once, with whatever they have."""
+        self._stop[0] = True
+
+    def learn(
+        self,
+        generator: np.random.Generator,
+        weights: np.ndarray | None = None,
+        coefficient: float | np.ndarray = 1.0,
+        restarts: int = 0,
+        start: np.ndarray | None = None,
+        ties: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """A DAG. `ties` is the order of nodes that decides between equally good arc moves; else it is random."""
+        arcs = self.constraints.required if start is None else start
+        order = generator.permutation(len(arcs))
+        if self.search == "order":
+            order = graph.topological_order(self.constraints.before | arcs, order)
+        elif ties is not None:
+            order = ties
+        method = state.ORDER if self.search == "order" else state.ARC_MOVES
+        search = self._workspace()[3]
+        search.random[0] = generator.integers(2**63)
+        self._run(arcs, order, weights, coefficient, method, restarts)
+        return search.arcs.copy()
+
+    def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
+        """On the original data. With gaps, each family's parents are added the most complete first."""
+        if not hasattr(self, "_empty"):
+            self._empty = self._score_empty()
+            gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in self.data.variables]
+            self._most_complete = np.argsort(gaps, kind="stable")
+        value, fit, cost = self._run(arcs, self._most_complete, None, coefficient, state.SCORE_ONLY, 0)
+        likelihood, own_cost = self._empty
+        weight = coefficient if isinstance(coefficient, float) else 1.0
+        return Score(value + likelihood - weight * own_cost, fit + likelihood, cost + own_cost)
+
+    def _run(
+        self, arcs: np.ndarray, order: np.ndarray, weights: np.ndarray | None, coefficient: Any, method: int, restarts: int
+    ) -> tuple[float, float, float]:
+        rows, tables, memory, search = self._workspace()
+        counts, unit = self._counts(self.data.weights if weights is None else weights)
+        total = float(counts.sum()) * unit
+        limits_ = self.constraints
+        settings = state.Settings(
+            _SCORES[self.score_name],
+            int(np.count_nonzero(counts)),
+            unit,
+            total,
+            limits_.max_parents,
+            self._max_cells,
+            2**-26 + 1e-12 * total,
+        )
+        required = limits_.required | np.diag(limits_.required.any(0))
+        rules = state.Rules(limits_.allowed, required, limits_.before, np.full(arcs.shape, coefficient, float))
+        search.arcs[:], search.order[:] = arcs, order
+        problem = state.Problem(self._encoded.variables, rows, settings, rules, tables)
+        data = self._encoded.rows._replace(counts=counts)
+        return entry.run(data, problem, memory, search, method, restarts, _PATIENCE[self.search])
+
+    def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
+        """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""
+        weights = np.ones(self.data.rows) if weights is None else weights
+        if self._encoded.distinct_row is not None:
+            weights = np.bincount(self._encoded.distinct_row, weights)
+        total = float(weights.sum())
+        if total < 2**31 and (np.rint(weights) == weights).all():
+            return weights.astype(np.int32), 1.0
+        unit = 2.0 ** math.ceil(math.log2(total) - 30)
+        return np.rint(weights / unit).astype(np.int32), unit
+
+    def _workspace(self) -> tuple[state.Rows, state.Tables, state.Memory, state.Search]:
+        """One for each thread. Most of it is never touched, and so never takes memory."""
+        if not hasattr(self._local, "workspace"):
+            data, count = self._encoded.rows, len(self.data.variables)
+            length, columns = data.codes.shape[1], data.values.shape[1]
+            rows = state.Rows(*(np.empty_like(array) for array in data[:3]), np.empty(length, np.int32))  # type: ignore[call-arg]
+            tables = state.Tables(
+                cell=np.empty(length, np.int32),
+                picked=np.empty(length, np.uint32),
+                counts=_aligned((self._max_cells + 1) * self._lanes),
+                lane_totals=np.empty(self._lanes, np.int32),
+                x_log_x=x_log_x(np.arange(1 << 16)),
+                gram=np.empty((columns + 1, columns)),
+                moments=np.empty(_TABLE_BYTES // 8),
+                small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) ** 2)),
+                sums=np.empty((state.FAMILY + 1, max(count, 2))),
+            )
+            slots = min(1 << (32 * count * count).bit_length(), 1 << 17, 1 << (_MEMORY_BYTES // (10 * count)).bit_length() - 1)
+            memory = state.Memory(
+                arc_keys=np.random.default_rng(0).integers(2**64, size=(count, count), dtype=np.uint64),
+                keys=np.empty(2 * slots, np.uint64),
+                slots=np.empty(2 * slots, np.int32),
+                gains=np.empty((slots, count)),
+                ranked=np.empty((slots, count), np.int16),
+                used=np.zeros(1, np.int64),
+            )
+            search = state.Search(
+                arcs=np.empty((count, count), bool),
+                parents=np.zeros(limits.PARENTS + 1, np.int64),
+                order=np.empty(count, np.int64),
+                best_order=np.empty(count, np.int64),
+                turn=np.zeros(count, np.int64),
+                place=np.empty(count, np.int64),
+                scores=np.empty(2 * count),
+                toggles=np.empty((count, count)),
+                ancestors=np.empty((count, count), bool),
+                best_arcs=np.empty((count, count), bool),
+                visited=np.empty(200 + 2 * limits.PARENTS * count, np.uint64),
+                random=np.zeros(1, np.uint64),
+                stop=self._stop,
+            )
+            self._local.workspace = rows, tables, memory, search
+        return self._local.workspace
+
+    def _check_required_families(self) -> None:
+        variables, columns = self._encoded.variables, self._encoded.rows.values.shape[1]
+        for child in np.flatnonzero(self.constraints.required.any(0)):
+            parents = self.constraints.required[:, child]
+            cells = math.prod(variables.strata[parents].tolist()) * int(variables.states[child])
+            block = gaussian.block_size.py_func(np.count_nonzero(variables.column[parents]) + 2, columns, self._lanes)  # type: ignore[attr-defined]
+            most = _TABLE_BYTES // 8 // block - 1 if variables.column[child] else self._max_cells
+            require(
+                cells <= most,
+                f"the required parents of {shown(self.data.names[child])} need a table of {cells:,} cells, and "
+                f"the limit here is {most:,}; require fewer, or use fewer bins.",
+            )
+
+    def _score_empty(self) -> tuple[float, float]:
+        """The likelihood and the cost of the network with no arcs."""
+        weights = np.ones(self.data.rows) if self.data.weights is None else self.data.weights
+        per_parameter = max(math.log(weights.sum()), 0) / 2
+        likelihood = cost = 0.0
+        for variable in self.data.variables:
+            counts = np.bincount(variable.codes, weights, 256)[: len(variable.levels or [""])]
+            total = counts.sum()
+            if variable.levels is None:
+                values, floor, scale = standardize(variable)
+                scatter = (weights * values**2).sum() - (weights * values).sum() ** 2 / total
+                variance = max(scatter / max(total - 1, 1), floor)
+                likelihood -= (total * math.log(2 * math.pi * variance) + scatter / variance) / 2 + total * math.log(scale)
+                cost += 2 * per_parameter
+                continue
+            fit = -float(total_entropy(counts))
+            likelihood += fit
+            if self.score_name == "bde":
+                prior = 1 / len(counts)
+                cost += fit + math.lgamma(1 + total) - sum(math.lgamma(prior + n) - math.lgamma(prior) for n in counts)
+            else:
+                cost += (len(counts) - 1) * per_parameter
+        count = len(self.data.variables)
+        return float(likelihood), float(cost + (count * math.log(count) if self.score_name == "mdl" else 0))
+
+
+def _aligned(length: int) -> np.ndarray:
+    """Counters that start on a cache line, so that no vector straddles two."""
+    spare = np.empty(length + LANES, np.int32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + length]

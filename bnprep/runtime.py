@@ -1,0 +1,61 @@
+"""What every step is handed besides its table: threads, a seed, and somewhere to send warnings."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, islice
+from typing import TypeVar
+
+from bnprep.errors import require
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Advance = Callable[[], None]
+Progress = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+
+def no_progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
+    return nullcontext(lambda: None)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Runtime:
+    def __init__(self, jobs: int | None = None, seed: int = 0, progress: Progress = no_progress) -> None:
+        require(jobs is None or jobs >= 1, "--jobs must be at least 1.")
+        require(seed >= 0, "--seed cannot be negative.")
+        self.jobs = jobs or usable_cores()
+        self.seed = seed
+        self.progress = progress
+        self.warnings: list[str] = []
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def map(
+        self, function: Callable[[Item], Value], items: Iterable[Item], at_most: int | None = None
+    ) -> Iterator[Value]:
+        """Map on threads, in order, holding only a few results at a time."""
+        threads = min(self.jobs, at_most or self.jobs)
+        items = iter(items)
+        first = list(islice(items, 2))
+        if threads == 1 or len(first) < 2:
+            yield from map(function, chain(first, items))
+            return
+        pool = ThreadPoolExecutor(threads)
+        pending: deque[Future[Value]] = deque()
+        try:
+            for item in chain(first, items):
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            # Not waiting is what makes Ctrl-C prompt.
+            pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Statistics of columns and pairs of columns: arrays in, numbers out."""

@@ -1,0 +1,91 @@
+"""Pairwise-complete correlation. A gap is NaN."""
+
+import numpy as np
+
+_ROUNDING = 1e-11  # of a sum of products, relative to its size
+
+
+def pearson(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
+    """The correlation over the rows where both are observed, and how many those are."""
+    both = np.isfinite(first) & np.isfinite(second)
+    overlap = int(np.count_nonzero(both))
+    deviations = []
+    for values in (first[both], second[both]):
+        if not overlap or values.min() == values.max():
+            return 0.0, overlap
+        values = values - values[0]
+        values /= np.abs(values).max()
+        deviations.append(values - values.mean())
+    x, y = deviations
+    value = np.einsum("i,i", x, y) / np.sqrt(np.einsum("i,i", x, x) * np.einsum("i,i", y, y))
+    # Rounded so that the last bits never decide a comparison with the threshold.
+    return round(float(np.clip(value, -1, 1)), 14), overlap
+
+
+def spearman(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
+    both = ~(np.isnan(first) | np.isnan(second))
+    return pearson(ranks(first[both]), ranks(second[both]))
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 0, averaged over ties; gaps stay gaps."""
+    present = np.flatnonzero(~np.isnan(values))
+    order = present[np.argsort(values[present])]
+    ordered = values[order]
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    result = np.full(len(values), np.nan)
+    if len(order):
+        result[order] = np.repeat((edges[:-1] + edges[1:] - 1) / 2, np.diff(edges))
+    return result
+
+
+def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For every pair of a row of `left` and one of `right`, over the cells observed in both:
+
+    the count, the two sums, the two sums of squares and the sum of products. Batches' sums add up.
+    """
+    same = left is right
+    x, x_seen = _zeroed(left)
+    y, y_seen = (x, x_seen) if same else _zeroed(right)
+    sums = np.empty((6, len(x), len(y)))
+    sums[0] = _sums_where(x_seen, y_seen) if x_seen is not None else _sums_where(y_seen, None, x.shape[1]).T
+    sums[1], sums[3] = _sums_where(x, y_seen), _sums_where(x * x, y_seen)
+    if same:
+        sums[2], sums[4] = sums[1].T, sums[3].T
+    else:
+        sums[2], sums[4] = _sums_where(y, x_seen).T, _sums_where(y * y, x_seen).T
+    sums[5] = x @ y.T
+    return sums
+
+
+def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray] | None) -> tuple[np.ndarray, ...]:
+    """Bounds on each |r| from `block_sums`; pairs near the threshold are then settled one by one.
+
+    For ranks taken over whole columns, `rows_lost` is how many of each side's rows the pair does not share.
+    Ranking again without them moves no rank by more than that, which bounds the angle between the two.
+    """
+    count, x, y, xx, yy, xy = sums
+    with np.errstate(all="ignore"):
+        x_spread, y_spread = xx - x * x / count, yy - y * y / count
+        size = np.abs(xy - x * y / count) / np.sqrt(x_spread * y_spread)
+        doubt = _ROUNDING * (xx / x_spread + yy / y_spread)
+        low, high = size - doubt, size + doubt
+        if rows_lost is not None:
+            turns = (np.minimum(lost / 2 / np.sqrt(spread / count), 1) for lost, spread in zip(rows_lost, (x_spread, y_spread)))
+            slack = sum(map(np.arcsin, turns))
+            low = np.cos(np.minimum(np.arccos(np.clip(low, 0, 1)) + slack, np.pi / 2)) - _ROUNDING
+            high = np.cos(np.maximum(np.arccos(np.clip(high, 0, 1)) - slack, 0)) + _ROUNDING
+    unknown = ~((x_spread > 0) & (y_spread > 0) & np.isfinite(low + high))
+    constant = (xx == 0) | (yy == 0)
+    return np.where(unknown, 0, low), np.where(unknown, ~constant, high)
+
+
+def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    seen = np.isfinite(values)
+    return (values, None) if seen.all() else (np.where(seen, values, 0), seen.astype(float))
+
+
+def _sums_where(values: np.ndarray | None, seen: np.ndarray | None, rows: int = 0) -> np.ndarray:
+    if values is None:
+        return np.array([[rows]])
+    return values.sum(1)[:, None] if seen is None else values @ seen.T

@@ -1,0 +1,28 @@
+"""Entropy and mutual information from counts, in nats."""
+
+import numpy as np
+
+
+def x_log_x(counts: np.ndarray) -> np.ndarray:
+    return counts * np.log(np.where(counts > 0, counts, 1), dtype=float)
+
+
+def total_entropy(counts: np.ndarray, axis: int | tuple[int, ...] | None = -1) -> np.ndarray:
+    """The entropy times the number of rows."""
+    return x_log_x(counts.sum(axis)) - x_log_x(counts).sum(axis)
+
+
+def joint_counts(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """A contingency table of two columns of codes, over the rows where neither is negative."""
+    width = shape[1] + 2
+    cells = np.multiply(first, width, dtype=np.intp)
+    cells += second
+    cells += 2 * width + 2
+    return np.bincount(cells, minlength=(shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
+
+
+def normalized_mutual_information(table: np.ndarray) -> float:
+    """Mutual information over the mean of the two entropies: 1 for a recoding, 0 for independence."""
+    entropies = total_entropy(table.sum(0)) + total_entropy(table.sum(1))
+    shared = entropies - total_entropy(table, None)
+    return float(np.clip(2 * shared / entropies, 0, 1).round(12)) if entropies > 1e-9 else 0.0

@@ -1,0 +1,1 @@
+"""Tables: reading, writing, column roles, and observed, missing and filtered cells."""

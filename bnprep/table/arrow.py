@@ -1,0 +1,157 @@
+"""The Arrow kernels that bnprep uses, and views of Arrow's buffers.
+
+Importing `pyarrow.compute` generates docstrings for hundreds of functions, which is a quarter of a small
+job's time. This module calls the same kernels through the extension that it wraps.
+"""
+
+import json
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import _compute
+
+
+def call(kernel: str, *arguments: object, options: object = None) -> pa.Array:
+    return _compute.call_function(kernel, list(arguments), options)
+
+
+def cast(array: pa.Array, target: pa.DataType, safe: bool = True) -> pa.Array:
+    if array.type == target:
+        return array
+    options = _compute.CastOptions.safe(target) if safe else _compute.CastOptions.unsafe(target)
+    return call("cast", array, options=options)
+
+
+def take(array: pa.Array, indices: pa.Array | np.ndarray) -> pa.Array:
+    return call("take", array, indices)
+
+
+def keep(array: pa.Array, mask: np.ndarray) -> pa.Array:
+    return call("filter", _without_views(array), mask)
+
+
+def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
+    """A copy with `value` (an array, a scalar or None) wherever `mask` is set."""
+    if not mask.any():
+        return array
+    array = _without_views(array)
+    value = value if isinstance(value, pa.Array) else pa.scalar(value, array.type)
+    return call("if_else", mask, value, array)
+
+
+def trim(text: pa.Array) -> pa.Array:
+    return call("utf8_trim_whitespace", text)
+
+
+def matches(text: pa.Array, pattern: str, ignore_case: bool = False) -> np.ndarray:
+    options = _compute.MatchSubstringOptions(pattern, ignore_case=ignore_case)
+    return flags(call("match_substring_regex", text, options=options))
+
+
+def is_in(text: pa.Array, values: Iterable[str]) -> np.ndarray:
+    return flags(call("is_in", text, options=_compute.SetLookupOptions(strings(values))))
+
+
+def replace(text: pa.Array, old: str, new: str) -> pa.Array:
+    if not holds_any(text, old.encode()[:1]):
+        return text
+    return call("replace_substring", text, options=_compute.ReplaceSubstringOptions(old, new))
+
+
+def join(parts: Iterable[pa.Array | str], separator: str = "") -> pa.Array:
+    options = _compute.JoinOptions(null_handling="replace")
+    return call("binary_join_element_wise", *parts, separator, options=options)
+
+
+def strings(values: Iterable[str | None]) -> pa.Array:
+    return pa.array(list(values), pa.string())
+
+
+def flags(booleans: pa.Array) -> np.ndarray:
+    """A Boolean array as NumPy, with null as false."""
+    if not len(booleans):
+        return np.zeros(0, bool)
+    return _bits(booleans, 1) & valid(booleans) if booleans.null_count else _bits(booleans, 1)
+
+
+def valid(array: pa.Array) -> np.ndarray:
+    return flags(call("is_valid", array)) if array.null_count else np.ones(len(array), bool)
+
+
+def floats(array: pa.Array) -> np.ndarray:
+    """Numbers as doubles, with NaN for null."""
+    return cast(array, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def encode(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct values, and each cell's place among them; null is one past the end."""
+    if not pa.types.is_dictionary(array.type):
+        array = call("dictionary_encode", array)
+    places = cast(array.indices, pa.int32())
+    if places.null_count:
+        places = call("coalesce", places, pa.scalar(len(array.dictionary), pa.int32()))
+    return array.dictionary, places.to_numpy()
+
+
+def offsets(text: pa.Array) -> np.ndarray:
+    return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
+
+
+def content(text: pa.Array) -> pa.Buffer:
+    """The bytes of all the strings, end to end."""
+    if not len(text) or text.buffers()[2] is None:
+        return pa.py_buffer(b"")
+    bounds = offsets(text)
+    return text.buffers()[2][int(bounds[0]) : int(bounds[-1])]
+
+
+def holds_any(text: pa.Array, characters: bytes) -> bool:
+    whole = content(text).to_pybytes()
+    return any(character in whole for character in characters)
+
+
+def only_where(text: pa.Array, mask: np.ndarray) -> pa.Array:
+    """The same strings, uncopied, and null outside `mask`."""
+    validity = np.packbits(np.concatenate([np.zeros(text.offset, bool), mask]), bitorder="little")
+    buffers = [pa.py_buffer(validity), *text.buffers()[1:]]
+    return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def as_text(array: pa.Array) -> pa.Array:
+    """Any array as strings; nested values become JSON."""
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        return take(as_text(array.dictionary), array.indices)
+    if pa.types.is_duration(kind):
+        # A bare count would be read back as a measurement.
+        return call("binary_join_element_wise", cast(array, pa.string()), kind.unit, " ")
+    if is_text(kind) or is_number(kind) or pa.types.is_temporal(kind) or kind in (pa.bool_(), pa.null()):
+        return cast(array, pa.string())
+    return strings(map(_spell, array.to_pylist()))
+
+
+def _spell(value: object) -> str | None:
+    if isinstance(value, list | dict):
+        return json.dumps(value, default=_spell, ensure_ascii=False)
+    if isinstance(value, bytes):
+        return "0x" + value.hex()
+    return None if value is None else str(value)
+
+
+def _bits(array: pa.Array, buffer: int) -> np.ndarray:
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8)[array.offset // 8 :]
+    start = array.offset % 8
+    return np.unpackbits(packed, count=start + len(array), bitorder="little")[start:].view(bool)
+
+
+def _without_views(array: pa.Array) -> pa.Array:
+    return cast(array, pa.string()) if pa.types.is_string_view(array.type) else array

@@ -1,0 +1,129 @@
+"""What each cell of a chunk holds: a number, a word, or one of the spellings of a gap."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from bnprep.table import arrow
+
+# The state of a cell.
+OBSERVED, MISSING, FILTERED = range(3)
+STATE_NAMES = ("observed", "missing", "filtered")
+FILTERED_MARK = "*"
+
+# The kind of a cell, from which its state follows once the column's role is known.
+NUMBER, WORD, PADDED, BLANK, MARKER, NUMERIC_MARKER, STAR = range(7)
+KINDS = 7
+
+NUMBER_PATTERN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+
+
+class Markers(NamedTuple):
+    """The spellings of a missing cell, besides an empty one."""
+
+    anywhere: tuple[str, ...] = ("NA",)
+    among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", "?", ".")
+
+
+class Cells(NamedTuple):
+    kinds: np.ndarray | None  # None when every cell is a number
+    numbers: np.ndarray | None  # NaN where a cell is no number; None when none is
+
+
+def read_cells(array: pa.Array, markers: Markers, filtered: np.ndarray | None = None) -> Cells:
+    if pa.types.is_dictionary(array.type):
+        kinds, numbers = _read_by_distinct_value(array, markers)
+    elif arrow.is_text(array.type):
+        kinds, numbers = _read_text(arrow.as_text(array), markers)
+    elif arrow.is_number(array.type):
+        kinds, numbers = _read_numbers(array)
+    else:
+        kinds, numbers = np.where(arrow.valid(array), WORD, BLANK).astype(np.uint8), None
+        if array.type == pa.bool_():
+            numbers = arrow.floats(array)
+    if numbers is not None:
+        for marker in _numbers_among(markers.anywhere):
+            kinds, numbers = _override(kinds, numbers, numbers == marker, MARKER)
+    if filtered is not None:
+        kinds, numbers = _override(kinds, numbers, filtered, STAR)
+    return Cells(kinds, numbers)
+
+
+def _read_numbers(array: pa.Array) -> Cells:
+    # Going through text makes a float32's 0.1 the same 0.1 that a CSV pipe would carry.
+    exact = pa.types.is_integer(array.type) or array.type == pa.float64()
+    numbers = arrow.floats(array if exact else arrow.as_text(array))
+    gaps = np.isnan(numbers)
+    return Cells(gaps * np.uint8(BLANK) if gaps.any() else None, numbers)
+
+
+def _read_text(text: pa.Array, markers: Markers) -> Cells:
+    """Convert the cells that start like a plain number at once, and look closely only at the rest."""
+    plain = _starts_like_number(text)
+    all_plain = bool(plain.all())
+    try:
+        if not plain.any():
+            return _read_by_distinct_value(text, markers)
+        candidates = text if all_plain else arrow.only_where(text, plain)
+        arrow.floats(candidates[:16])  # a cast that fails throughout, as on dates, is slow
+        numbers = arrow.floats(candidates)
+    except pa.ArrowInvalid:
+        return _read_by_distinct_value(text, markers)
+    rest = np.flatnonzero(np.isnan(numbers))
+    if not len(rest):
+        return Cells(None, numbers)
+    others = _read_by_distinct_value(arrow.take(text, rest), markers)
+    kinds = np.zeros(len(text), np.uint8)
+    kinds[rest] = others.kinds
+    if others.numbers is not None:
+        numbers = numbers.copy()
+        numbers[rest] = others.numbers
+    return Cells(kinds, numbers)
+
+
+def _starts_like_number(text: pa.Array) -> np.ndarray:
+    content = np.frombuffer(arrow.content(text), np.uint8)
+    if not len(content):
+        return np.zeros(len(text), bool)
+    bounds = arrow.offsets(text)
+    starts = np.subtract(bounds[:-1], bounds[0], dtype=np.intp)
+    lengths = bounds[1:] - bounds[:-1]
+    first, second = content.take(starts, mode="clip"), content.take(starts + 1, mode="clip")
+    zero = np.uint8(ord("0"))
+    padded = (first == zero) & (second - zero < 10) & (lengths > 1)
+    plain = ((first - zero < 10) | (first == ord("-"))) & (lengths > 0) & ~padded
+    return plain & arrow.valid(text) if text.null_count else plain
+
+
+def _read_by_distinct_value(array: pa.Array, markers: Markers) -> Cells:
+    distinct, places = arrow.encode(array)
+    text = arrow.trim(arrow.as_text(distinct))
+    kinds = np.full(len(text) + 1, WORD, np.uint8)
+    numbers = np.full(len(text) + 1, np.nan)
+    known = kinds[:-1]
+    if arrow.holds_any(text, b"0123456789fF"):
+        signed = arrow.replace(text, "\N{MINUS SIGN}", "-")
+        is_number = arrow.matches(signed, f"^{NUMBER_PATTERN}$", ignore_case=True)
+        if is_number.any():
+            numbers[:-1] = arrow.floats(arrow.replace(arrow.only_where(signed, is_number), "+", ""))
+            known[is_number] = NUMBER
+            known[is_number & arrow.matches(text, r"^0\d")] = PADDED
+    known[arrow.is_in(arrow.call("ascii_lower", text), markers.among_numbers)] = NUMERIC_MARKER
+    known[arrow.is_in(text, [FILTERED_MARK])] = STAR
+    known[arrow.is_in(text, markers.anywhere)] = MARKER
+    known[arrow.is_in(text, [""]) | ~arrow.valid(text)] = BLANK
+    kinds[-1] = BLANK
+    numbers[kinds >= BLANK] = np.nan
+    return Cells(kinds.take(places), None if np.isnan(numbers).all() else numbers.take(places))
+
+
+def _numbers_among(spellings: tuple[str, ...]) -> list[float]:
+    return [float(text) for text in spellings if text.removeprefix("-").replace(".", "", 1).isdecimal()]
+
+
+def _override(kinds: np.ndarray | None, numbers: np.ndarray | None, where: np.ndarray, kind: int) -> Cells:
+    if not where.any():
+        return Cells(kinds, numbers)
+    kinds = np.where(where, np.uint8(kind), np.uint8(NUMBER) if kinds is None else kinds)
+    return Cells(kinds, None if numbers is None else np.where(where, np.nan, numbers))

@@ -1,0 +1,85 @@
+"""Matching the names and globs that users type against a table's columns."""
+
+import fnmatch
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from bnprep.errors import UsageError, listed, shown
+from bnprep.table.levels import clean
+
+Names = str | Sequence[str]
+
+
+def as_list(value: Names | None) -> list[str]:
+    return [value] if isinstance(value, str) else [str(item) for item in (() if value is None else value)]
+
+
+def split(text: str, separator: str = ",") -> list[str]:
+    """Split outside backticks, which stay on the pieces."""
+    pieces = [""]
+    for position, part in enumerate(re.split(r"(`[^`]*`)", text)):
+        first, *rest = [part] if position % 2 else part.split(separator)
+        pieces[-1] += first
+        pieces += rest
+    return pieces
+
+
+def lookup(name: str, names: Collection[str]) -> list[str]:
+    """The exact match if there is one, else those that match ignoring case."""
+    for spelling in (name, clean(name)):
+        if spelling in names:
+            return [spelling]
+    folded = clean(name).casefold()
+    return [other for other in names if other.casefold() == folded]
+
+
+def find(name: str, names: Collection[str], where: str, noun: str = "column") -> str:
+    found = lookup(_unquoted(name.strip()), names)
+    if len(found) > 1:
+        raise UsageError(f"{where}: {shown(name)} could be {listed(found)}; match its case exactly.")
+    if not found:
+        raise UsageError(f"{where}: there is no {noun} {shown(clean(name))}. {suggestion(name, names, noun)}")
+    return found[0]
+
+
+def select(patterns: Names | None, names: Collection[str], where: str) -> list[str]:
+    """The columns that comma-separated names and globs stand for, in the order typed."""
+    chosen: list[str] = []
+    for text in as_list(patterns):
+        for pattern in [text] if text in names else filter(str.strip, split(text)):
+            pattern = clean(pattern)
+            if pattern.startswith("`") or lookup(pattern, names) or not set(pattern) & set("*?["):
+                chosen.append(find(pattern, names, where))
+            else:
+                chosen += _glob(pattern, names, where)
+    return list(dict.fromkeys(chosen))
+
+
+def suggestion(name: str, names: Iterable[str], noun: str = "column") -> str:
+    import difflib
+
+    by_folded = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold()[:200], by_folded, n=1, cutoff=0.5)
+    if close:
+        return f"Did you mean {shown(by_folded[close[0]])}?"
+    return f"The {noun}s are {listed(by_folded.values())}."
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def _glob(pattern: str, names: Collection[str], where: str) -> list[str]:
+    found = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
+    found = found or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
+    if not found:
+        raise UsageError(f"{where}: no column matches {shown(pattern)}. {suggestion(pattern, names)}")
+    return found
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace("``", "`") if len(name) > 1 and name[0] == name[-1] == "`" else name

@@ -1,0 +1,220 @@
+"""Reading delimited text, with every cell kept as it was written."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from bnprep import limits
+from bnprep.errors import DataError, counted, shown
+from bnprep.runtime import Runtime
+from bnprep.table import arrow, cells, names
+from bnprep.table.column import Chunk, Column, Scan, scan
+from bnprep.table.decimal_marks import settle_decimal_marks
+from bnprep.table.layout import Layout, find_layout
+from bnprep.table.options import ReadOptions, markers_of
+from bnprep.table.source import Source
+from bnprep.table.spool import Spool
+from bnprep.table.table import Table, check_names
+from bnprep.table.write_text import INCOMPLETE
+
+_HEAD_BYTES = 1 << 16
+_BATCH_ROWS, _BATCH_BYTES = 16_384, 48 << 20
+
+
+def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime) -> Table:
+    try:
+        layout, data_start = _read_head(source, options)
+        table = _read_body(source, options, layout, data_start, spool, runtime)
+    except UnicodeError as error:
+        raise _wrong_encoding(source, options) from error
+    _check_last_quote(source, options, table)
+    table = _name_or_drop_unnamed(table)
+    return settle_decimal_marks(table, options.decimal, layout.delimiter, runtime)
+
+
+def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
+    wanted_lines = (options.skip_rows or 0) + 30
+    head, size = b"", _HEAD_BYTES
+    with source.open_text(options.encoding) as stream:
+        while more := stream.read(size):
+            head += more
+            size = len(head)
+            lines = max(head.count(b"\n"), head.count(b"\r"))
+            if not lines and size >= limits.ROW_BYTES:
+                raise _long_row(source)
+            if (lines > wanted_lines or size > 4 * limits.ROW_BYTES) and stream.read(1):
+                head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
+                break
+    if b"\0" in head[:200]:
+        raise _wrong_encoding(source, options)
+    text = head.decode("utf-8-sig")
+    layout = find_layout(text, options, source.label)
+    check_names([name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows")
+    mark = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    return layout, mark + len(text[: layout.data_start].encode())
+
+
+def _read_body(
+    source: Source, options: ReadOptions, layout: Layout, data_start: int, spool: Spool, runtime: Runtime
+) -> Table:
+    markers = markers_of(options.na)
+
+    def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
+        # Parsing takes one thread, so the others read the numbers meanwhile.
+        stored = []
+        for text in map(arrow.trim, batch.columns) if layout.padded else batch.columns:
+            may_be_rewritten = layout.delimiter != "," and arrow.holds_any(text, b",")
+            stored.append((spool.put(text), None if may_be_rewritten else scan(text, markers, spool)))
+        return batch.num_rows, stored
+
+    batches = _without_trailing_blanks(_enlarged(_parse(source, options, layout, data_start)), layout.assumed)
+    stored = list(runtime.map(store, batches, at_most=max(2, runtime.jobs // 2)))
+    stored = stored or [store(pa.record_batch([arrow.strings([])] * len(layout.names), layout.names))]
+    columns = []
+    for place, name in enumerate(layout.names):
+        chunks, scans = zip(*(parts[place] for _, parts in stored))
+        found = {batch: one for batch, one in enumerate(scans) if one}
+        columns.append(Column(name, pa.string(), chunks, spool, markers=markers, untyped=True, scans=found))
+    origin = {"format": "tsv" if layout.delimiter == "\t" else "csv", "assumed": layout.assumed}
+    return Table(columns, [rows for rows, _ in stored], origin)
+
+
+def _parse(source: Source, options: ReadOptions, layout: Layout, data_start: int) -> Iterator[pa.RecordBatch]:
+    ragged = []
+
+    def on_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
+        if not row.text.replace(layout.delimiter, "").strip():
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    places = [str(place) for place in range(len(layout.names))]
+    stream = source.open_text(options.encoding)
+    stream.read(data_start)
+    try:
+        yield from pyarrow.csv.open_csv(
+            stream,
+            pyarrow.csv.ReadOptions(column_names=places, block_size=limits.ROW_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=len(places) > 1,
+                invalid_row_handler=on_ragged_row,
+            ),
+            # Only an unquoted empty field is null, which tells a row of bare separators from `"",,`.
+            pyarrow.csv.ConvertOptions(
+                default_column_type=pa.string(),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        if ragged:
+            raise _ragged_row(source, options, layout, ragged[0]) from error
+        if "UTF8" in str(error) or "columns, got" in str(error):
+            raise _wrong_encoding(source, options) from error
+        if "straddl" in str(error):
+            raise _long_row(source) from error
+        if "Empty CSV" not in str(error):
+            raise
+
+
+def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Join the short batches of a wide file, where the cost per chunk would dominate."""
+    waiting: list[pa.RecordBatch] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(map(len, waiting)) >= _BATCH_ROWS or len(waiting) * limits.ROW_BYTES >= _BATCH_BYTES:
+            yield _joined(waiting)
+            waiting = []
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+
+
+def _without_trailing_blanks(batches: Iterable[pa.RecordBatch], assumed: list[str]) -> Iterator[pa.RecordBatch]:
+    held: list[pa.RecordBatch] = []
+    for batch in filter(len, batches):
+        end = len(batch)
+        if not any(column[-1].is_valid for column in batch.columns):
+            filled = np.flatnonzero(np.any([arrow.valid(column) for column in batch.columns], axis=0))
+            end = int(filled[-1]) + 1 if len(filled) else 0
+        if end:
+            yield from held
+            yield batch[:end]
+            held = []
+        if end < len(batch):
+            held.append(batch[end:])
+    if held:
+        assumed.append(f"skipped {counted(sum(map(len, held)), 'empty row')} below the data")
+
+
+def _name_or_drop_unnamed(table: Table) -> Table:
+    kept: list[Column] = []
+    for place, column in enumerate(table.columns, 1):
+        if not column.name and column.kind_counts[cells.BLANK] == table.rows and (table.rows or kept):
+            table.origin["assumed"].append(f"skipped column {place}, which is empty and has no name")
+            continue
+        if not column.name and kept:
+            column.name = names.unused(f"V{place}", {other.name for other in table.columns})
+            table.origin["assumed"].append(f"called the unnamed column {place} {shown(column.name)}")
+        kept.append(column)
+    return table.with_columns(kept)
+
+
+def _check_last_quote(source: Source, options: ReadOptions, table: Table) -> None:
+    """Arrow lets a quote that is never closed swallow the rest of the file."""
+    last = table.columns[-1].chunks[-1]()[-1].as_py() if table.rows else None
+    if last and (breaks := len(re.findall(r"\r\n|\r|\n", last))):
+        number = closing = 0
+        for number, line in source.lines(options.encoding):
+            closing = number if line.rstrip().endswith('"') else closing
+            closing = closing + 1 if closing == number - 1 and closing and not line.strip() else closing
+        if closing != number:
+            raise DataError(
+                f"{source.label}: the quote opened near line {max(1, number - breaks + 1):,} is never closed. "
+                'Close it, or write a quote inside a quoted field twice ("").'
+            )
+
+
+def _ragged_row(source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow) -> DataError:
+    if INCOMPLETE in row.text:
+        return DataError(f"{source.label} is incomplete: the command that wrote it failed.")
+    start = re.split(r"[\r\n]", row.text)[0]
+    lines = source.lines(options.encoding)
+    number = next((number for number, line in lines if number > layout.data_line and line == start), None)
+    where = f"line {number:,}" if number else "a row"
+    if start != row.text and start.count('"') % 2:
+        remedy = "Check that its quote is closed"
+    else:
+        remedy = f"Correct the row, quote any field that holds {shown(layout.delimiter)}"
+    return DataError(
+        f"{source.label}: {where} has {counted(row.actual_columns, 'field')} where the header has "
+        f"{row.expected_columns}: {shown(start, 60)}. {remedy}, or check --delimiter and --skip-rows."
+    )
+
+
+def _wrong_encoding(source: Source, options: ReadOptions) -> DataError:
+    where = ""
+    if options.encoding == "utf-8":
+        bad = (number for number, line in source.lines("utf-8") if re.search("[\0\udc80-\udcff]", line))
+        where = f" (see line {next(bad, 1):,})"
+    return DataError(
+        f"{source.label} is not {options.encoding.upper()} text{where}. Say how it is encoded, such as "
+        "--encoding cp1252 or --encoding utf-16, or save it as UTF-8."
+    )
+
+
+def _long_row(source: Source) -> DataError:
+    return DataError(
+        f"{source.label} has a row longer than the limit of {limits.ROW_BYTES >> 20} MB. "
+        "Look for a quote that is never closed."
+    )

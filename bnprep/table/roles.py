@@ -1,0 +1,177 @@
+"""Deciding what a column is for: a measurement, a category, or something to pass through."""
+
+import re
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from bnprep.errors import counted, listed, shown
+from bnprep.table import arrow, cells, levels
+
+if TYPE_CHECKING:
+    from bnprep.table.column import Column
+
+FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
+
+
+class Role(StrEnum):
+    NUMERIC = "numeric"
+    CATEGORICAL = "categorical"
+    IDENTIFIER = "identifier"
+    DATE = "date"
+    TEXT = "text"
+    NESTED = "nested"
+
+
+class Verdict(NamedTuple):
+    role: Role
+    holds_numbers: bool = False
+    problem: str = ""  # why no step may compute with the column
+    warning: str = ""
+
+
+_IDENTIFIER_NAME = (
+    r"(?i:(.*[\W_])?(id|uid|index|idx|order|key|row|rowid|rownames?|row\.names|serial)([\W_]?(no|num|number))?)"
+    r"|.*[a-z](Id|ID)|[A-Z]{1,8}ID|(?i:id[\W_].*|no\.?|nr\.?|#)|Unnamed: 0"
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
+_DATE = (
+    rf"^(([a-z]{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}"
+    rf"|\d\d\.\d\d\.\d\d|\d\d?(st|nd|rd|th|\.)?[- ]?{_MONTH}[- ,]*\d\d(\d\d)?"
+    rf"|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})([t ,]+{_TIME})?|\d\d?:\d\d:\d\d(\.\d+)?)$"
+)
+_WITH_COMMA = r"[+-]?[\d.]*(,\d+)+(\.\d+)?"
+_WITH_UNIT = r"^[-+(]?[$€£¥]? ?-?\d[\d.,' \x{a0}\x{202f}]*\)? ?([$€£¥%]|[a-z]{1,3})?$"
+_SAMPLE = 1000
+
+
+def judge(column: "Column") -> Verdict:
+    kind = column.type
+    if column.declared == Role.NUMERIC:
+        words = column.kind_counts[cells.WORD] and kind != pa.bool_()
+        return Verdict(Role.NUMERIC, True, _stray_problem(column) if words else "")
+    if column.declared:
+        return Verdict(column.declared, arrow.is_number(kind))
+    if arrow.is_number(kind) or pa.types.is_null(kind):
+        return _judge_numbers(column)
+    if pa.types.is_temporal(kind):
+        return Verdict(Role.DATE)
+    if kind == pa.bool_():
+        return Verdict(Role.CATEGORICAL)
+    if pa.types.is_dictionary(kind):
+        return Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
+    return _judge_text(column) if arrow.is_text(kind) else Verdict(Role.NESTED)
+
+
+def _judge_text(column: "Column") -> Verdict:
+    numbers, words, padded, _, _, markers, _ = column.kind_counts
+    if not words and not padded and (numbers or not markers):
+        return _judge_words(column) if _has_long_codes(column) else _judge_numbers(column)
+    if padded and not words and padded < 0.05 * numbers:
+        row, text = _first(column, cells.PADDED)
+        cause = f"{shown(column.name)} has the zero-padded {shown(text)} in row {row:,}"
+        if not column.is_whole:
+            return Verdict(Role.NUMERIC, True, f"{cause}, among numbers; say --numeric or --categorical.")
+        return _judge_words(column)._replace(warning=f"{cause}, so it is read as codes; see --numeric.")
+    if words and not padded:
+        strays = set(_sample(column, cells.WORD).to_pylist())
+        if all(re.fullmatch(_WITH_COMMA, text) for text in strays):
+            return Verdict(Role.NUMERIC, True, _stray_problem(column))
+        if numbers > words and (len(strays) <= 5 or numbers > 19 * words):
+            return _judge_mostly_numbers(column, strays)
+    return _judge_words(column)
+
+
+def _judge_numbers(column: "Column") -> Verdict:
+    count = column.kind_counts[cells.NUMBER]
+    if not column.name:
+        return Verdict(Role.IDENTIFIER, True)
+    if count > 2 and re.fullmatch(_IDENTIFIER_NAME, column.name) and column.is_whole:
+        ordered = np.sort(column.all_numbers())[:count]
+        # Doubles cannot tell such long numbers apart.
+        if (ordered[1:] != ordered[:-1]).all() or ordered[-1] >= 2**53:
+            return Verdict(Role.IDENTIFIER, True)
+    return Verdict(Role.NUMERIC, True)
+
+
+def _judge_mostly_numbers(column: "Column", strays: set[str]) -> Verdict:
+    """A scale such as 1, 2, 3, `4+` is categories; one odd word among measurements is a mistake."""
+    is_scale = column.distinct_numbers(FEW_VALUES) is not None
+    if is_scale and strays == {levels.MISSING_LEVEL}:
+        return Verdict(Role.CATEGORICAL)
+    if is_scale and column.is_whole and column.kind_counts[cells.WORD] > len(strays):
+        row, text = _first(column, cells.WORD)
+        warning = f"{shown(column.name)} is read as categories, because row {row:,} holds {shown(text)}."
+        return Verdict(Role.CATEGORICAL, warning=warning)
+    return Verdict(Role.NUMERIC, True, _stray_problem(column))
+
+
+def _judge_words(column: "Column") -> Verdict:
+    sample = _sample(column, cells.WORD)
+    if len(sample) and arrow.holds_any(sample, b"012") and arrow.matches(sample, _DATE, True).mean() > 0.9:
+        return Verdict(Role.DATE)
+    words, warning = column.words, ""
+    observed = column.kind_counts[[cells.NUMBER, cells.WORD, cells.PADDED, cells.NUMERIC_MARKER]].sum()
+    many = words is None or len(words) > 2 * FEW_VALUES
+    if many and len(sample) and arrow.matches(sample, _WITH_UNIT, True).mean() > 0.9:
+        warning = (
+            f"{shown(column.name)} is read as text, since its numbers carry units or spaces, like "
+            f"{shown(sample[0].as_py())}; remove them to use it as a measurement."
+        )
+    if words is None:
+        return Verdict(Role.TEXT, warning=warning)
+    named = not column.name or re.fullmatch(_IDENTIFIER_NAME, column.name)
+    distinct = len(words) > 0.9 * observed and (observed >= 10 or named) and not levels.bounds(words[0])
+    if distinct or not column.name:
+        return Verdict(Role.IDENTIFIER, warning=warning)
+    if alike := levels.differing_in_case(words):
+        warning = f"{shown(column.name)} has categories that differ only in case: {listed(alike)}."
+    return Verdict(Role.CATEGORICAL, warning=warning)
+
+
+def _has_long_codes(column: "Column") -> bool:
+    """Whole numbers too long for a double are codes: converting them would change their digits."""
+    return column.is_whole and any(
+        (np.abs(column.numbers(batch)) >= 2**53).any() and arrow.matches(column.text(batch), r"^\d{16,}$").any()
+        for batch in column.batches
+    )
+
+
+def _stray_problem(column: "Column") -> str:
+    row, text = _first(column, cells.WORD)
+    others = column.kind_counts[cells.WORD] - 1
+    where = f"{shown(column.name)} is a numeric column, but row {row:,} holds {shown(text)}"
+    where += f" (and {counted(others, 'more cell')} hold text)" if others > 1 else ""
+    if re.fullmatch(_WITH_COMMA, text):
+        return (
+            f"{where}. Say --decimal ',' if the comma is a decimal mark, --decimal '.' if it groups "
+            "thousands, or --categorical if these are not numbers."
+        )
+    return f"{where}. Correct it, mark it as missing with --na or filter-values, or say --categorical."
+
+
+def _first(column: "Column", kind: int) -> tuple[int, str]:
+    """The row, counted from 1 below the header, and the text of the first cell of a kind."""
+    start = 1
+    for batch in column.batches:
+        kinds = column.kinds(batch)
+        for row in np.flatnonzero(kinds == kind)[:1]:
+            return start + int(row), column.text(batch)[int(row)].as_py().strip()
+        start += len(kinds)
+    raise LookupError(kind)
+
+
+def _sample(column: "Column", kind: int) -> pa.Array:
+    """The first cells of a kind, wherever the batches happen to end."""
+    parts, wanted = [arrow.strings([])], min(_SAMPLE, column.kind_counts[kind])
+    for batch in column.batches:
+        if not wanted:
+            break
+        rows = np.flatnonzero(column.kinds(batch) == kind)[:wanted]
+        if len(rows):
+            parts.append(arrow.trim(arrow.take(arrow.as_text(column.chunks[batch]()[: rows[-1] + 1]), rows)))
+            wanted -= len(rows)
+    return pa.concat_arrays(parts)

@@ -1,0 +1,78 @@
+"""Where a table's chunks live: in memory while they fit a budget, else in a temporary file."""
+
+import os
+import pickle
+import threading
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar
+
+import pyarrow as pa
+
+from bnprep.errors import DataError, require
+
+Value = TypeVar("Value")
+DEFAULT_BUDGET_MB = 512
+
+
+def memory_budget() -> float:
+    setting = os.environ.get("BNPREP_MEMORY_MB", str(DEFAULT_BUDGET_MB))
+    require(setting.isdecimal(), "BNPREP_MEMORY_MB must be a whole number of megabytes.")
+    return int(setting) << 20
+
+
+class Spool:
+    def __init__(self, budget: float = float("inf")) -> None:
+        self._room = budget
+        self._held: dict[int, Any] = {}
+        self._places: dict[int, tuple[int, int]] = {}
+        self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
+
+    def put(self, array: Value) -> Callable[[], Value]:
+        """Store an Arrow or NumPy array; the result fetches it."""
+        with self._lock:
+            key = len(self._held) + len(self._places)
+            self._held[key] = array
+            self._room -= _size(array)
+            if self._room < 0:
+                self._spill()
+        return lambda: self._get(key)
+
+    def _get(self, key: int) -> Any:
+        array = self._held.get(key)
+        if array is not None:
+            return array
+        with self._lock:
+            assert self._file is not None
+            start, size = self._places[key]
+            self._file.seek(start)
+            stored = self._file.read(size)
+        # Only this process can reach the file, so unpickling is safe.
+        return pickle.loads(stored)
+
+    def _spill(self) -> None:
+        """Move everything out: the steps need the room for whole columns of a table this tall."""
+        import tempfile
+
+        first = self._file is None
+        try:
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self._file.seek(0, os.SEEK_END)
+            for key in list(self._held):
+                start = self._file.tell()
+                pickle.dump(self._held[key], self._file, protocol=5)
+                self._places[key] = start, self._file.tell() - start
+                del self._held[key]
+            self._file.flush()
+        except OSError as error:
+            raise no_room(error) from error
+        if first:
+            pa.default_memory_pool().release_unused()
+
+
+def no_room(error: OSError) -> DataError:
+    return DataError(f"cannot write a temporary file: {error.strerror}. Set TMPDIR to a folder with room.")
+
+
+def _size(array: Any) -> int:
+    return array.get_total_buffer_size() if isinstance(array, pa.Array) else array.nbytes

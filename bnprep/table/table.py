@@ -1,0 +1,110 @@
+"""A table: named columns cut into the same batches of rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.errors import DataError, listed, require
+from bnprep.runtime import Runtime
+from bnprep.table import cells, names
+from bnprep.table.column import Column, Mask, lazy
+from bnprep.table.names import Names
+from bnprep.table.roles import Role
+
+Value = TypeVar("Value")
+_WHOLE_COLUMN_BYTES = 384 << 20
+
+
+@dataclass(eq=False)
+class Table:
+    columns: list[Column]
+    batch_rows: list[int]  # never empty: a table with no rows has one batch of none
+    origin: dict[str, Any] = field(default_factory=dict)  # what the reader found, for the report
+    metadata: dict[bytes, bytes] = field(default_factory=dict)  # from a Parquet or Arrow schema
+    row_filters: tuple[Sequence[Mask], ...] = ()  # how these rows were picked from those read
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    @lazy
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def rows(self) -> int:
+        return sum(self.batch_rows)
+
+    @property
+    def batches(self) -> range:
+        return range(len(self.batch_rows))
+
+    def select(self, columns: Names | None, exclude: Names | None) -> list[Column]:
+        """The columns that `--columns` and `--exclude` leave, in the table's order."""
+        chosen = set(names.select(columns, self.by_name, "--columns") or self.by_name)
+        chosen -= set(names.select(exclude, self.by_name, "--exclude"))
+        return [column for column in self.columns if column.name in chosen]
+
+    def map_columns(
+        self, function: Callable[[Column], Value], columns: Sequence[Column], runtime: Runtime
+    ) -> Iterator[Value]:
+        return runtime.map(function, columns, at_most=self.whole_column_threads)
+
+    @property
+    def whole_column_threads(self) -> int:
+        """No more threads than memory allows, or than the columns' length repays."""
+        return max(1, _WHOLE_COLUMN_BYTES // (24 * self.rows)) if self.rows > 10_000 else 1
+
+    def rows_with_data(self, columns: Sequence[Column]) -> int:
+        if any(column.state_counts[cells.OBSERVED] == self.rows for column in columns):
+            return self.rows
+        filled = (np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches)
+        return sum(int(np.count_nonzero(rows)) for rows in filled)
+
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns=list(columns))
+
+    def with_changed(self, changed: Iterable[Column]) -> "Table":
+        """Replace the columns of these names, and add the others at the end."""
+        return self.with_columns((self.by_name | {column.name: column for column in changed}).values())
+
+    def with_roles(self, categorical: Names | None, numeric: Names | None) -> "Table":
+        as_categories = names.select(categorical, self.by_name, "--categorical")
+        as_numbers = names.select(numeric, self.by_name, "--numeric")
+        both = [name for name in as_categories if name in as_numbers]
+        require(not both, f"{listed(both)} cannot be both --categorical and --numeric.")
+        roles = dict.fromkeys(as_categories, Role.CATEGORICAL) | dict.fromkeys(as_numbers, Role.NUMERIC)
+        return self.with_changed(self[name].with_role(role) for name, role in roles.items())
+
+    def where(self, kept: Sequence[Mask]) -> "Table":
+        return replace(
+            self,
+            columns=[column.where(kept) for column in self.columns],
+            batch_rows=[int(np.count_nonzero(mask())) for mask in kept],
+            row_filters=(*self.row_filters, kept),
+        )
+
+    def ambiguous_na(self) -> list[Column]:
+        """Text columns that hold `NA` in a table that also has empty cells: the two may differ in meaning."""
+        suspects = [
+            column
+            for column in self.columns
+            if column.markers == cells.Markers()
+            and column.kind_counts[cells.MARKER]
+            and not column.verdict.holds_numbers
+        ]
+        return suspects if suspects and any(c.kind_counts[cells.BLANK] for c in self.columns) else []
+
+
+def check_names(column_names: Sequence[str], source: str, remedy: str = "rename one of each") -> None:
+    if len(column_names) > limits.COLUMNS:
+        raise DataError(
+            f"{source} has {len(column_names):,} columns, and the limit is {limits.COLUMNS:,}. "
+            "Variables go in columns and cases in rows: is the table transposed?"
+        )
+    repeated = [name for name, count in Counter(column_names).items() if count > 1]
+    if repeated:
+        raise DataError(f"{source} has repeated column names: {listed(repeated)}; {remedy}.")
