@@ -19,6 +19,10 @@ class UsageError(BnprepError):
     exit_code = 2
 
 
+class BnprepWarning(UserWarning):
+    """What a command would print as a warning; the report holds it too."""
+
+
 def shown(text: object, limit: int = 80) -> str:
     """Quote a user's text for a message, with control characters escaped."""
     text = str(text)

@@ -58,7 +58,9 @@ def check_targets(targets: Sequence[Target]) -> None:
         target.check()
         place = target.path if target.descriptor is None else target.descriptor
         name = "stdout" if place == 1 else shown(target.name)
-        require(place not in seen or place == os.devnull, f"two outputs go to {name}; give each its own path.")
+        require(
+            place not in seen or place == os.devnull, f"two outputs go to {name}; give each its own path."
+        )
         seen.add(place)
 
 
@@ -90,15 +92,17 @@ def deliver(outputs: Sequence[tuple[Target, Writer]]) -> None:
 
 
 @contextmanager
-def folder(path: str) -> Iterator[None]:
-    """Make a folder for outputs, and take it away again if they fail."""
+def folder(path: str, keep: bool = True) -> Iterator[None]:
+    """Make a folder for outputs, and take it away again if they fail or it was only a trial."""
     existed = os.path.isdir(path)
     with Target(path).explained():
         os.makedirs(path, exist_ok=True)
+    wanted = existed
     try:
         yield
-    except BaseException:
-        if not existed:
+        wanted = existed or keep
+    finally:
+        if not wanted:
             with suppress(OSError):
                 os.rmdir(path)
         raise

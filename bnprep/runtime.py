@@ -38,13 +38,18 @@ class Runtime:
             self.warnings.append(message)
 
     def map(
-        self, function: Callable[[Item], Value], items: Iterable[Item], at_most: int | None = None
+        self,
+        function: Callable[[Item], Value],
+        items: Iterable[Item],
+        at_most: int | None = None,
+        ahead: int = 0,
     ) -> Iterator[Value]:
-        """Map on threads, in order, holding only a few results at a time."""
+        """Map in order, on `at_most` threads, working only a little (or `ahead` items) ahead."""
         threads = min(self.jobs, at_most or self.jobs)
         items = iter(items)
         first = list(islice(items, 2))
-        if threads == 1 or len(first) < 2:
+        # Long items (`ahead`) always get a thread, which leaves this one free to notice Ctrl-C.
+        if (threads == 1 or len(first) < 2) and not ahead:
             yield from map(function, chain(first, items))
             return
         pool = ThreadPoolExecutor(threads)
@@ -52,7 +57,7 @@ class Runtime:
         try:
             for item in chain(first, items):
                 pending.append(pool.submit(function, item))
-                if len(pending) > 2 * threads:
+                if len(pending) > max(2 * threads, ahead):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

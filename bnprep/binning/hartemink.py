@@ -26,7 +26,11 @@ def initial_cuts(ordered: np.ndarray, bins: int, initial_bins: int, method: str)
 
 
 def surviving_cuts(
-    batches: Iterator[np.ndarray], sizes: Sequence[int], targets: Sequence[int], rows: int, map_: Callable = map
+    batches: Iterator[np.ndarray],
+    sizes: Sequence[int],
+    targets: Sequence[int],
+    rows: int,
+    map_: Callable = map,
 ) -> list[np.ndarray]:
     """For each column, the places among its initial cuts that are left once it has `targets` bins."""
     merger = _Merger(_count_pairs(batches, sizes, rows, map_), sizes, rows)
@@ -37,7 +41,9 @@ def surviving_cuts(
     return [merger.bins_of(column)[1:] - merger.starts[column] - 1 for column in range(len(sizes))]
 
 
-def _count_pairs(batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int, map_: Callable) -> np.ndarray:
+def _count_pairs(
+    batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int, map_: Callable
+) -> np.ndarray:
     starts = np.cumsum([0, *sizes])
     counts = np.zeros((starts[-1], starts[-1]), np.min_scalar_type(rows))
     for codes in batches:
@@ -45,7 +51,9 @@ def _count_pairs(batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int,
         def count(first: int, codes: np.ndarray = codes) -> None:
             start, end = starts[first], starts[first + 1]
             later = range(first + 1, len(sizes))
-            tables = [joint_counts(codes[first], codes[other], (sizes[first], sizes[other])) for other in later]
+            tables = [
+                joint_counts(codes[first], codes[other], (sizes[first], sizes[other])) for other in later
+            ]
             block = np.hstack(tables).astype(counts.dtype)
             counts[start:end, end:] += block
             counts[end:, start:end] += block.T

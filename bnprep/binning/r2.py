@@ -14,7 +14,11 @@ _AUTO_MOST, _AUTO_DEFAULT, _AUTO_DIP = 10, 3, 0.6
 
 
 def r2_cuts(
-    ordered: np.ndarray, bins: int | None, min_share: float = 0.01, log: bool = False, isolate_zero: bool = False
+    ordered: np.ndarray,
+    bins: int | None,
+    min_share: float = 0.01,
+    log: bool = False,
+    isolate_zero: bool = False,
 ) -> np.ndarray:
     """`bins` of None chooses the number. Fewer are made when ties and the minimum size leave no choice."""
     least = max(1, int(np.ceil(min_share * len(ordered) - 1e-9)))
@@ -44,7 +48,9 @@ def r2_cuts(
 def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
     if len(problems) == 1:
         return [bins]
-    best = min(range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1])
+    best = min(
+        range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1]
+    )
     return [best, bins - best]
 
 
@@ -85,18 +91,30 @@ class _Problem:
             earliest.append(place)
         latest = [self.end]
         while len(latest) < len(earliest):
-            latest.append(int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1)
+            latest.append(
+                int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1
+            )
         return [np.arange(first, last + 1) for first, last in zip(earliest[1:], latest[:0:-1])]
 
     def _error(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         rows, sums = self.rows[ends] - self.rows[starts], self.sums[ends] - self.sums[starts]
-        return np.where(rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0)
+        return np.where(
+            rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0
+        )
 
     def _narrowed(self, candidates: list[np.ndarray]) -> list[np.ndarray]:
         """Drop the blocks of places whose best case, ignoring the rows inside blocks, is beaten already."""
         edges = [self._block_edges(places) for places in candidates]
-        firsts = [np.array([0]), *(places[at[:-1]] for places, at in zip(candidates, edges)), np.array([self.end])]
-        lasts = [np.array([0]), *(places[at[1:] - 1] for places, at in zip(candidates, edges)), np.array([self.end])]
+        firsts = [
+            np.array([0]),
+            *(places[at[:-1]] for places, at in zip(candidates, edges)),
+            np.array([self.end]),
+        ]
+        lasts = [
+            np.array([0]),
+            *(places[at[1:] - 1] for places, at in zip(candidates, edges)),
+            np.array([self.end]),
+        ]
         bounds, reached = [], np.zeros(1)
         for cut in range(len(candidates) + 1):
             first, last = firsts[cut][:, None], lasts[cut][:, None]

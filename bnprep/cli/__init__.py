@@ -1,0 +1,1 @@
+"""The command line. Nothing here imports a numeric library until a command runs."""

@@ -39,7 +39,10 @@ def build_constraints(
     tier_of: dict[int, int] = {}
     for number, members in enumerate(tiers):
         for node in members:
-            require(tier_of.setdefault(node, number) == number, f"{shown(names[node])} is in two tiers; choose one.")
+            require(
+                tier_of.setdefault(node, number) == number,
+                f"{shown(names[node])} is in two tiers; choose one.",
+            )
     ranks = np.array([tier_of.get(node, np.nan) for node in range(count)])
     earlier = ranks[:, None] < ranks
 
@@ -60,14 +63,18 @@ def build_constraints(
             f"{shown(names[source])} {'->' if must[source, target] else 'is in an earlier --tier than'} {shown(names[target])}"
             for source, target in zip(cycle, cycle[1:])
         ]
-        raise UsageError(f"the required arcs{' and tiers' * bool(tiers)} go round in a cycle: {'; '.join(steps)}.")
+        raise UsageError(
+            f"the required arcs{' and tiers' * bool(tiers)} go round in a cycle: {'; '.join(steps)}."
+        )
     most = limits.PARENTS if max_parents is None else min(max_parents, limits.PARENTS)
     busiest = int(np.argmax(must.sum(0)))
     require(
         must[:, busiest].sum() <= most,
         f"{shown(names[busiest])} has {must[:, busiest].sum()} required parents, but --max-parents is {most}.",
     )
-    allowed = ~(_matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous))
+    allowed = ~(
+        _matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous)
+    )
     allowed[:, list(roots)] = False
     return Constraints(allowed, must, before, most)
 

@@ -47,8 +47,12 @@ def encode(data: Dataset) -> Encoded:
     floor = np.zeros(count)
     for at in np.flatnonzero(continuous):
         values[:, column[at]], floor[at], _ = standardize(data.variables[at])
-    variables = Variables(*(array.astype(np.int64) for array in (states, strata, widths, lane, column)), floor)  # type: ignore[call-arg]
-    return Encoded(variables, Rows(codes, np.ascontiguousarray(bits.T), values, np.zeros(0, np.int32)), distinct_row)
+    variables = Variables(
+        *(array.astype(np.int64) for array in (states, strata, widths, lane, column)), floor
+    )  # type: ignore[call-arg]
+    return Encoded(
+        variables, Rows(codes, np.ascontiguousarray(bits.T), values, np.zeros(0, np.int32)), distinct_row
+    )
 
 
 def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:

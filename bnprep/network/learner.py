@@ -31,7 +31,9 @@ class Score(NamedTuple):
 
 
 class Learner:
-    def __init__(self, data: Dataset, constraints: Constraints, search: str = "order", score: str = "bic") -> None:
+    def __init__(
+        self, data: Dataset, constraints: Constraints, search: str = "order", score: str = "bic"
+    ) -> None:
         self.data, self.constraints, self.search, self.score_name = data, constraints, search, score
         self._encoded = encode(data)
         self._lanes = self._encoded.rows.bits.shape[1] * LANES
@@ -42,6 +44,10 @@ class Learner:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (self.data, self.constraints, self.search, self.score_name)
+
+    def load(self) -> None:
+        """Load the compiled search or, the first time, compile it."""
+        self._run(self.constraints.required, self.data.column_order, None, 1.0, state.SCORE_ONLY, 0)
 
     def stop(self) -> None:
         """Make running searches return at once, with whatever they have."""
@@ -81,7 +87,13 @@ class Learner:
         return Score(value + likelihood - weight * own_cost, fit + likelihood, cost + own_cost)
 
     def _run(
-        self, arcs: np.ndarray, order: np.ndarray, weights: np.ndarray | None, coefficient: Any, method: int, restarts: int
+        self,
+        arcs: np.ndarray,
+        order: np.ndarray,
+        weights: np.ndarray | None,
+        coefficient: Any,
+        method: int,
+        restarts: int,
     ) -> tuple[float, float, float]:
         rows, tables, memory, search = self._workspace()
         counts, unit = self._counts(self.data.weights if weights is None else weights)
@@ -97,7 +109,9 @@ class Learner:
             2**-26 + 1e-12 * total,
         )
         required = limits_.required | np.diag(limits_.required.any(0))
-        rules = state.Rules(limits_.allowed, required, limits_.before, np.full(arcs.shape, coefficient, float))
+        rules = state.Rules(
+            limits_.allowed, required, limits_.before, np.full(arcs.shape, coefficient, float)
+        )
         search.arcs[:], search.order[:] = arcs, order
         problem = state.Problem(self._encoded.variables, rows, settings, rules, tables)
         data = self._encoded.rows._replace(counts=counts)
@@ -131,7 +145,11 @@ class Learner:
                 small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) ** 2)),
                 sums=np.empty((state.FAMILY + 1, max(count, 2))),
             )
-            slots = min(1 << (32 * count * count).bit_length(), 1 << 17, 1 << (_MEMORY_BYTES // (10 * count)).bit_length() - 1)
+            slots = min(
+                1 << (32 * count * count).bit_length(),
+                1 << 17,
+                1 << (_MEMORY_BYTES // (10 * count)).bit_length() - 1,
+            )
             memory = state.Memory(
                 arc_keys=np.random.default_rng(0).integers(2**64, size=(count, count), dtype=np.uint64),
                 keys=np.empty(2 * slots, np.uint64),
@@ -163,7 +181,7 @@ class Learner:
         for child in np.flatnonzero(self.constraints.required.any(0)):
             parents = self.constraints.required[:, child]
             cells = math.prod(variables.strata[parents].tolist()) * int(variables.states[child])
-            block = gaussian.block_size.py_func(np.count_nonzero(variables.column[parents]) + 2, columns, self._lanes)  # type: ignore[attr-defined]
+            block = gaussian.block_size(np.count_nonzero(variables.column[parents]) + 2, columns, self._lanes)
             most = _TABLE_BYTES // 8 // block - 1 if variables.column[child] else self._max_cells
             require(
                 cells <= most,
@@ -183,14 +201,20 @@ class Learner:
                 values, floor, scale = standardize(variable)
                 scatter = (weights * values**2).sum() - (weights * values).sum() ** 2 / total
                 variance = max(scatter / max(total - 1, 1), floor)
-                likelihood -= (total * math.log(2 * math.pi * variance) + scatter / variance) / 2 + total * math.log(scale)
+                likelihood -= (
+                    total * math.log(2 * math.pi * variance) + scatter / variance
+                ) / 2 + total * math.log(scale)
                 cost += 2 * per_parameter
                 continue
             fit = -float(total_entropy(counts))
             likelihood += fit
             if self.score_name == "bde":
                 prior = 1 / len(counts)
-                cost += fit + math.lgamma(1 + total) - sum(math.lgamma(prior + n) - math.lgamma(prior) for n in counts)
+                cost += (
+                    fit
+                    + math.lgamma(1 + total)
+                    - sum(math.lgamma(prior + n) - math.lgamma(prior) for n in counts)
+                )
             else:
                 cost += (len(counts) - 1) * per_parameter
         count = len(self.data.variables)

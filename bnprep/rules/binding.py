@@ -57,4 +57,7 @@ def _check_text_order(test: object, rule: BoundRule, table: Table, where: str) -
         raise UsageError(f"{where}: {shown(test.other.text)} is no number, column or YYYY-MM-DD date. {hint}")
     for side in sides:
         year_first = side.role == Role.DATE and arrow.matches(side.text(0), _ISO_DATE).any()
-        require(year_first, f"{where}: {test.operator} needs numbers or YYYY-MM-DD dates, unlike {shown(side.name)}.")
+        require(
+            year_first,
+            f"{where}: {test.operator} needs numbers or YYYY-MM-DD dates, unlike {shown(side.name)}.",
+        )

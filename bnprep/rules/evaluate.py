@@ -137,7 +137,9 @@ class Marking:
             known &= comparable
         return Truth(holds & known, ~holds & known)
 
-    def _compare(self, column: Column, test: Compare, reads: dict[str, str]) -> tuple[np.ndarray, np.ndarray | bool]:
+    def _compare(
+        self, column: Column, test: Compare, reads: dict[str, str]
+    ) -> tuple[np.ndarray, np.ndarray | bool]:
         by_number, by_text = _OPERATORS[test.operator]
         other, equality = test.other, test.operator in ("==", "!=")
         if isinstance(other, Name) and other.text in reads:

@@ -42,7 +42,9 @@ def suggest_rules(table: Table, columns: list[Column], runtime: Runtime) -> list
         best.setdefault(targets[gate.skip.target], gate)
     # A zero that switches other columns off means "none", which is a real value.
     real_zeros = {gate.column for gate in gates if gate.closed_at_zero}
-    zeros = {column: found.zeros for column, found in surveys.items() if found.zeros and column not in real_zeros}
+    zeros = {
+        column: found.zeros for column, found in surveys.items() if found.zeros and column not in real_zeros
+    }
     return [
         *(_code_rule(column, found.codes) for column, found in surveys.items() if found.codes),
         *(rule for column in columns for rule in _word_rules(column)),
@@ -58,14 +60,18 @@ def _survey(column: Column) -> _Survey:
     numbers = column.all_numbers()
     ordered = np.sort(numbers[np.isfinite(numbers)])
     codes = sentinels.find_codes(ordered)
-    return _Survey(codes, sentinels.find_zeros(ordered[~np.isin(ordered, list(codes.counts))] if codes else ordered))
+    return _Survey(
+        codes, sentinels.find_zeros(ordered[~np.isin(ordered, list(codes.counts))] if codes else ordered)
+    )
 
 
 def _coded(column: Column, survey: _Survey) -> np.ndarray | bool:
     return np.isin(column.all_numbers(), list(survey.codes.counts)) if survey.codes else False
 
 
-def _find_gates(table: Table, surveys: dict[Column, _Survey], targets: list[Column], runtime: Runtime) -> list[_Gate]:
+def _find_gates(
+    table: Table, surveys: dict[Column, _Survey], targets: list[Column], runtime: Runtime
+) -> list[_Gate]:
     gaps = np.empty((len(targets), table.rows), bool)
     for row, column in zip(gaps, targets):
         row[:] = (column.all_states() != cells.OBSERVED) | _coded(column, surveys[column])
@@ -99,7 +105,9 @@ def _condition(gate: Column, values: np.ndarray | None, closed: np.ndarray) -> s
             return f"{name} {_threshold(values[places[-1]], values[places[-1] + 1], '<=', '<')}"
         if closed[-1]:
             return f"{name} {_threshold(values[places[0] - 1], values[places[0]], '>', '>=')}"
-    spelled = [spell_text((gate.levels or [])[at]) if values is None else spell_number(values[at]) for at in places]
+    spelled = [
+        spell_text((gate.levels or [])[at]) if values is None else spell_number(values[at]) for at in places
+    ]
     return f"{name} == {spelled[0]}" if len(spelled) == 1 else f"{name} in ({', '.join(spelled)})"
 
 
@@ -114,7 +122,9 @@ def _threshold(below: float, above: float, excluding_above: str, at_above: str) 
 
 
 def _evidence(column: Column, spike: Spike) -> str:
-    counts = ", ".join(f"{spell_number(code)} in {counted(count, 'row')}" for code, count in spike.counts.items())
+    counts = ", ".join(
+        f"{spell_number(code)} in {counted(count, 'row')}" for code, count in spike.counts.items()
+    )
     others = f"{spell_number(spike.low)} to {spell_number(spike.high)}"
     return f"{shown(column.name)} holds {counts}; its other values run from {others}."
 
@@ -130,7 +140,8 @@ def _word_rules(column: Column) -> list[Suggestion]:
         return []
     words: set[str] = set()
     for batch in column.batches:
-        words.update(arrow.trim(arrow.keep(column.text(batch), column.kinds(batch) == cells.WORD)).to_pylist())
+        rows = np.flatnonzero(column.kinds(batch) == cells.WORD)
+        words.update(arrow.trim(arrow.take(column.text(batch), rows)).to_pylist())
     found = sorted(word for word in words if not any(map(str.isdigit, word)))
     rule = f"{spell_name(column.name)}: {', '.join(map(spell_text, found))}"
     evidence = f"{shown(column.name)} is numeric apart from {listed(found)}."
@@ -145,6 +156,8 @@ def _zero_rules(zeros: dict[Column, Spike], rows: int) -> list[Suggestion]:
     ]
     rules = []
     for column, spike in zeros.items():
+        if spike.counts[0] > rows / 2:
+            continue
         evidence = [_evidence(column, spike)]
         # Many zeros may mean "none", unless the table plainly uses zero as its code.
         confident = column in clear or len(clear) > 1
@@ -179,7 +192,9 @@ def _skip_rules(gates: dict[Column, _Gate]) -> list[Suggestion]:
 
 
 def _na_rules(columns: list[Column]) -> list[Suggestion]:
-    evidence = [f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.MARKER], 'row')}." for c in columns]
+    evidence = [
+        f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.MARKER], 'row')}." for c in columns
+    ]
     evidence.append("The table also has empty cells. Use this rule if NA means not applicable.")
     rule = f"{', '.join(spell_name(column.name) for column in columns)}: NA"
     return [Suggestion("filtered", rule, evidence, confident=False)] if columns else []

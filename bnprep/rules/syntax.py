@@ -74,7 +74,9 @@ _KEYWORDS = {"and", "or", "not", "in", "is"}
 
 
 def parse_rule(text: str) -> Rule:
-    require(len(text) <= limits.RULE_LENGTH, f"a rule is longer than {limits.RULE_LENGTH:,} characters; split it.")
+    require(
+        len(text) <= limits.RULE_LENGTH, f"a rule is longer than {limits.RULE_LENGTH:,} characters; split it."
+    )
     columns, *rest = names.split(text, ":")
     body = ":".join(rest).strip()
     if not columns.strip() or not body:
@@ -246,4 +248,7 @@ class _Parser:
             self._expected(shown(word))
 
     def _expected(self, what: str) -> NoReturn:
-        _fail(self.rule, f"expected {what}, but found {shown(self.tokens[-1]) if self.tokens[-1] else 'the end'}")
+        _fail(
+            self.rule,
+            f"expected {what}, but found {shown(self.tokens[-1]) if self.tokens[-1] else 'the end'}",
+        )

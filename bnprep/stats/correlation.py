@@ -58,7 +58,9 @@ def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return sums
 
 
-def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray] | None) -> tuple[np.ndarray, ...]:
+def correlation_range(
+    sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray] | None
+) -> tuple[np.ndarray, ...]:
     """Bounds on each |r| from `block_sums`; pairs near the threshold are then settled one by one.
 
     For ranks taken over whole columns, `rows_lost` is how many of each side's rows the pair does not share.
@@ -71,7 +73,10 @@ def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray]
         doubt = _ROUNDING * (xx / x_spread + yy / y_spread)
         low, high = size - doubt, size + doubt
         if rows_lost is not None:
-            turns = (np.minimum(lost / 2 / np.sqrt(spread / count), 1) for lost, spread in zip(rows_lost, (x_spread, y_spread)))
+            turns = (
+                np.minimum(lost / 2 / np.sqrt(spread / count), 1)
+                for lost, spread in zip(rows_lost, (x_spread, y_spread))
+            )
             slack = sum(map(np.arcsin, turns))
             low = np.cos(np.minimum(np.arccos(np.clip(low, 0, 1)) + slack, np.pi / 2)) - _ROUNDING
             high = np.cos(np.maximum(np.arccos(np.clip(high, 0, 1)) - slack, 0)) + _ROUNDING

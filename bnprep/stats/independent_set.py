@@ -15,7 +15,9 @@ def largest_independent_set(neighbours: list[set[int]]) -> tuple[set[int], bool]
         progress = False
         for node in sorted(left):
             around = (masks[node] | 1 << node) & left_mask
-            if node in left and all(around & ~masks[other] == 1 << other for other in neighbours[node] & left):
+            if node in left and all(
+                around & ~masks[other] == 1 << other for other in neighbours[node] & left
+            ):
                 chosen.add(node)
                 left -= {node} | neighbours[node]
                 left_mask &= ~around

@@ -27,7 +27,10 @@ def gaussian_posterior(
         precision = shape / rate
         variance = 1 / (prior_weight + count * precision)
         mean = centre + (prior_mean - centre) * prior_weight * variance
-        previous, rate = rate, prior_rate + (scatter + count * ((centre - mean) * (centre - mean) + variance)) / 2
+        previous, rate = (
+            rate,
+            prior_rate + (scatter + count * ((centre - mean) * (centre - mean) + variance)) / 2,
+        )
         if math.isclose(rate, previous, rel_tol=1e-15):
             break
     if not (math.isfinite(rate) and variance > 0):
@@ -35,5 +38,9 @@ def gaussian_posterior(
     reach = _Z_975 * math.sqrt(variance)
     return {
         "mean": {"mean": mean, "variance": variance, "interval": [mean - reach, mean + reach]},
-        "precision": {"shape": shape, "rate": rate, "interval": (gammaincinv(shape, [0.025, 0.975]) / rate).tolist()},
+        "precision": {
+            "shape": shape,
+            "rate": rate,
+            "interval": (gammaincinv(shape, [0.025, 0.975]) / rate).tolist(),
+        },
     }

@@ -49,7 +49,9 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     drift = {name: found for name, found in drift.items() if name in table.by_name}
     problems = [problem for name, found in drift.items() for problem in _problems(name, found)]
     if problems and options.strict:
-        raise DataError(f"--strict: {'; '.join(problem for problem, _ in problems[:12])}. Refit, or correct the data.")
+        raise DataError(
+            f"--strict: {'; '.join(problem for problem, _ in problems[:12])}. Refit, or correct the data."
+        )
     for problem, outcome in problems:
         runtime.warn(f"{problem}, {outcome}.")
     columns = {
@@ -86,7 +88,9 @@ def _as_fitted(table: Table, report: Report, declared: set[str]) -> Table:
             column = table[found[0]]
             # An identifier may hold numbers or text, so it is left to be judged again.
             fitted_role = None if role == Role.IDENTIFIER else Role(role)
-            changed[column] = column.renamed(name, column.declared if column.name in declared else fitted_role)
+            changed[column] = column.renamed(
+                name, column.declared if column.name in declared else fitted_role
+            )
     return table.with_columns(changed.get(column, column) for column in table.columns)
 
 
@@ -103,7 +107,12 @@ def _unseen_categories(table: Table, report: Report) -> dict[str, Report]:
 def _problems(name: str, found: Report) -> list[tuple[str, str]]:
     problems = []
     if outside := found["below"] + found["above"]:
-        problems.append((f"{shown(name)} has {counted(outside, 'value')} outside the fitted range", "put in the outer bins"))
+        problems.append(
+            (
+                f"{shown(name)} has {counted(outside, 'value')} outside the fitted range",
+                "put in the outer bins",
+            )
+        )
     if found["unseen"]:
         problems.append((f"{shown(name)} has the unseen {listed(found['unseen'])}", "kept as it is"))
     return problems

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from bnprep import limits
-from bnprep.errors import DataError, listed, shown
+from bnprep.errors import DataError, listed
 from bnprep.reports import SCHEMA, Report
 from bnprep.runtime import Runtime
 from bnprep.table.column import Column
@@ -71,7 +71,9 @@ def needed(table: Table, names: Iterable[str]) -> list[Column]:
     return [table[name] for name in names]
 
 
-def envelope(command: str, options: Iterable[Any], table: Table | None, result: Result, runtime: Runtime) -> Report:
+def envelope(
+    command: str, options: Iterable[Any], table: Table | None, result: Result, runtime: Runtime
+) -> Report:
     """The report without its costly details."""
     return {
         "schema": SCHEMA,
@@ -102,7 +104,9 @@ def input_details(table: Table, selection: Selection) -> Report:
 
 
 def _merged(first: Report, second: Report) -> Report:
-    both = {key: _merged(first[key], value) for key, value in second.items() if isinstance(first.get(key), dict)}
+    both = {
+        key: _merged(first[key], value) for key, value in second.items() if isinstance(first.get(key), dict)
+    }
     return first | second | both
 
 
@@ -125,4 +129,4 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, str | int | float) else shown(type(value).__name__)
+    return value if value is None or isinstance(value, str | int | float) else "a table"

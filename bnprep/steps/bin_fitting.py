@@ -28,7 +28,9 @@ def sorted_values(column: Column) -> Sorted:
     numbers = column.all_numbers()
     numbers.sort()
     observed = numbers[: column.state_counts[OBSERVED]]
-    return Sorted(observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)])
+    return Sorted(
+        observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)]
+    )
 
 
 def own_states(values: Sorted, plan: Plan) -> np.ndarray | None:
@@ -70,7 +72,11 @@ def binned_codes(column: Column, cuts: np.ndarray | None, batch: int) -> np.ndar
 
 
 def hartemink_cuts(
-    table: Table, context: dict[Column, np.ndarray | None], plans: dict[Column, Plan], options: Options, runtime: Runtime
+    table: Table,
+    context: dict[Column, np.ndarray | None],
+    plans: dict[Column, Plan],
+    options: Options,
+    runtime: Runtime,
 ) -> dict[Column, np.ndarray]:
     """`context` holds every column that counts, in the table's order, with its cuts if it has some already."""
     initial_bins = options.initial_bins or hartemink.default_initial_bins(table.rows_with_data(list(context)))
@@ -78,7 +84,9 @@ def hartemink_cuts(
 
     def start(column: Column) -> np.ndarray:
         bins = targets[column]
-        return hartemink.initial_cuts(sorted_values(column).finite, bins, max(initial_bins, bins), options.initial_method)
+        return hartemink.initial_cuts(
+            sorted_values(column).finite, bins, max(initial_bins, bins), options.initial_method
+        )
 
     cuts = context | dict(zip(plans, table.map_columns(start, list(plans), runtime)))
     sizes = [len(column.levels or ()) if found is None else len(found) + 1 for column, found in cuts.items()]
@@ -94,4 +102,8 @@ def hartemink_cuts(
 
     wanted = [targets.get(column, size) for column, size in zip(cuts, sizes)]
     places = hartemink.surviving_cuts(batches(), sizes, wanted, table.rows, runtime.map)
-    return {column: found[at] for (column, found), at in zip(cuts.items(), places) if column in plans and found is not None}
+    return {
+        column: found[at]
+        for (column, found), at in zip(cuts.items(), places)
+        if column in plans and found is not None
+    }

@@ -66,7 +66,9 @@ def _screen_numbers(
             total = np.zeros((6, len(left), len(right)))
             for start in range(0, lefts.shape[1], step):
                 part = lefts[:, start : start + step]
-                total += correlation.block_sums(part, part if left == right else rights[:, start : start + step])
+                total += correlation.block_sums(
+                    part, part if left == right else rights[:, start : start + step]
+                )
         return total
 
     parts = runtime.map(sums_of, ((left, right, batch) for left, right in pairs for batch in table.batches))
@@ -86,7 +88,9 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
     """A column's values or ranks by batch, shifted and scaled so that sums of products stay accurate."""
     if ranked:
         whole = correlation.ranks(column.all_numbers()) - column.state_counts[OBSERVED] / 2
-        parts: list[Mask] = [column.spool.put(part.copy()) for part in np.split(whole, np.cumsum(table.batch_rows)[:-1])]
+        parts: list[Mask] = [
+            column.spool.put(part.copy()) for part in np.split(whole, np.cumsum(table.batch_rows)[:-1])
+        ]
         return lambda batch: parts[batch]()
     for batch in column.batches:
         numbers = column.numbers(batch)

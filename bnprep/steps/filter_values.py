@@ -26,7 +26,9 @@ from bnprep.table.table import Table
 
 @dataclass(kw_only=True)
 class Options(Selection):
-    rules: Sequence[tuple[str, str]] = ()  # in order: "missing" or "filtered" with a rule, "rules" with a path
+    rules: Sequence[
+        tuple[str, str]
+    ] = ()  # in order: "missing" or "filtered" with a rule, "rules" with a path
     suggest: bool = False
     indicators: bool = False
     on_missing: str = "keep"
@@ -36,7 +38,10 @@ class Options(Selection):
     def __post_init__(self) -> None:
         require_choice("--on-missing", self.on_missing, ("keep", "drop", "state"))
         changes = self.rules or self.indicators or self.on_missing != "keep"
-        require(not (self.suggest and changes), "--suggest changes nothing; run it without rules or other changes.")
+        require(
+            not (self.suggest and changes),
+            "--suggest changes nothing; run it without rules or other changes.",
+        )
         self.rules = [rule for kind, text in self.rules for rule in _expanded(kind, text)]
         for _, text in self.rules:
             parse_rule(text)
@@ -44,7 +49,9 @@ class Options(Selection):
             self.mean_prior = parsing.numbers(self.mean_prior, "--mean-prior", "MEAN,VARIANCE", 2)
             require(self.mean_prior[1] > 0, "--mean-prior needs a positive variance.")
         if self.precision_prior is not None:
-            self.precision_prior = parsing.numbers(self.precision_prior, "--precision-prior", "SHAPE,SCALE", 2)
+            self.precision_prior = parsing.numbers(
+                self.precision_prior, "--precision-prior", "SHAPE,SCALE", 2
+            )
             require(min(self.precision_prior) > 0, "--precision-prior needs a positive shape and scale.")
 
 
@@ -78,7 +85,9 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
     ]
     for entry in entries:
         if not entry["matches"]:
-            runtime.warn(f"the {entry['state']} rule {shown(entry['rule'])} matches nothing; check its spelling.")
+            runtime.warn(
+                f"the {entry['state']} rule {shown(entry['rule'])} matches nothing; check its spelling."
+            )
     indicators: list[Report] = []
     taken = set(table.by_name)
     for column in columns if options.indicators else ():
@@ -91,18 +100,28 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
         "rules": entries,
         "changed": [name for name in chosen if marked[name] is not table[name]],
         "indicators": indicators,
-        "on_missing": {"action": options.on_missing, "columns": _needing_all_cells(columns, options, runtime)},
+        "on_missing": {
+            "action": options.on_missing,
+            "columns": _needing_all_cells(columns, options, runtime),
+        },
     }, marked
 
 
 def apply(fitted: Report, table: Table, runtime: Runtime) -> tuple[Table, Report]:
     rules = [
-        BoundRule(STATE_NAMES.index(entry["state"]), entry["columns"], parse_rule(entry["rule"]).test, entry["reads"])
+        BoundRule(
+            STATE_NAMES.index(entry["state"]),
+            entry["columns"],
+            parse_rule(entry["rule"]).test,
+            entry["reads"],
+        )
         for entry in fitted["rules"]
     ]
     base.needed(table, [name for rule in rules for name in (*rule.columns, *rule.reads.values())])
     marked, counts = _mark(table, rules, fitted["changed"], runtime)
-    tallies = [{"rule": e["rule"]} | _tally(rule, found) for e, rule, found in zip(fitted["rules"], rules, counts)]
+    tallies = [
+        {"rule": e["rule"]} | _tally(rule, found) for e, rule, found in zip(fitted["rules"], rules, counts)
+    ]
     return _finish(fitted, marked), {"rules": tallies}
 
 
@@ -123,7 +142,8 @@ def _suggest(table: Table, selected: list[Column], runtime: Runtime) -> Result:
         "suggestions": [suggestion._asdict() for suggestion in found],
         "columns": {column.name: dict(zip(STATE_NAMES, column.state_counts)) for column in selected},
     }
-    return Result(None, findings, text=format_suggestions(found))
+    text = format_suggestions(found)
+    return Result(None, findings | {"rules_file": text}, text=text)
 
 
 def _mark(
@@ -136,7 +156,9 @@ def _mark(
 
     counts, states = zip(*runtime.map(mark, table.batches))
     changed = [
-        table[name].with_states([part.get(name) or partial(table[name].states, at) for at, part in enumerate(states)])
+        table[name].with_states(
+            [part.get(name) or partial(table[name].states, at) for at, part in enumerate(states)]
+        )
         for name in set(respelled).union(*states)
     ]
     marked = table.with_changed(changed)
@@ -160,14 +182,18 @@ def _needing_all_cells(columns: list[Column], options: Options, runtime: Runtime
         return [column.name for column in variables]
     measurements = [c for c in variables if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]
     if left := [column.name for column in measurements if column.state_counts[MISSING]]:
-        runtime.warn(f"{listed(left)} still have missing cells: a measurement has no states, so discretize first.")
+        runtime.warn(
+            f"{listed(left)} still have missing cells: a measurement has no states, so discretize first."
+        )
     return [column.name for column in variables if column not in measurements]
 
 
 def _finish(fitted: Report, table: Table) -> Table:
     """Add the indicators, then deal with the missing cells."""
     if taken := [entry["name"] for entry in fitted["indicators"] if entry["name"] in table.by_name]:
-        raise DataError(f"the indicator {listed(taken)} would replace a column of the same name; rename that.")
+        raise DataError(
+            f"the indicator {listed(taken)} would replace a column of the same name; rename that."
+        )
     table = table.with_changed(_indicator(table, **entry) for entry in fitted["indicators"])
     action, columns = fitted["on_missing"]["action"], base.needed(table, fitted["on_missing"]["columns"])
     incomplete = [column for column in columns if column.state_counts[MISSING]]
@@ -175,8 +201,10 @@ def _finish(fitted: Report, table: Table) -> Table:
         return table.with_changed(map(_with_missing_level, incomplete))
     if not incomplete:
         return table
-    complete = (np.all([column.states(batch) != MISSING for column in incomplete], axis=0) for batch in table.batches)
-    return table.where([incomplete[0].spool.put(mask) for mask in complete])
+    complete = (
+        np.all([column.states(batch) != MISSING for column in incomplete], axis=0) for batch in table.batches
+    )
+    return table.where([incomplete[0].spool.put(np.flatnonzero(mask)) for mask in complete])
 
 
 def _indicator(table: Table, name: str, column: str, state: str) -> Column:

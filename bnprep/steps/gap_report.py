@@ -19,14 +19,19 @@ _SAMPLE_ROWS = 20_000
 _PREDICTOR_LEVELS = 50
 
 
-def describe_gaps(table: Table, columns: list[Column], mean_prior: Any, precision_prior: Any, runtime: Runtime) -> Report:
+def describe_gaps(
+    table: Table, columns: list[Column], mean_prior: Any, precision_prior: Any, runtime: Runtime
+) -> Report:
     def describe(column: Column) -> Report:
         if column.role != Role.NUMERIC or column.verdict.problem:
             return {"role": str(column.role)}
         numbers = column.all_numbers()
         finite = np.isfinite(numbers)
         observed = numbers if finite.all() else numbers[finite]
-        return {"role": str(column.role), "posterior": gaussian_posterior(observed, mean_prior, precision_prior)}
+        return {
+            "role": str(column.role),
+            "posterior": gaussian_posterior(observed, mean_prior, precision_prior),
+        }
 
     entries = dict(zip([column.name for column in columns], table.map_columns(describe, columns, runtime)))
     for name, found in _predictors(table, columns, runtime).items():

@@ -24,11 +24,7 @@ def cast(array: pa.Array, target: pa.DataType, safe: bool = True) -> pa.Array:
 
 
 def take(array: pa.Array, indices: pa.Array | np.ndarray) -> pa.Array:
-    return call("take", array, indices)
-
-
-def keep(array: pa.Array, mask: np.ndarray) -> pa.Array:
-    return call("filter", _without_views(array), mask)
+    return call("take", _without_views(array), indices)
 
 
 def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:

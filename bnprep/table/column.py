@@ -65,6 +65,7 @@ class Column:
     declared: Role | None = None
     untyped: bool = False  # read from a text file, so its Arrow type says nothing
     derived: bool = False  # categories that a step made, on one dictionary throughout
+    identity: object = field(default_factory=object)  # lasts as long as no cell is changed
     scans: dict[int, Scan] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -147,6 +148,11 @@ class Column:
         found = self._distinct_numbers
         return None if found is None or len(found) > at_most else found
 
+    @property
+    def is_constant(self) -> bool:
+        values = self.distinct_numbers(1) if self.verdict.holds_numbers else self.levels
+        return values is not None and len(values) == 1
+
     @lazy
     def is_whole(self) -> bool:
         for batch in self.batches:
@@ -196,7 +202,7 @@ class Column:
         return replace(self, declared=role)
 
     def with_chunks(self, chunks: Sequence[Chunk], **changes: Any) -> "Column":
-        return replace(self, chunks=chunks, scans={}, **changes)
+        return replace(self, chunks=chunks, scans={}, **{"identity": object()} | changes)
 
     def with_states(self, states: Sequence[Mask]) -> "Column":
         """This column with these cell states, and every gap spelled the standard way."""
@@ -215,7 +221,11 @@ class Column:
         def chunk(batch: int) -> pa.Array:
             now = states[batch]()
             blanked = arrow.put(self.chunks[batch](), now == MISSING if textual else now != OBSERVED, None)
-            return arrow.cast(arrow.put(blanked, now == FILTERED, FILTERED_MARK), self.type) if textual else blanked
+            return (
+                arrow.cast(arrow.put(blanked, now == FILTERED, FILTERED_MARK), self.type)
+                if textual
+                else blanked
+            )
 
         masks = None if textual else [partial(_is_filtered, part) for part in states]
         return self.with_chunks([partial(chunk, batch) for batch in self.batches], filtered=masks)
@@ -239,17 +249,19 @@ class Column:
         chunks = [partial(chunk, batch) for batch in self.batches]
         return Column(self.name, kind, chunks, self.spool, derived=True)
 
-    def where(self, kept: Sequence[Mask]) -> "Column":
-        """Only the rows that `kept` marks."""
+    def picked(self, picks: Sequence[tuple[int, Mask]]) -> "Column":
+        """A new batch for each pick: one of these batches, and the places of the rows to take from it."""
 
-        def chunk(batch: int) -> pa.Array:
-            return arrow.cast(arrow.keep(self.chunks[batch](), kept[batch]()), self.type)
+        def chunk(batch: int, rows: Mask) -> pa.Array:
+            return arrow.cast(arrow.take(self.chunks[batch](), rows()), self.type)
 
-        def filtered(batch: int) -> np.ndarray:
-            return self.kinds(batch)[kept[batch]()] == cells.STAR
+        def filtered(batch: int, rows: Mask) -> np.ndarray:
+            return self.kinds(batch)[rows()] == cells.STAR
 
-        masks = [partial(filtered, batch) for batch in self.batches] if self.filtered else None
-        return self.with_chunks([partial(chunk, batch) for batch in self.batches], filtered=masks)
+        masks = [partial(filtered, *pick) for pick in picks] if self.filtered else None
+        return self.with_chunks(
+            [partial(chunk, *pick) for pick in picks], filtered=masks, identity=self.identity
+        )
 
     def _scan(self, batch: int) -> Scan:
         if batch not in self.scans:

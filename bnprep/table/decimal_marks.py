@@ -71,11 +71,19 @@ def _evidence(column: Column) -> _Evidence | None:
         if batch == 0 and _is_wordy(text[:1000], column):
             return None
         if not (decimal or thousands):
-            as_decimal, as_thousands = arrow.matches(text, _COMMA_DECIMAL), arrow.matches(text, _COMMA_THOUSANDS)
+            as_decimal, as_thousands = (
+                arrow.matches(text, _COMMA_DECIMAL),
+                arrow.matches(text, _COMMA_THOUSANDS),
+            )
             found = found or bool((as_decimal | as_thousands).any())
-            decimal, thousands = bool((as_decimal & ~as_thousands).any()), bool((as_thousands & ~as_decimal).any())
+            decimal, thousands = (
+                bool((as_decimal & ~as_thousands).any()),
+                bool((as_thousands & ~as_decimal).any()),
+            )
         if arrow.holds_any(text, b"."):
-            dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())
+            dotted = dotted or bool(
+                (arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any()
+            )
     return _Evidence(decimal, thousands, dotted) if found else None
 
 

@@ -42,7 +42,9 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
     lines = list(io.StringIO(head, newline=""))
     start, assumed, delimiter = options.skip_rows or 0, [], options.delimiter
-    if stated := re.fullmatch(r'"?sep=([ -~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE):
+    if stated := re.fullmatch(
+        r'"?sep=([ -~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE
+    ):
         start, delimiter = start + 1, delimiter or stated[1]
         assumed.append("skipped the sep= line")
     delimiter = delimiter or _find_delimiter(lines, start)
@@ -56,7 +58,9 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
 
     sample = _Sample(records, markers_of(options.na))
     told = options.skip_rows is not None or options.header_rows == 0
-    top = next(at for at, record in enumerate(records) if record.filled) if told else sample.find_header(label)
+    top = (
+        next(at for at, record in enumerate(records) if record.filled) if told else sample.find_header(label)
+    )
     header = records[top]
     if titles := [record.line + 1 for record in records[:top] if record.filled]:
         assumed.append(f"skipped the text above the header, up to line {titles[-1]}")
@@ -117,7 +121,9 @@ class _Sample:
         self.records = records
         self.width = _usual_width(records)[0]
         self.gaps = {"", FILTERED_MARK, *(text.lower() for text in markers.anywhere + markers.among_numbers)}
-        self.full = [at for at, record in enumerate(records) if len(record.fields) == self.width and record.filled]
+        self.full = [
+            at for at, record in enumerate(records) if len(record.fields) == self.width and record.filled
+        ]
 
     def find_header(self, label: str) -> int:
         filled = [at for at, record in enumerate(self.records) if record.filled]
@@ -189,7 +195,9 @@ class _Sample:
 
     def _is_data(self, at: int) -> bool:
         columns = self._columns(at)
-        above_numbers = [text for text, values in columns if _all_numbers(values) and text.lower() not in self.gaps]
+        above_numbers = [
+            text for text, values in columns if _all_numbers(values) and text.lower() not in self.gaps
+        ]
         if not above_numbers:
             return len(columns) > 1 and self._recurring(at) == len(columns) and len(columns[0][1]) > 2
         names_categories = any(

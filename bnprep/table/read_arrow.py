@@ -60,7 +60,8 @@ def from_batches(
             chunks[name].append(spool.put(array))
     index = _index_columns(schema)
     columns = {
-        name: Column(name, kind, chunks[name], spool, markers=markers) for name, kind in zip(names, schema.types)
+        name: Column(name, kind, chunks[name], spool, markers=markers)
+        for name, kind in zip(names, schema.types)
     }
     for name, column in list(columns.items()):
         companion = columns.get(name + COMPANION)
@@ -72,7 +73,7 @@ def from_batches(
 
 
 def from_arrow(table: pa.Table, markers: Markers = Markers(), label: str = "the table") -> Table:  # noqa: B008
-    return from_batches(table.schema, table.to_batches(), markers, Spool(), label)
+    return from_batches(table.schema, table.to_batches(_batch_rows(table.schema)), markers, Spool(), label)
 
 
 def _part_files(source: Source) -> Batches:

@@ -52,8 +52,12 @@ def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
     if b"\0" in head[:200]:
         raise _wrong_encoding(source, options)
     text = head.decode("utf-8-sig")
+    if re.search(INCOMPLETE + "[,\t]{2}", text):
+        raise _incomplete(source)
     layout = find_layout(text, options, source.label)
-    check_names([name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows")
+    check_names(
+        [name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows"
+    )
     mark = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     return layout, mark + len(text[: layout.data_start].encode())
 
@@ -140,7 +144,9 @@ def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
 
 
-def _without_trailing_blanks(batches: Iterable[pa.RecordBatch], assumed: list[str]) -> Iterator[pa.RecordBatch]:
+def _without_trailing_blanks(
+    batches: Iterable[pa.RecordBatch], assumed: list[str]
+) -> Iterator[pa.RecordBatch]:
     held: list[pa.RecordBatch] = []
     for batch in filter(len, batches):
         end = len(batch)
@@ -185,9 +191,11 @@ def _check_last_quote(source: Source, options: ReadOptions, table: Table) -> Non
             )
 
 
-def _ragged_row(source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow) -> DataError:
+def _ragged_row(
+    source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow
+) -> DataError:
     if INCOMPLETE in row.text:
-        return DataError(f"{source.label} is incomplete: the command that wrote it failed.")
+        return _incomplete(source)
     start = re.split(r"[\r\n]", row.text)[0]
     lines = source.lines(options.encoding)
     number = next((number for number, line in lines if number > layout.data_line and line == start), None)
@@ -211,6 +219,10 @@ def _wrong_encoding(source: Source, options: ReadOptions) -> DataError:
         f"{source.label} is not {options.encoding.upper()} text{where}. Say how it is encoded, such as "
         "--encoding cp1252 or --encoding utf-16, or save it as UTF-8."
     )
+
+
+def _incomplete(source: Source) -> DataError:
+    return DataError(f"{source.label} is incomplete: the command that wrote it failed.")
 
 
 def _long_row(source: Source) -> DataError:

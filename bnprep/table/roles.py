@@ -62,7 +62,9 @@ def judge(column: "Column") -> Verdict:
     if kind == pa.bool_():
         return Verdict(Role.CATEGORICAL)
     if pa.types.is_dictionary(kind):
-        return Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
+        return (
+            Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
+        )
     return _judge_text(column) if arrow.is_text(kind) else Verdict(Role.NESTED)
 
 
@@ -135,7 +137,8 @@ def _judge_words(column: "Column") -> Verdict:
 def _has_long_codes(column: "Column") -> bool:
     """Whole numbers too long for a double are codes: converting them would change their digits."""
     return column.is_whole and any(
-        (np.abs(column.numbers(batch)) >= 2**53).any() and arrow.matches(column.text(batch), r"^\d{16,}$").any()
+        (np.abs(column.numbers(batch)) >= 2**53).any()
+        and arrow.matches(column.text(batch), r"^\d{16,}$").any()
         for batch in column.batches
     )
 

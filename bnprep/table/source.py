@@ -73,7 +73,9 @@ def open_source(path: str) -> Iterator[Source]:
                 content = path
             else:
                 stream = stack.enter_context(open(path, "rb"))
-                content = path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
+                content = (
+                    path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
+                )
         except OSError as error:
             raise DataError(f"cannot read {shown(path, 200)}: {error.strerror}.") from error
         yield Source(path, content)

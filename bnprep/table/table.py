@@ -25,7 +25,7 @@ class Table:
     batch_rows: list[int]  # never empty: a table with no rows has one batch of none
     origin: dict[str, Any] = field(default_factory=dict)  # what the reader found, for the report
     metadata: dict[bytes, bytes] = field(default_factory=dict)  # from a Parquet or Arrow schema
-    row_filters: tuple[Sequence[Mask], ...] = ()  # how these rows were picked from those read
+    source_rows: np.ndarray | None = None  # the places of these rows among those read, if some were dropped
 
     def __getitem__(self, name: str) -> Column:
         return self.by_name[name]
@@ -61,7 +61,9 @@ class Table:
     def rows_with_data(self, columns: Sequence[Column]) -> int:
         if any(column.state_counts[cells.OBSERVED] == self.rows for column in columns):
             return self.rows
-        filled = (np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches)
+        filled = (
+            np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches
+        )
         return sum(int(np.count_nonzero(rows)) for rows in filled)
 
     def with_columns(self, columns: Iterable[Column]) -> "Table":
@@ -80,11 +82,15 @@ class Table:
         return self.with_changed(self[name].with_role(role) for name, role in roles.items())
 
     def where(self, kept: Sequence[Mask]) -> "Table":
+        """Only these rows of each batch, given by their places."""
+        places = np.concatenate(
+            [start + rows() for start, rows in zip(np.cumsum([0, *self.batch_rows]), kept)]
+        )
         return replace(
             self,
-            columns=[column.where(kept) for column in self.columns],
-            batch_rows=[int(np.count_nonzero(mask())) for mask in kept],
-            row_filters=(*self.row_filters, kept),
+            columns=[column.picked(list(enumerate(kept))) for column in self.columns],
+            batch_rows=[len(rows()) for rows in kept],
+            source_rows=places if self.source_rows is None else self.source_rows[places],
         )
 
     def ambiguous_na(self) -> list[Column]:

@@ -17,7 +17,20 @@ _EXTENSIONS = {
 }
 _CODECS = {".gz": "gzip", ".zst": "zstd"}
 # A Makefile's `$@.tmp` is fine as CSV, but CSV under one of these names would mislead.
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".html", ".xml", ".zip", ".bz2", ".xz", ".rds", ".sav"}
+_OTHER_FORMATS = {
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".json",
+    ".jsonl",
+    ".html",
+    ".xml",
+    ".zip",
+    ".bz2",
+    ".xz",
+    ".rds",
+    ".sav",
+}
 
 
 class Format(NamedTuple):

@@ -43,7 +43,11 @@ def write_parquet(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
         for number, batch in enumerate(batches, 1):
             group.append(batch)
             size = sum(part.get_total_buffer_size() for part in group)
-            if sum(map(len, group)) >= _ROW_GROUP_ROWS or size >= _ROW_GROUP_BYTES or number == len(table.batches):
+            if (
+                sum(map(len, group)) >= _ROW_GROUP_ROWS
+                or size >= _ROW_GROUP_BYTES
+                or number == len(table.batches)
+            ):
                 writer.write_table(pa.Table.from_batches(group))
                 group = []
     except BaseException:

@@ -43,11 +43,15 @@ def body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buf
         # Arrow's writer quotes every string or none, and refuses to write none where some are needed.
         with suppress(pa.ArrowInvalid):
             sink = pa.BufferOutputStream()
-            options = pyarrow.csv.WriteOptions(False, 4096, delimiter, quoting_style="none")
+            options = pyarrow.csv.WriteOptions(
+                include_header=False, batch_size=4096, delimiter=delimiter, quoting_style="none"
+            )
             pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
             return sink.getvalue()
     fields = [
-        _Coded(_quoted(field.levels, special), field.places) if isinstance(field, _Coded) else _quoted(field, special)
+        _Coded(_quoted(field.levels, special), field.places)
+        if isinstance(field, _Coded)
+        else _quoted(field, special)
         for field in fields
     ]
     if empty_rows.any():
@@ -67,9 +71,12 @@ def write_text(
 
     try:
         stream.write(packed(header(table, delimiter)))
-        for content in runtime.map(lambda batch: packed(body(table, batch, delimiter, na_out)), table.batches):
-            stream.write(content)
         stream.flush()
+        for content in runtime.map(
+            lambda batch: packed(body(table, batch, delimiter, na_out)), table.batches
+        ):
+            stream.write(content)
+            stream.flush()
     except BaseException:
         _spoil(stream, delimiter * (len(table.columns) + 1))
         raise
@@ -134,7 +141,9 @@ def _merged(fields: list[pa.Array | _Coded], delimiter: str) -> list[pa.Array | 
             size = len(left.levels) * len(right.levels)
             if size <= min(_MERGED_LEVELS, len(left.places) // 8):
                 lefts, rights = np.divmod(np.arange(size), len(right.levels))
-                both = arrow.join([arrow.take(left.levels, lefts), arrow.take(right.levels, rights)], delimiter)
+                both = arrow.join(
+                    [arrow.take(left.levels, lefts), arrow.take(right.levels, rights)], delimiter
+                )
                 merged[-1] = _Coded(both, left.places * len(right.levels) + right.places)
                 continue
         merged.append(right)

@@ -3,25 +3,27 @@
 import numpy as np
 
 from bnprep.network.kernels.compiler import kernel
-from bnprep.network.kernels.gains import learn, recall
+from bnprep.network.kernels.gains import Learn, recall
 from bnprep.network.kernels.state import IMPOSSIBLE, Memory, Problem, Rules, Search
 
 _ADD, _DELETE, _REVERSE = range(3)
 
 
 @kernel
-def climb(problem: Problem, memory: Memory, search: Search, patience: int) -> None:
+def climb(learn: Learn, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
     """Improve `search.arcs`. With no patience this is hill climbing; with some, tabu search."""
     arcs, tolerance = search.arcs, problem.settings.tolerance
     _find_ancestors(problem.rules, search)
     _copy(search.best_arcs, arcs)
     for child in range(len(arcs)):
-        _rescore(problem, memory, search, child)
+        _rescore(learn, problem, memory, search, child)
     search.visited[0] = 0
     score, best, stalled = 0.0, 0.0, 0
     for step in range(1, len(search.visited)):
         least = 0.0 if stalled >= patience else IMPOSSIBLE / 2
-        move, source, target, gain = _best_move(problem.rules, memory.arc_keys, search, step, least, tolerance)
+        move, source, target, gain = _best_move(
+            problem.rules, memory.arc_keys, search, step, least, tolerance
+        )
         if move < 0 or search.stop[0]:
             break
         search.visited[step] = search.visited[step - 1] ^ _move_key(memory.arc_keys, move, source, target)
@@ -30,9 +32,9 @@ def climb(problem: Problem, memory: Memory, search: Search, patience: int) -> No
             _link(search.ancestors, source, target)
         else:
             _find_ancestors(problem.rules, search)
-        _rescore(problem, memory, search, target)
+        _rescore(learn, problem, memory, search, target)
         if move == _REVERSE:
-            _rescore(problem, memory, search, source)
+            _rescore(learn, problem, memory, search, source)
         score += gain
         stalled += 1
         if score > best + tolerance:
@@ -69,7 +71,9 @@ def _best_move(
 
 @kernel
 def _move_key(arc_keys: np.ndarray, move: int, source: int, target: int) -> np.uint64:
-    return arc_keys[target, source] ^ arc_keys[source, target] if move == _REVERSE else arc_keys[target, source]
+    return (
+        arc_keys[target, source] ^ arc_keys[source, target] if move == _REVERSE else arc_keys[target, source]
+    )
 
 
 @kernel
@@ -85,7 +89,7 @@ def _is_legal(rules: Rules, search: Search, move: int, source: int, target: int)
 
 
 @kernel
-def _rescore(problem: Problem, memory: Memory, search: Search, child: int) -> None:
+def _rescore(learn: Learn, problem: Problem, memory: Memory, search: Search, child: int) -> None:
     """Deleting a parent loses just what adding it back would gain, so both are judged on the same rows."""
     parents, arc_keys = search.parents, memory.arc_keys[child]
     key, size = arc_keys[child], 0
@@ -103,7 +107,9 @@ def _rescore(problem: Problem, memory: Memory, search: Search, child: int) -> No
         gains = memory.gains[slot]
         if doubted == size:
             for other in range(len(gains)):
-                search.toggles[other, child] = gains[other] if problem.rules.allowed[other, child] else IMPOSSIBLE
+                search.toggles[other, child] = (
+                    gains[other] if problem.rules.allowed[other, child] else IMPOSSIBLE
+                )
         elif not problem.rules.required[left_out, child] and gains[left_out] > IMPOSSIBLE:
             search.toggles[left_out, child] = -gains[left_out]
 

@@ -10,26 +10,26 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 16  # counters that one word of a row's bits stands for
 
 # Kernels allocate nothing, so they can do without reference counting.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """A function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
-def entry_point(function: Callable[..., Any]) -> Any:
-    """A function that Python calls; it is cached together with all the kernels under it."""
+def compiled(function: Callable[..., Any], signature: Any, **options: bool) -> Any:
+    """Compile a function with all the kernels under it, or load it from the cache."""
     folder, setting = _cache_folder(), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder
     try:
-        return numba.njit(cache=bool(folder), **_OPTIONS)(function)
+        return numba.njit(signature, cache=bool(folder), **_OPTIONS, **options)(function)
     finally:
         numba.config.CACHE_DIR = setting
 
@@ -77,7 +77,9 @@ def _add_where_set(_: Any, counters: Any, start: Any, word: Any, weight: Any) ->
             return builder.shuffle_vector(first, first, ir.Constant(vector, [0] * LANES))
 
         each = ir.Constant(vector, [1 << lane for lane in range(LANES)])
-        is_set = builder.icmp_unsigned("==", builder.and_(repeated(builder.zext(bits, ir.IntType(32))), each), each)
+        is_set = builder.icmp_unsigned(
+            "==", builder.and_(repeated(builder.zext(bits, ir.IntType(32))), each), each
+        )
         added = builder.select(is_set, repeated(amount), ir.Constant(vector, [0] * LANES))
         builder.store(builder.add(builder.load(address, align=4), added), address, align=4)
         return context.get_dummy_value()

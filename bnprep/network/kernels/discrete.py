@@ -6,7 +6,18 @@ import numpy as np
 
 from bnprep.network.kernels.cells import assign_cells, has_filtered_parent
 from bnprep.network.kernels.compiler import LANES, add_where_set, kernel
-from bnprep.network.kernels.state import BDEU, COST, FAMILY, FIT, KEPT, MISSED, OWN_COST, SEEN, Problem, Variables
+from bnprep.network.kernels.state import (
+    BDEU,
+    COST,
+    FAMILY,
+    FIT,
+    KEPT,
+    MISSED,
+    OWN_COST,
+    SEEN,
+    Problem,
+    Variables,
+)
 
 _GLANCE = 48
 
@@ -102,7 +113,9 @@ def _observed(variables: Variables, row: np.ndarray, candidate: int) -> int:
 
 
 @kernel
-def _add_likelihood(variables: Variables, row: np.ndarray, sign: float, table: np.ndarray, fit: np.ndarray) -> None:
+def _add_likelihood(
+    variables: Variables, row: np.ndarray, sign: float, table: np.ndarray, fit: np.ndarray
+) -> None:
     """Both with and without a candidate, only the rows where it is observed are used."""
     whole = _x_log_x(row[0], table)
     for candidate in range(len(fit)):
@@ -125,7 +138,9 @@ def _evidence(count: float, prior: float) -> float:
 
 
 @kernel
-def _add_evidence(variables: Variables, row: np.ndarray, sign: float, prior: float, unit: float, sums: np.ndarray) -> None:
+def _add_evidence(
+    variables: Variables, row: np.ndarray, sign: float, prior: float, unit: float, sums: np.ndarray
+) -> None:
     whole = _evidence(row[0] * unit, prior)
     sums[FAMILY, OWN_COST] += sign * (row[0] * unit * math.log(row[0] * unit) - whole)
     for candidate in range(len(variables.states)):
@@ -140,7 +155,11 @@ def _add_evidence(variables: Variables, row: np.ndarray, sign: float, prior: flo
 @kernel
 def _evidence_to_cost(problem: Problem, child: int, cells: int) -> None:
     """BDeu's cost is the Occam factor: the maximum likelihood less the marginal likelihood."""
-    sums, lanes, states = problem.tables.sums, len(problem.tables.lane_totals), problem.variables.states[child]
+    sums, lanes, states = (
+        problem.tables.sums,
+        len(problem.tables.lane_totals),
+        problem.variables.states[child],
+    )
     for candidate in range(sums.shape[1]):
         sums[COST, candidate] = sums[FIT, candidate] - sums[COST, candidate]
     # What the child would cost with no parents is not its parents' cost.

@@ -1,10 +1,16 @@
 """The one compiled function that Python calls: weigh the rows, search, and score the result."""
 
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numba
 import numpy as np
 
 from bnprep.network.kernels.climb import climb
-from bnprep.network.kernels.compiler import LANES, add_where_set, entry_point, kernel
-from bnprep.network.kernels.gains import compute_gains, forget
+from bnprep.network.kernels.compiler import LANES, add_where_set, compiled, kernel
+from bnprep.network.kernels.gains import Learn, forget, learn
 from bnprep.network.kernels.gaussian import add_scaled, add_squares
 from bnprep.network.kernels.order import search_orders
 from bnprep.network.kernels.state import (
@@ -20,18 +26,49 @@ from bnprep.network.kernels.state import (
 )
 
 
-@entry_point
+_lock = threading.Lock()
+_loaded: list[Any] = []
+
+
 def run(
-    data: Rows, problem: Problem, memory: Memory, search: Search, method: int, restarts: int, patience: int
+    data: Rows, problem: Problem, memory: Memory, search: Search, *choices: int
+) -> tuple[float, float, float]:
+    with _lock:
+        if not _loaded:
+            _loaded.extend(_compile(data, problem, memory, search))
+    return _loaded[0](_loaded[1], data, problem, memory, search, *choices)
+
+
+def _compile(*arguments: Any) -> tuple[Callable[..., Any], Any]:
+    """numba optimises a kernel again inside each caller. Passing `learn` as a value spares it that."""
+    data, problem, memory, search = map(numba.typeof, arguments)
+    whole = numba.int64
+    learning = whole(problem, memory, numba.uint64, whole, whole[::1], whole)
+    running = (numba.types.FunctionType(learning), data, problem, memory, search, whole, whole, whole)
+    with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
+        learner = compiled(learn, learning, no_cpython_wrapper=True)
+        runner = compiled(_run, running, no_cfunc_wrapper=True)
+    return runner.overloads[running].entry_point, learner
+
+
+def _run(
+    learn: Learn,
+    data: Rows,
+    problem: Problem,
+    memory: Memory,
+    search: Search,
+    method: int,
+    restarts: int,
+    patience: int,
 ) -> tuple[float, float, float]:
     """With `SCORE_ONLY`, return what the arcs add to the empty network's score, likelihood and cost."""
     _load(data, problem)
-    if method == SCORE_ONLY:
-        return _score(problem, search, memory.gains[0])
     forget(memory)
+    if method == SCORE_ONLY:
+        return _score(learn, problem, memory, search)
     if method == ORDER:
-        search_orders(problem, memory, search, restarts)
-    climb(problem, memory, search, patience)
+        search_orders(learn, problem, memory, search, restarts)
+    climb(learn, problem, memory, search, patience)
     return 0.0, 0.0, 0.0
 
 
@@ -67,16 +104,15 @@ def _load(data: Rows, problem: Problem) -> None:
 
 
 @kernel
-def _score(problem: Problem, search: Search, gains: np.ndarray) -> tuple[float, float, float]:
+def _score(learn: Learn, problem: Problem, memory: Memory, search: Search) -> tuple[float, float, float]:
     score, fit, cost = 0.0, 0.0, 0.0
-    for child in range(len(gains)):
-        size = 0
-        for at in range(len(gains)):
+    for child in range(len(search.arcs)):
+        key, size = memory.arc_keys[child, child], 0
+        for at in range(len(search.arcs)):
             parent = search.order[at]
             if search.arcs[parent, child]:
-                compute_gains(problem, child, search.parents, size, gains)
-                search.parents[size] = parent
-                size += 1
+                gains = memory.gains[learn(problem, memory, key, child, search.parents, size)]
+                search.parents[size], key, size = parent, key ^ memory.arc_keys[child, parent], size + 1
                 if gains[parent] > IMPOSSIBLE:
                     score += gains[parent]
                     fit += problem.tables.sums[FIT, parent]

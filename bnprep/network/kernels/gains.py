@@ -1,6 +1,7 @@
 """The gain in score from each possible extra parent of a family, computed once and remembered."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -45,16 +46,20 @@ def forget(memory: Memory) -> None:
     memory.used[0] = 0
 
 
-@kernel
-def learn(problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray, size: int) -> int:
-    """Compute a family's gains and return their slot, which is good until the next call."""
+Learn = Callable[[Problem, Memory, np.uint64, int, np.ndarray, int], int]
+
+
+def learn(
+    problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray, size: int
+) -> int:
+    """Compute the gains of a family that `recall` lacks, and return their slot, which is good until the next call."""
     if memory.used[0] == len(memory.gains):
         forget(memory)
     slot, place = memory.used[0], -1 - recall(memory, key)
     memory.used[0] += 1
     memory.keys[place], memory.slots[place] = key, slot
     gains, ranked = memory.gains[slot], memory.ranked[slot]
-    compute_gains(problem, child, parents, size, gains)
+    _compute(problem, child, parents, size, gains)
     count = 0
     for candidate in range(len(gains)):
         if gains[candidate] > problem.settings.tolerance and problem.rules.allowed[candidate, child]:
@@ -69,7 +74,7 @@ def learn(problem: Problem, memory: Memory, key: np.uint64, child: int, parents:
 
 
 @kernel
-def compute_gains(problem: Problem, child: int, parents: np.ndarray, size: int, gains: np.ndarray) -> None:
+def _compute(problem: Problem, child: int, parents: np.ndarray, size: int, gains: np.ndarray) -> None:
     variables, settings, sums = problem.variables, problem.settings, problem.tables.sums
     count, continuous = len(gains), variables.column[child] > 0
     for candidate in range(count):
@@ -93,7 +98,11 @@ def compute_gains(problem: Problem, child: int, parents: np.ndarray, size: int, 
     groups += starred
     per_parameter = max(math.log(settings.total), 0.0) / 2
     alone = 2 if continuous else variables.states[child] - 1
-    own_cost = sums[FAMILY, OWN_COST] if settings.score == BDEU else (groups * (alone + slopes) - alone) * per_parameter
+    own_cost = (
+        sums[FAMILY, OWN_COST]
+        if settings.score == BDEU
+        else (groups * (alone + slopes) - alone) * per_parameter
+    )
     naming = 0.0
     if settings.score == MDL:
         own_cost += math.lgamma(count + 1.0) - math.lgamma(size + 1.0) - math.lgamma(count - size + 1.0)
@@ -103,7 +112,11 @@ def compute_gains(problem: Problem, child: int, parents: np.ndarray, size: int, 
     most_groups = len(problem.tables.moments) // block_size(slopes + 3, columns, lanes) - 1
 
     for candidate in range(count):
-        is_slope, seen, missed = variables.column[candidate] > 0, sums[SEEN, candidate], sums[MISSED, candidate]
+        is_slope, seen, missed = (
+            variables.column[candidate] > 0,
+            sums[SEEN, candidate],
+            sums[MISSED, candidate],
+        )
         too_large = cells * variables.strata[candidate] > (most_groups if continuous else settings.max_cells)
         too_few_rows = seen < 0.5 or (size > 0 and kept - missed < _LEAST_SHARE * child_rows)
         if too_large or too_few_rows or (is_slope and not continuous):

@@ -106,7 +106,11 @@ def _compare(problem: Problem, child: int, terms: int, block: np.ndarray) -> boo
     sums[FAMILY, KEPT] += group[0] / unit
     group_fit = _regress(group, terms, tiny, floor, small[_FACTOR])
     for candidate in range(len(variables.states)):
-        lane, states, column = variables.lane[candidate] - 1, variables.states[candidate], variables.column[candidate]
+        lane, states, column = (
+            variables.lane[candidate] - 1,
+            variables.states[candidate],
+            variables.column[candidate],
+        )
         seen, factor, fit = group, small[_FACTOR], group_fit
         if variables.codes[candidate] > 1:
             seen = rest

@@ -5,20 +5,20 @@ import math
 import numpy as np
 
 from bnprep.network.kernels.compiler import kernel
-from bnprep.network.kernels.gains import learn, recall
+from bnprep.network.kernels.gains import Learn, recall
 from bnprep.network.kernels.state import IMPOSSIBLE, Memory, Problem, Search
 
 _MOST_SWEEPS = 30
 
 
 @kernel
-def search_orders(problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
+def search_orders(learn: Learn, problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
     """Improve `search.order`; each restart shakes the best order so far. Leaves the network in `search.arcs`."""
     count, best = len(search.order), IMPOSSIBLE
     for restart in range(restarts + 1):
         if restart:
             _shake(problem.rules.before, search)
-        score = _settle(problem, memory, search)
+        score = _settle(learn, problem, memory, search)
         # Taking an equal score lets the search drift across equivalent networks.
         better = score > best - problem.settings.tolerance
         best = max(best, score)
@@ -30,16 +30,16 @@ def search_orders(problem: Problem, memory: Memory, search: Search, restarts: in
     for child in range(count):
         for parent in range(count):
             search.arcs[parent, child] = False
-        for at in range(_choose_parents(problem, memory, search.place, search.parents, child)[1]):
+        for at in range(_choose_parents(learn, problem, memory, search.place, search.parents, child)[1]):
             search.arcs[search.parents[at], child] = True
 
 
 @kernel
-def _settle(problem: Problem, memory: Memory, search: Search) -> float:
+def _settle(learn: Learn, problem: Problem, memory: Memory, search: Search) -> float:
     count, total = len(search.order), 0.0
     _number_places(search)
     for node in range(count):
-        search.scores[node] = _choose_parents(problem, memory, search.place, search.parents, node)[0]
+        search.scores[node] = _choose_parents(learn, problem, memory, search.place, search.parents, node)[0]
         total += search.scores[node]
     for _ in range(_MOST_SWEEPS):
         for at in range(count):
@@ -50,7 +50,7 @@ def _settle(problem: Problem, memory: Memory, search: Search) -> float:
         for at in range(count):
             if search.stop[0]:
                 return total
-            gained += _move_to_best_place(problem, memory, search, search.turn[at])
+            gained += _move_to_best_place(learn, problem, memory, search, search.turn[at])
         total += gained
         if gained <= count * problem.settings.tolerance:
             break
@@ -58,7 +58,7 @@ def _settle(problem: Problem, memory: Memory, search: Search) -> float:
 
 
 @kernel
-def _move_to_best_place(problem: Problem, memory: Memory, search: Search, node: int) -> float:
+def _move_to_best_place(learn: Learn, problem: Problem, memory: Memory, search: Search, node: int) -> float:
     order, place, scores, before = search.order, search.place, search.scores, problem.rules.before
     count, home = len(order), search.place[node] // 2
     best_gain, best_at, best_score, ties = 0.0, home, scores[node], 1
@@ -68,9 +68,9 @@ def _move_to_best_place(problem: Problem, memory: Memory, search: Search, node: 
             # Places are even numbers, so an odd one lies between two nodes.
             place[node] = 2 * at + step
             passed = order[at]
-            scores[count + passed] = _choose_parents(problem, memory, place, search.parents, passed)[0]
+            scores[count + passed] = _choose_parents(learn, problem, memory, place, search.parents, passed)[0]
             others += scores[count + passed] - scores[passed]
-            own = _choose_parents(problem, memory, place, search.parents, node)[0]
+            own = _choose_parents(learn, problem, memory, place, search.parents, node)[0]
             gain = others + own - scores[node]
             if gain > best_gain - problem.settings.tolerance:
                 ties = 1 if gain > best_gain + problem.settings.tolerance else ties + 1
@@ -88,7 +88,7 @@ def _move_to_best_place(problem: Problem, memory: Memory, search: Search, node: 
 
 @kernel
 def _choose_parents(
-    problem: Problem, memory: Memory, place: np.ndarray, parents: np.ndarray, child: int
+    learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, parents: np.ndarray, child: int
 ) -> tuple[float, int]:
     """Grow a family greedily from the earlier nodes, dropping or exchanging parents that others have outdone."""
     arc_keys, tolerance = memory.arc_keys[child], problem.settings.tolerance

@@ -1,0 +1,3 @@
+from bnprep.cli.process import main
+
+main()

@@ -1,0 +1,79 @@
+"""bnprep as a process: its settings, its signals, its messages and its exit code."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from bnprep.cli.group import cli
+from bnprep.errors import BnprepError
+
+
+class _Stopped(BaseException):
+    """A signal, raised as an exception so that drafts are cleaned up on the way out."""
+
+
+class _Unused:
+    """Hides optional packages that pyarrow and numba would import just in case, at up to half a second."""
+
+    def __init__(self, names: set[str]) -> None:
+        self.names = names
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in self.names:
+            raise ModuleNotFoundError(name, name=name)
+
+
+def main() -> NoReturn:
+    command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
+    _configure(command)
+    code = _run(f"bnprep {command}".strip())
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    if code > 128:
+        # Dying of the signal itself is how a shell loop or make knows to stop.
+        signal.signal(code - 128, signal.SIG_DFL)
+        os.kill(os.getpid(), code - 128)
+    # Every output is closed, and tearing down the interpreter takes as long as a small job.
+    os._exit(code)
+
+
+def _configure(command: str) -> None:
+    gc.set_threshold(100_000)
+    # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    learns = command in ("bootstrap", "priors", "discretize")
+    sys.meta_path.insert(0, _Unused({"pandas", "scipy.linalg"} if learns else {"pandas"}))
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    signal.signal(number, signal.SIG_IGN)
+    raise _Stopped(number)
+
+
+def _run(name: str) -> int:
+    try:
+        return cli.main(prog_name="bnprep", standalone_mode=False) or 0
+    except _Stopped as stopped:
+        return 128 + stopped.args[0]
+    except click.exceptions.NoArgsIsHelpError as error:
+        message, code = error.format_message(), 2
+    except click.ClickException as error:
+        message, code = f"{name}: {error.format_message()} See '{name} --help'.", error.exit_code
+    except BnprepError as error:
+        message, code = f"{name}: {error}", error.exit_code
+    except MemoryError:
+        message, code = f"{name}: out of memory; use fewer columns or rows, or lower --jobs.", 1
+    with suppress(OSError):
+        click.echo(message, err=True)
+    return code
