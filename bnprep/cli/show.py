@@ -1,6 +1,9 @@
+import os
+
 import click
 
 from bnprep.cli.help import Command, option
+from bnprep.errors import require, shown
 
 
 @click.command("show", cls=Command)
@@ -14,3 +17,27 @@ def command(reports: tuple[str, ...], output: str | None) -> None:
       bnprep show 3.json
       bnprep show 1.json 2.json 3.json 4.json 5.json -o report.html
     """
+    from bnprep.outputs import Target, check_targets, deliver, text_writer
+    from bnprep.views.sections import read_section
+
+    target = Target("-" if output is None else output)
+    check_targets([target])
+    if not target.is_stream:
+        require(
+            target.path not in map(os.path.realpath, reports),
+            f"{shown(target.name)} is an input, and would be overwritten; choose another path.",
+        )
+        require(
+            os.path.splitext(target.name)[1].lower() in ("", ".html", ".htm"),
+            f"-o writes a web page, so name it .html rather than {shown(target.name)}.",
+        )
+    sections = [read_section(path) for path in reports]
+    if output is None:
+        from bnprep.views.terminal import draw
+
+        drawn = draw(sections)
+        deliver([(target, lambda stream: stream.write(drawn))])
+    else:
+        from bnprep.views.page.document import page_text
+
+        deliver([(target, text_writer(page_text(sections)))])

@@ -1,0 +1,1 @@
+"""Pictures drawn from reports: `content` says what to show, and `terminal` and `page` draw it."""

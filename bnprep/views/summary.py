@@ -18,8 +18,8 @@ def _filter_values(report: Report) -> str:
     matches = sum(rule["matches"] for rule in report["rules"])
     dropped = report["input"]["rows"] - report["output"]["rows"]
     return (
-        f"{counted(len(report['rules']), 'rule')} matched {counted(matches, 'cell')}, leaving {missing:,} missing and "
-        f"{filtered:,} filtered in {counted(report['input']['rows'], 'row')}"
+        f"{counted(len(report['rules']), 'rule')} matched {counted(matches, 'cell')}, "
+        f"leaving {missing:,} missing and {filtered:,} filtered in {counted(report['input']['rows'], 'row')}"
         f"{f'; dropped {dropped:,} of the rows' if dropped else ''}."
     )
 
@@ -59,8 +59,9 @@ def _priors(report: Report) -> str:
         return f"turned the strengths of {counted(report['output']['rows'] // 2, 'pair')} into priors."
     plain, final = report["reference"], report["network"]
     return (
-        f"with priors the network has {counted(len(final['arcs']), 'arc')} and {len(final['orphans'])} unconnected "
-        f"variables; without, {len(plain['arcs']):,} and {len(plain['orphans'])}."
+        f"with priors the network has {counted(len(final['arcs']), 'arc')} and "
+        f"{counted(len(final['orphans']), 'unconnected variable')}; "
+        f"without, {len(plain['arcs']):,} and {len(plain['orphans'])}."
     )
 
 

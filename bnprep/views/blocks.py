@@ -1,0 +1,139 @@
+"""The kinds of picture, as plain data that either the terminal or the page can draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Tone = Literal["main", "alert", "muted"]
+MOST_ROWS = 150
+
+
+class Bar(NamedTuple):
+    """Shares of a whole, end to end."""
+
+    parts: Sequence[tuple[float, Tone]]
+
+
+class Band(NamedTuple):
+    """An estimate and its interval on a scale from 0 to 1."""
+
+    lower: float
+    mean: float
+    upper: float
+
+
+class Figure(NamedTuple):
+    """A number, spelled, which lines up on the right."""
+
+    text: str
+
+
+Cell = str | Figure | Bar | Band
+
+
+def bar(share: float, tone: Tone = "main") -> Bar:
+    return Bar([(share, tone)])
+
+
+def count(number: int) -> Figure:
+    return Figure(f"{number:,}")
+
+
+def decimal(number: float, places: int = 2) -> Figure:
+    return Figure(f"{number:,.{places}f}")
+
+
+@dataclass(kw_only=True)
+class Block:
+    title: str
+    note: str = ""
+
+
+@dataclass(kw_only=True)
+class Table(Block):
+    """Rows come most telling first, since a long table is cut."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    legend: Sequence[tuple[str, Tone]] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.rows) > MOST_ROWS:
+            self.note += f" Cut to the first {MOST_ROWS} of {len(self.rows):,} rows; the report has them all."
+            self.rows = self.rows[:MOST_ROWS]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(cell, Figure) for cell in column) for column in zip(*self.rows)]
+
+
+class Mark(NamedTuple):
+    place: float  # from 0 at a histogram's left edge to 1 at its right
+    label: str
+
+
+class Histogram(NamedTuple):
+    name: str
+    caption: str
+    counts: Sequence[int]  # of bars of equal width
+    cuts: Sequence[Mark]
+    ends: Sequence[Mark]
+    bins: Sequence[tuple[str, Figure]]
+
+    def axis_labels(self, width: int) -> list[Mark]:
+        """Those that fit side by side on an axis of so many characters; cuts go before the ends."""
+        kept: list[Mark] = []
+        for mark in (*self.cuts, *self.ends):
+            start = label_start(mark, width)
+            if all(
+                start > label_start(other, width) + len(other.label)
+                or label_start(other, width) > start + len(mark.label)
+                for other in kept
+            ):
+                kept.append(mark)
+        return sorted(kept)
+
+
+def label_start(mark: Mark, width: int) -> int:
+    """A label is centred on its mark, unless that would take it off the axis."""
+    return max(0, min(int(mark.place * width) - len(mark.label) // 2, width - len(mark.label)))
+
+
+@dataclass(kw_only=True)
+class Histograms(Block):
+    histograms: Sequence[Histogram]
+
+
+class Arc(NamedTuple):
+    source: str
+    target: str
+    strength: float | None
+    compelled: bool
+    shared: bool  # the networks drawn beside this one join the pair too
+
+
+@dataclass(kw_only=True)
+class Networks(Block):
+    panels: dict[str, list[Arc]]
+
+
+class Curve(NamedTuple):
+    x_label: str
+    y_label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    chosen: int  # the point to ring
+
+
+@dataclass(kw_only=True)
+class Curves(Block):
+    curves: Sequence[Curve]
+
+
+@dataclass(kw_only=True)
+class Strengths(Block):
+    """Every pair seen, strongest first, and whether the reference network joins it."""
+
+    strengths: Sequence[float]
+    in_reference: Sequence[bool]
+    threshold: float

@@ -1,0 +1,1 @@
+"""Sections as one HTML page, which holds everything that it shows."""

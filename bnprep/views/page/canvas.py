@@ -1,0 +1,66 @@
+"""matplotlib, kept apart from the user's settings, fonts and home folder, so that pages repeat exactly."""
+
+import base64
+import io
+import logging
+import os
+import tempfile
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from bnprep.errors import DataError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_INK, _RULE = "#4b5563", "#c3c9d2"
+_SETTINGS: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "bnprep",  # identifiers are random without one
+    "font.size": 9,
+    "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
+    "text.color": _INK,
+    "axes.labelcolor": _INK,
+    "axes.edgecolor": _RULE,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "xtick.color": _RULE,
+    "ytick.color": _RULE,
+    "xtick.labelcolor": _INK,
+    "ytick.labelcolor": _INK,
+    "legend.frameon": False,
+}
+
+
+def new_axes(width: float, height: float, left: float, bottom: float) -> "Axes":
+    """Sizes and margins are in inches. Fixed margins take half the time of a fitted layout."""
+    _load_matplotlib()
+    from matplotlib.figure import Figure
+
+    figure = Figure((width, height))
+    return figure.add_axes((left / width, bottom / height, 1 - (left + 0.05) / width, 0.97 - bottom / height))
+
+
+def image_address(axes: "Axes") -> str:
+    """The plot as a data URL; inline, several plots' identifiers and styles would clash."""
+    svg = io.BytesIO()
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+@cache
+def _load_matplotlib() -> None:
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    os.environ.pop("MPLBACKEND", None)  # a notebook sets one that may not be installed here
+    try:
+        with tempfile.TemporaryDirectory(prefix="bnprep-") as folder:
+            os.environ |= {"MPLCONFIGDIR": folder, "MPL_IGNORE_SYSTEM_FONTS": "1"}
+            import matplotlib.figure
+
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update(_SETTINGS)
+    except OSError as error:
+        raise DataError(f"cannot draw plots without a temporary folder ({error}); set TMPDIR.") from error
