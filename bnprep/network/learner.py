@@ -137,16 +137,18 @@ class Learner:
             tables = state.Tables(
                 cell=np.empty(length, np.int32),
                 picked=np.empty(length, np.uint32),
-                counts=_aligned((self._max_cells + 1) * self._lanes),
+                counts=_aligned((self._max_cells + 2) * self._lanes),
                 lane_totals=np.empty(self._lanes, np.int32),
+                lane_terms=np.empty(self._lanes),
+                running=np.empty(self._lanes + 1, np.int64),
                 x_log_x=x_log_x(np.arange(1 << 16)),
                 gram=np.empty((columns + 1, columns)),
                 moments=np.empty(_TABLE_BYTES // 8),
-                small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) ** 2)),
+                small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) * max(limits.PARENTS + 3, columns))),
                 sums=np.empty((state.FAMILY + 1, max(count, 2))),
             )
             slots = min(
-                1 << (32 * count * count).bit_length(),
+                1 << (64 * count * count).bit_length(),
                 1 << 17,
                 1 << (_MEMORY_BYTES // (10 * count)).bit_length() - 1,
             )
@@ -166,6 +168,7 @@ class Learner:
                 turn=np.zeros(count, np.int64),
                 place=np.empty(count, np.int64),
                 scores=np.empty(2 * count),
+                watched=np.empty(2 * count, np.int64),
                 toggles=np.empty((count, count)),
                 ancestors=np.empty((count, count), bool),
                 best_arcs=np.empty((count, count), bool),

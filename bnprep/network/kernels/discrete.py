@@ -16,6 +16,7 @@ from bnprep.network.kernels.state import (
     OWN_COST,
     SEEN,
     Problem,
+    Tables,
     Variables,
 )
 
@@ -28,7 +29,9 @@ def measure_discrete(problem: Problem, child: int, parents: np.ndarray, size: in
     variables, tables = problem.variables, problem.tables
     lanes, states = len(tables.lane_totals), variables.states[child]
     cells = _count(problem, child, parents, size)
-    margin = tables.counts[cells * lanes : (cells + 1) * lanes]
+    margin = tables.counts[(cells + 1) * lanes : (cells + 2) * lanes]
+    for lane in range(lanes):
+        tables.lane_terms[lane] = 0
     nominal, starred = 1.0, 0
     for at in range(size):
         nominal *= variables.states[parents[at]]
@@ -48,16 +51,14 @@ def measure_discrete(problem: Problem, child: int, parents: np.ndarray, size: in
                 continue
             sign = 1.0 if state < states else -1.0
             if occupied > 1:
-                _add_likelihood(variables, row, sign, tables.x_log_x, tables.sums[FIT])
+                _add_likelihood(variables, row, sign, tables)
             if problem.settings.score == BDEU:
                 prior = 1 / nominal / (states if state < states else 1)
                 _add_evidence(variables, row, sign, prior, problem.settings.unit, tables.sums)
             if state < states:
                 for lane in range(lanes):
                     margin[lane] += row[lane]
-        _add_rows_seen(variables, margin, tables.sums)
-    for candidate in range(len(variables.states)):
-        tables.sums[FIT, candidate] *= problem.settings.unit
+    _finish(problem, tables.counts[cells * lanes : (cells + 1) * lanes])
     if problem.settings.score == BDEU:
         _evidence_to_cost(problem, child, cells)
     return starred
@@ -113,23 +114,23 @@ def _observed(variables: Variables, row: np.ndarray, candidate: int) -> int:
 
 
 @kernel
-def _add_likelihood(
-    variables: Variables, row: np.ndarray, sign: float, table: np.ndarray, fit: np.ndarray
-) -> None:
-    """Both with and without a candidate, only the rows where it is observed are used."""
-    whole = _x_log_x(row[0], table)
+def _add_likelihood(variables: Variables, row: np.ndarray, sign: float, tables: Tables) -> None:
+    """Both with and without a candidate, only the rows where it is observed are used.
+
+    The lanes' own terms are kept by lane, and given to their candidates once the table is done.
+    """
+    table, running, fit, total = tables.x_log_x, tables.running, tables.sums[FIT], 0
+    for lane in range(len(row)):
+        running[lane] = total
+        total += row[lane]
+        tables.lane_terms[lane] += sign * _x_log_x(row[lane], table)
+    running[len(row)] = total
     for candidate in range(len(fit)):
-        rest, states = np.int64(row[0]), variables.states[candidate]
-        change = -whole
-        if variables.codes[candidate] > states:
-            rest = np.int64(_observed(variables, row, candidate))
-            change = -_x_log_x(int(rest), table)
-        lane = variables.lane[candidate]
-        for at in range(lane, lane + states - 1):
-            count = row[np.uint32(at)]
-            change += _x_log_x(count, table)
-            rest -= count
-        fit[candidate] += sign * (change + _x_log_x(int(rest), table))
+        first = np.uint64(variables.lane[candidate])
+        gaps = first + np.uint64(variables.states[candidate] - 1)
+        end = first + np.uint64(variables.codes[candidate] - 1)
+        rest, observed = row[0] - running[end] + running[first], row[0] - running[end] + running[gaps]
+        fit[candidate] += sign * (_x_log_x(rest, table) - _x_log_x(observed, table))
 
 
 @kernel
@@ -176,9 +177,17 @@ def _evidence_to_cost(problem: Problem, child: int, cells: int) -> None:
 
 
 @kernel
-def _add_rows_seen(variables: Variables, row: np.ndarray, sums: np.ndarray) -> None:
-    sums[FAMILY, KEPT] += row[0]
+def _finish(problem: Problem, left_out: np.ndarray) -> None:
+    variables, tables, sums = problem.variables, problem.tables, problem.tables.sums
+    for lane in range(len(left_out)):
+        left_out[lane] = tables.lane_totals[lane] - left_out[lane]
+    kept = left_out
+    sums[FAMILY, KEPT] = kept[0]
     for candidate in range(len(variables.states)):
-        sums[SEEN, candidate] += _observed(variables, row, candidate)
+        lane = variables.lane[candidate] - 1
+        for code in range(1, variables.states[candidate]):
+            sums[FIT, candidate] += tables.lane_terms[lane + code]
+        sums[FIT, candidate] *= problem.settings.unit
+        sums[SEEN, candidate] = _observed(variables, kept, candidate)
         if variables.codes[candidate] > variables.strata[candidate]:
-            sums[MISSED, candidate] += row[variables.lane[candidate] + variables.strata[candidate] - 1]
+            sums[MISSED, candidate] = kept[lane + variables.strata[candidate]]

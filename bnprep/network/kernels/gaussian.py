@@ -105,6 +105,8 @@ def _compare(problem: Problem, child: int, terms: int, block: np.ndarray) -> boo
     floor, unit, tiny = variables.floor[child], problem.settings.unit, 1e-11 * problem.settings.total
     sums[FAMILY, KEPT] += group[0] / unit
     group_fit = _regress(group, terms, tiny, floor, small[_FACTOR])
+    solved = small[_SOLVED]
+    _partial(block, columns, terms, small[_FACTOR], 0, columns, solved)
     for candidate in range(len(variables.states)):
         lane, states, column = (
             variables.lane[candidate] - 1,
@@ -124,7 +126,8 @@ def _compare(problem: Problem, child: int, terms: int, block: np.ndarray) -> boo
             if seen[triangle] < group[triangle]:
                 factor = small[_PART_FACTOR]
                 fit = _regress(seen, terms, tiny, floor, factor)
-            spread, shared = _partial(block, columns, column, terms, factor, small[_SOLVED])
+                _partial(block, columns, terms, factor, column, column + 1, solved)
+            shared, spread = solved[(terms - 1) * columns + column], solved[terms * columns + column]
             if spread > tiny:
                 residual = factor[triangle - 1] - shared * shared / spread
                 sums[FIT, candidate] += _likelihood(seen[0], residual, factor[triangle] + 1, floor) - fit
@@ -177,21 +180,23 @@ def _regress(moments: np.ndarray, terms: int, tiny: float, floor: float, factor:
 
 
 @kernel
-def _partial(
-    block: np.ndarray, columns: int, column: int, terms: int, factor: np.ndarray, solved: np.ndarray
-) -> tuple[float, float]:
-    """What the parents leave of a candidate's sum of squares, and of its products with the child."""
-    spread, start = block[terms * columns + column], 0
-    value = 0.0
+def _partial(block: np.ndarray, columns: int, terms: int, factor: np.ndarray, first: int, end: int, out: np.ndarray) -> None:
+    """Take the parents out of some columns: of their products with the child, and of their sums of squares.
+
+    Those end up in the last two rows of `out`, which is laid out like the start of `block`.
+    """
+    spread, start = out[terms * columns + first : terms * columns + end], 0
+    _copy(spread, block[terms * columns + first :])
     for term in range(terms):
-        value = block[term * columns + column]
+        solved = out[term * columns + first : term * columns + end]
+        _copy(solved, block[term * columns + first :])
         for inner in range(term):
-            value -= factor[start + inner] * solved[inner]
-        if term < terms - 1:
-            solved[term] = value * factor[start + term]
-            spread -= solved[term] * solved[term]
+            add_scaled(solved, out[inner * columns + first :], -factor[start + inner])
+        inverse = factor[start + term]
+        for at in range(len(solved) if term < terms - 1 else 0):
+            solved[at] *= inverse
+            spread[at] -= solved[at] * solved[at]
         start += term + 1
-    return spread, value
 
 
 @kernel

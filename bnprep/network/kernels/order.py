@@ -30,7 +30,7 @@ def search_orders(learn: Learn, problem: Problem, memory: Memory, search: Search
     for child in range(count):
         for parent in range(count):
             search.arcs[parent, child] = False
-        for at in range(_choose_parents(learn, problem, memory, search.place, search.parents, child)[1]):
+        for at in range(_choose_parents(learn, problem, memory, search.place, search.parents, child)[2]):
             search.arcs[search.parents[at], child] = True
 
 
@@ -39,7 +39,8 @@ def _settle(learn: Learn, problem: Problem, memory: Memory, search: Search) -> f
     count, total = len(search.order), 0.0
     _number_places(search)
     for node in range(count):
-        search.scores[node] = _choose_parents(learn, problem, memory, search.place, search.parents, node)[0]
+        family = _choose_parents(learn, problem, memory, search.place, search.parents, node)
+        search.scores[node], search.watched[node], _ = family
         total += search.scores[node]
     for _ in range(_MOST_SWEEPS):
         for at in range(count):
@@ -61,27 +62,33 @@ def _settle(learn: Learn, problem: Problem, memory: Memory, search: Search) -> f
 def _move_to_best_place(learn: Learn, problem: Problem, memory: Memory, search: Search, node: int) -> float:
     order, place, scores, before = search.order, search.place, search.scores, problem.rules.before
     count, home = len(order), search.place[node] // 2
-    best_gain, best_at, best_score, ties = 0.0, home, scores[node], 1
+    watched = search.watched
+    best_gain, best_at, best_family, ties = 0.0, home, (scores[node], watched[node]), 1
     for step in (-1, 1):
-        others, at = 0.0, home + step
+        others, at, own = 0.0, home + step, (scores[node], watched[node])
         while 0 <= at < count and not (before[order[at], node] or before[node, order[at]]):
             # Places are even numbers, so an odd one lies between two nodes.
             place[node] = 2 * at + step
             passed = order[at]
-            scores[count + passed] = _choose_parents(learn, problem, memory, place, search.parents, passed)[0]
-            others += scores[count + passed] - scores[passed]
-            own = _choose_parents(learn, problem, memory, place, search.parents, node)[0]
-            gain = others + own - scores[node]
+            theirs = scores[passed], watched[passed]
+            if theirs[1] & _bit(node):
+                theirs = _choose_parents(learn, problem, memory, place, search.parents, passed)[:2]
+            if own[1] & _bit(passed):
+                own = _choose_parents(learn, problem, memory, place, search.parents, node)[:2]
+            scores[count + passed], watched[count + passed] = theirs
+            others += theirs[0] - scores[passed]
+            gain = others + own[0] - scores[node]
             if gain > best_gain - problem.settings.tolerance:
                 ties = 1 if gain > best_gain + problem.settings.tolerance else ties + 1
                 if not _below(search.random, ties):
-                    best_gain, best_at, best_score = gain, at, own
+                    best_gain, best_at, best_family = gain, at, own
             at += step
     step = 1 if best_at > home else -1
     for at in range(home, best_at, step):
         order[at] = order[at + step]
-        scores[order[at]] = scores[count + order[at]]
-    order[best_at], scores[node] = node, best_score
+        scores[order[at]], watched[order[at]] = scores[count + order[at]], watched[count + order[at]]
+    order[best_at] = node
+    scores[node], watched[node] = best_family
     _number_places(search)
     return best_gain
 
@@ -89,10 +96,13 @@ def _move_to_best_place(learn: Learn, problem: Problem, memory: Memory, search: 
 @kernel
 def _choose_parents(
     learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, parents: np.ndarray, child: int
-) -> tuple[float, int]:
-    """Grow a family greedily from the earlier nodes, dropping or exchanging parents that others have outdone."""
+) -> tuple[float, int, int]:
+    """Grow a family greedily from the earlier nodes, dropping or exchanging parents that others have outdone.
+
+    Returns its score, the nodes whose places it depended on, and its size.
+    """
     arc_keys, tolerance = memory.arc_keys[child], problem.settings.tolerance
-    key, size, score = arc_keys[child], 0, 0.0
+    key, size, score, watched = arc_keys[child], 0, 0.0, 0
     if problem.rules.required[child, child]:
         for parent in range(len(place)):
             if problem.rules.required[parent, child] and parent != child:
@@ -108,12 +118,16 @@ def _choose_parents(
         slot = recall(memory, smaller)
         if slot < 0:
             slot = learn(problem, memory, smaller, child, parents, size - (left_out >= 0))
-        at = 0
-        while memory.ranked[slot, at] >= 0 and place[memory.ranked[slot, at]] > place[child]:
-            at += 1
-        best = memory.ranked[slot, at]
-        gain = memory.gains[slot, best] if best >= 0 else 0.0
         loss = memory.gains[slot, left_out] if left_out >= 0 else 0.0
+        best = -1
+        for candidate in memory.ranked[slot]:
+            if candidate < 0:
+                break
+            watched |= _bit(candidate)
+            if place[candidate] < place[child]:
+                best = candidate
+                break
+        gain = memory.gains[slot, best] if best >= 0 else 0.0
         if gain > loss + tolerance and loss > IMPOSSIBLE:
             score, key, size = score + gain - loss, smaller, size - (left_out >= 0)
             if best >= 0:
@@ -125,7 +139,12 @@ def _choose_parents(
             doubted -= 1
             if doubted < fixed:
                 break
-    return score, size
+    return score, watched, size
+
+
+@kernel
+def _bit(node: int) -> int:
+    return 1 << (node & 63)
 
 
 @kernel

@@ -56,6 +56,8 @@ class Tables(NamedTuple):
     picked: np.ndarray
     counts: np.ndarray  # cells by lanes
     lane_totals: np.ndarray
+    lane_terms: np.ndarray
+    running: np.ndarray  # sums along the lanes
     x_log_x: np.ndarray
     gram: np.ndarray  # the values' weighted products, and then their squares
     moments: np.ndarray
@@ -87,7 +89,8 @@ class Search(NamedTuple):
     best_order: np.ndarray
     turn: np.ndarray
     place: np.ndarray
-    scores: np.ndarray
+    scores: np.ndarray  # of each family, and then of each with the moving node passed
+    watched: np.ndarray  # likewise: a bit, modulo 64, for each node whose place bears on that family
     toggles: np.ndarray  # from by to: the gain from adding or deleting that arc
     ancestors: np.ndarray
     best_arcs: np.ndarray

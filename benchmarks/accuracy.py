@@ -1,0 +1,182 @@
+"""How close the learned networks come to the true ones, beside bnlearn's tabu and pyAgrum's MIIC.
+
+SHD is the structural Hamming distance between equivalence classes. Columns are shuffled.
+"""
+
+import argparse
+import shutil
+import subprocess
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import networks
+import numpy as np
+import pandas as pd
+
+import bnprep
+
+HERE = Path(__file__).parent
+
+
+def pairs(arcs):
+    return [(arc["from"], arc["to"]) for arc in arcs]
+
+
+def ours(frame, **options):
+    return pairs(bnprep.bootstrap(frame, replicates=0, quiet=True, **options).report["reference"]["arcs"])
+
+
+def saved(frames, folder):
+    paths = [f"{folder}/{number}.csv" for number in range(len(frames))]
+    for frame, path in zip(frames, paths):
+        # bnlearn refuses a column that never varies.
+        frame.loc[:, frame.nunique() > 1].to_csv(path, index=False)
+    return paths
+
+
+def tabu(frames):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = saved(frames, folder)
+        subprocess.run(["Rscript", HERE / "peers/bnlearn_jobs.R", "tabu", *paths], check=True)
+        return [pd.read_csv(path + ".arcs").to_numpy().tolist() for path in paths]
+
+
+def miic(frames, nml=False):
+    import pyagrum
+
+    def learn(path):
+        learner = pyagrum.BNLearner(path)
+        learner.useMIIC()
+        if nml:
+            learner.useNMLCorrection()
+        dag = learner.learnDAG()
+        return [(learner.nameFromId(source), learner.nameFromId(target)) for source, target in dag.arcs()]
+
+    with tempfile.TemporaryDirectory() as folder:
+        return [learn(path) for path in saved(frames, folder)]
+
+
+def peers(discrete):
+    found = {}
+    if shutil.which("Rscript") and not subprocess.run(["Rscript", "-e", "library(bnlearn)"], capture_output=True).returncode:
+        found["bnlearn tabu"] = tabu
+    else:
+        print("skipped: bnlearn (needs Rscript with bnlearn)")
+    if discrete and find_spec("pyagrum"):
+        found |= {"pyAgrum MIIC": miic, "MIIC with NML": lambda frames: miic(frames, nml=True)}
+    elif discrete:
+        print("skipped: pyAgrum")
+    return found
+
+
+def show(title, rows):
+    table = pd.DataFrame(rows).groupby("case", sort=False).sum()
+    table.loc["total"] = table.sum()
+    print(f"\n## {title}\n\n{table.to_string()}")
+    return table.loc["total"]
+
+
+def structure(title, nets, sizes, seeds, blank=False):
+    cases = [(net, rows, seed) for net in nets for rows in sizes for seed in seeds]
+    frames = [net.sample(rows, seed) for net, rows, seed in cases]
+    learned = {"bnprep": [ours(frame) for frame in frames]}
+    if blank:
+        learned["bnprep, 10% blank"] = [ours(net.sample(rows, seed, blank=0.1)) for net, rows, seed in cases]
+    learned |= {name: learn(frames) for name, learn in peers(not nets[0].gaussian).items()}
+    distances = {name: [case[0].distance(arcs) for case, arcs in zip(cases, found)] for name, found in learned.items()}
+    total = show(title, {"case": [f"{net.name} {rows}" for net, rows, _ in cases]} | distances)
+    for peer in [name for name in learned if not name.startswith("bnprep")]:
+        print(f"bnprep / {peer}: {total['bnprep'] / total[peer]:.2f}")
+
+
+def held_out(net, arcs, train, test):
+    """The mean log-likelihood of new rows, with one imaginary row for each configuration of parents."""
+    dag, total = net.matrix(arcs), 0.0
+    for node in range(len(dag)):
+        family = [*np.flatnonzero(dag[:, node]), node]
+        counts = np.zeros([net.tables[member].shape[-1] for member in family])
+        np.add.at(counts, tuple(train[family]), 1)
+        table = (counts + 1 / counts.shape[-1]) / (counts.sum(-1, keepdims=True) + 1)
+        total += np.log(table[tuple(test[family])]).mean()
+    return total
+
+
+def priors(nets, seeds):
+    rows = []
+    for net, size, seed in ((net, size, seed) for net in nets for size in (100, 250, 500) for seed in seeds):
+        report = bnprep.priors(net.sample(size, seed), quiet=True).report
+        train, test = (net.sample_array(n, np.random.default_rng(s)) for n, s in ((size, seed), (5000, 10**6)))
+        row = {"case": f"{net.name} {size}"}
+        for label, key in (("plain", "reference"), ("lower", "lower"), ("priors", "network")):
+            arcs = pairs(report[key]["arcs"])
+            row |= {f"SHD {label}": net.distance(arcs), f"held-out {label}": round(held_out(net, arcs, train, test), 2)}
+        rows.append(row)
+    total = show("Priors", rows)
+    print(f"priors / plain: {total['SHD priors'] / total['SHD plain']:.2f}")
+    noise = [
+        pd.DataFrame(np.random.default_rng(seed).integers(levels, size=(size, 15)))
+        for seed in seeds
+        for levels in (2, 3)
+        for size in (100, 500)
+    ]
+    reports = [bnprep.priors(frame, quiet=True).report for frame in noise]
+    plain, final = (np.mean([len(report[key]["arcs"]) for report in reports]) for key in ("reference", "network"))
+    print(f"arcs among 15 columns of noise: {plain:.1f} plain, {final:.1f} with priors")
+
+
+def measured(net, rows, seed):
+    """Each state shows as a Gaussian bump, with uneven spacing, 3 to 5 standard deviations from the next."""
+    generator = np.random.default_rng(seed)
+    states = net.sample_array(rows, generator)
+    centres = [np.cumsum(generator.uniform(3, 5, table.shape[-1])) for table in net.tables]
+    columns = {node: own[state] + generator.normal(size=rows) for node, own, state in zip(net.nodes, centres, states)}
+    return pd.DataFrame(columns)[generator.permutation(net.nodes)]
+
+
+def discretization(nets, seeds, data):
+    methods = {
+        "hartemink 3": {"method": "hartemink"},
+        "r2 auto": {"method": "r2", "bins": "auto"},
+        "network auto": {"method": "network", "bins": "auto"},
+    }
+
+    def distances(net, frame):
+        binned = {name: bnprep.discretize(frame, quiet=True, **options).table for name, options in methods.items()}
+        return {name: net.distance(ours(table)) for name, table in binned.items()}
+
+    cases = [(net, size, seed) for net in nets for size in (1000, 5000) for seed in seeds]
+    rows = [{"case": f"{net.name} {size}"} | distances(net, measured(net, size, seed)) for net, size, seed in cases]
+    total = show("Hidden states", rows)
+    print(f"network / hartemink: {total['network auto'] / total['hartemink 3']:.2f}")
+    if (data / "sachs_arcs.csv").exists():
+        frame = pd.read_csv(data / "sachs_observational.csv")
+        sachs = networks.Network("sachs", list(frame), np.zeros((frame.shape[1],) * 2, bool), [], [])
+        sachs.arcs = sachs.matrix(pd.read_csv(data / "sachs_arcs.csv").to_numpy())
+        print("Sachs, 17 arcs:", distances(sachs, frame))
+
+
+def main():
+    parts = ["discrete", "gaussian", "priors", "discretization"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--data", type=Path, default=Path("data"), help="holds networks/*.bif and the Sachs files")
+    parser.add_argument("--seed", type=int, default=100)
+    options = parser.parse_args()
+    seeds, chosen = range(options.seed, options.seed + 3), options.only or parts
+    nets = networks.repository(options.data / "networks")
+    if not nets:
+        print(f"no BIF files in {options.data / 'networks'}; using random networks")
+        nets = [networks.random_discrete(count, options.seed) for count in (10, 20, 40)]
+    if "discrete" in chosen:
+        structure("Discrete", nets, (1000, 10_000), seeds, blank=True)
+    if "gaussian" in chosen:
+        structure("Gaussian", [networks.random_gaussian(40, seed) for seed in seeds], [2000], seeds[:2], blank=True)
+    if "priors" in chosen:
+        priors(nets, seeds)
+    if "discretization" in chosen:
+        discretization(nets, seeds, options.data)
+
+
+if __name__ == "__main__":
+    main()
