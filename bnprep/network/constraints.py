@@ -25,6 +25,15 @@ class Constraints:
         """The arcs whose direction is left to the data."""
         return self.allowed.T & ~self.required
 
+    def among(self, nodes: np.ndarray) -> "Constraints":
+        block = np.ix_(nodes, nodes)
+        return Constraints(self.allowed[block], self.required[block], self.before[block], self.max_parents)
+
+    def admit(self, dag: np.ndarray) -> bool:
+        """Whether a DAG of allowed arcs also keeps to the tiers and the limit on parents."""
+        in_order = not self.before.any() or not graph.closure(dag | self.before).diagonal().any()
+        return in_order and dag.sum(0).max() <= self.max_parents
+
 
 def build_constraints(
     data: Dataset,

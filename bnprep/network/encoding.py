@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
-from bnprep.network.kernels.compiler import LANES
-from bnprep.network.kernels.state import Rows, Variables
+from bnprep.network.kernels.state import LANES, Rows, Variables
 
 _LEAST_VARIANCE = 1e-10
 

@@ -13,7 +13,8 @@ from bnprep.network.constraints import Constraints
 from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.encoding import encode, standardize
 from bnprep.network.kernels import entry, gaussian, state
-from bnprep.network.kernels.compiler import LANES
+from bnprep.network.kernels.state import LANES
+from bnprep.network.stand_ins import stand_ins
 from bnprep.stats.information import total_entropy, x_log_x
 
 _SCORES = {"bic": state.BIC, "bde": state.BDEU, "mdl": state.MDL}
@@ -38,9 +39,14 @@ class Learner:
         self._encoded = encode(data)
         self._lanes = self._encoded.rows.bits.shape[1] * LANES
         self._max_cells = min(limits.FAMILY_CELLS, _TABLE_BYTES // (4 * self._lanes))
+        gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in data.variables]
+        self._most_complete = np.argsort(gaps, kind="stable")
         self._stop = np.zeros(1, bool)
         self._local = threading.local()
         self._check_required_families()
+        parts = stand_ins(data) if search == "order" else None
+        self._searches_orders = search == "order" and parts is None
+        self._guides = [(at, Learner(part, constraints.among(at), search, score)) for at, part in parts or ()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (self.data, self.constraints, self.search, self.score_name)
@@ -52,6 +58,8 @@ class Learner:
     def stop(self) -> None:
         """Make running searches return at once, with whatever they have."""
         self._stop[0] = True
+        for _, guide in self._guides:
+            guide.stop()
 
     def learn(
         self,
@@ -65,22 +73,32 @@ class Learner:
         """A DAG. `ties` is the order of nodes that decides between equally good arc moves; else it is random."""
         arcs = self.constraints.required if start is None else start
         order = generator.permutation(len(arcs))
-        if self.search == "order":
-            order = graph.topological_order(self.constraints.before | arcs, order)
-        elif ties is not None:
+        method = state.ARC_MOVES
+        if self._guides:
+            proposed, coefficients = self.constraints.required.copy(), np.full(arcs.shape, coefficient)
+            for nodes, guide in self._guides:
+                block = np.ix_(nodes, nodes)
+                proposed[block] = guide.learn(generator, weights, coefficients[block], restarts, arcs[block])
+            arcs = proposed if self.constraints.admit(proposed) else arcs
+        if self._searches_orders:
+            method, order = state.ORDER, graph.topological_order(self.constraints.before | arcs, order)
+        elif ties is not None and self.search != "order":
             order = ties
-        method = state.ORDER if self.search == "order" else state.ARC_MOVES
         search = self._workspace()[3]
         search.random[0] = generator.integers(2**63)
         self._run(arcs, order, weights, coefficient, method, restarts)
-        return search.arcs.copy()
+        found = [search.arcs.copy()]
+        if self._guides and restarts > 1 and weights is None:
+            # Stand-ins cannot see a category that changes a slope or a spread, so a thorough search also goes without.
+            self._run(self.constraints.required, order, None, coefficient, method, 0)
+            found.append(search.arcs.copy())
+            return max(found, key=lambda dag: self.score(dag, coefficient).value)
+        return found[0]
 
     def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
         """On the original data. With gaps, each family's parents are added the most complete first."""
         if not hasattr(self, "_empty"):
             self._empty = self._score_empty()
-            gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in self.data.variables]
-            self._most_complete = np.argsort(gaps, kind="stable")
         value, fit, cost = self._run(arcs, self._most_complete, None, coefficient, state.SCORE_ONLY, 0)
         likelihood, own_cost = self._empty
         weight = coefficient if isinstance(coefficient, float) else 1.0
@@ -98,19 +116,21 @@ class Learner:
         rows, tables, memory, search = self._workspace()
         counts, unit = self._counts(self.data.weights if weights is None else weights)
         total = float(counts.sum()) * unit
-        limits_ = self.constraints
+        constraints = self.constraints
         settings = state.Settings(
             _SCORES[self.score_name],
             int(np.count_nonzero(counts)),
             unit,
             total,
-            limits_.max_parents,
+            constraints.max_parents,
             self._max_cells,
             2**-26 + 1e-12 * total,
         )
-        required = limits_.required | np.diag(limits_.required.any(0))
         rules = state.Rules(
-            limits_.allowed, required, limits_.before, np.full(arcs.shape, coefficient, float)
+            constraints.allowed,
+            constraints.required,
+            constraints.before,
+            np.full(arcs.shape, coefficient, float),
         )
         search.arcs[:], search.order[:] = arcs, order
         problem = state.Problem(self._encoded.variables, rows, settings, rules, tables)
@@ -144,7 +164,9 @@ class Learner:
                 x_log_x=x_log_x(np.arange(1 << 16)),
                 gram=np.empty((columns + 1, columns)),
                 moments=np.empty(_TABLE_BYTES // 8),
-                small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) * max(limits.PARENTS + 3, columns))),
+                small=np.empty(
+                    (gaussian.SMALL_ROWS, (limits.PARENTS + 3) * max(limits.PARENTS + 3, columns))
+                ),
                 sums=np.empty((state.FAMILY + 1, max(count, 2))),
             )
             slots = min(
@@ -167,8 +189,8 @@ class Learner:
                 best_order=np.empty(count, np.int64),
                 turn=np.zeros(count, np.int64),
                 place=np.empty(count, np.int64),
-                scores=np.empty(2 * count),
-                watched=np.empty(2 * count, np.int64),
+                families=np.zeros((2 * count + 1, limits.PARENTS + 3), np.int64),
+                most_complete=self._most_complete,
                 toggles=np.empty((count, count)),
                 ancestors=np.empty((count, count), bool),
                 best_arcs=np.empty((count, count), bool),

@@ -14,7 +14,7 @@ def climb(learn: Learn, problem: Problem, memory: Memory, search: Search, patien
     """Improve `search.arcs`. With no patience this is hill climbing; with some, tabu search."""
     arcs, tolerance = search.arcs, problem.settings.tolerance
     _find_ancestors(problem.rules, search)
-    _copy(search.best_arcs, arcs)
+    copy_arcs(search.best_arcs, arcs)
     for child in range(len(arcs)):
         _rescore(learn, problem, memory, search, child)
     search.visited[0] = 0
@@ -39,8 +39,8 @@ def climb(learn: Learn, problem: Problem, memory: Memory, search: Search, patien
         stalled += 1
         if score > best + tolerance:
             best, stalled = score, 0
-            _copy(search.best_arcs, arcs)
-    _copy(arcs, search.best_arcs)
+            copy_arcs(search.best_arcs, arcs)
+    copy_arcs(arcs, search.best_arcs)
 
 
 @kernel
@@ -138,7 +138,7 @@ def _link(ancestors: np.ndarray, source: int, target: int) -> None:
 
 
 @kernel
-def _copy(target: np.ndarray, source: np.ndarray) -> None:
+def copy_arcs(target: np.ndarray, source: np.ndarray) -> None:
     for row in range(len(target)):
         for place in range(len(target)):
             target[row, place] = source[row, place]

@@ -1,19 +1,21 @@
 """How kernels are compiled, and where the compiled code is kept."""
 
 import os
+import pickle
+import subprocess
+import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 import numba
-from llvmlite import ir
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-LANES = 16  # counters that one word of a row's bits stands for
 
 # Kernels allocate nothing, so they can do without reference counting.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -34,6 +36,29 @@ def compiled(function: Callable[..., Any], signature: Any, **options: bool) -> A
         numba.config.CACHE_DIR = setting
 
 
+@contextmanager
+def compiling_aside(function: Callable[..., Any], signature: Any, **options: bool) -> Iterator[None]:
+    """On a cold cache, fill it for one function in a second process. If that fails, only time is lost."""
+    folder, helper = _cache_folder(), None
+    if folder and not any(Path(folder).glob(f"*/*.{function.__name__}-*.nbi")):
+        with suppress(OSError):
+            script = "import pickle, sys; sys.path[:] = sys.argv[1:]; pickle.load(sys.stdin.buffer)()"
+            command = [sys.executable, "-P", "-c", script, *sys.path]
+            helper = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+            with cast(BinaryIO, helper.stdin) as orders:
+                pickle.dump(partial(compiled, function, signature, **options), orders)
+    try:
+        yield
+        if helper:
+            helper.wait()
+    finally:
+        if helper:
+            helper.kill()
+
+
+@cache
 def _cache_folder() -> str:
     # numba notices a change only in the entry point's own file, so the folder is named after all of them.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -60,31 +85,3 @@ def _cache_places() -> Iterator[Path]:
         found = private.lstat()
         if found.st_uid == os.getuid() and not found.st_mode & 0o077:
             yield private
-
-
-@intrinsic
-def _add_where_set(_: Any, counters: Any, start: Any, word: Any, weight: Any) -> Any:
-    """`counters[start + k] += weight` for each set bit k of a 16-bit word, as one vector operation."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, offset, bits, amount = arguments
-        vector = ir.VectorType(ir.IntType(32), LANES)
-        data = context.make_array(signature.args[0])(context, builder, array).data
-        address = builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-
-        def repeated(value: Any) -> Any:
-            first = builder.insert_element(ir.Constant(vector, ir.Undefined), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.Constant(vector, [0] * LANES))
-
-        each = ir.Constant(vector, [1 << lane for lane in range(LANES)])
-        is_set = builder.icmp_unsigned(
-            "==", builder.and_(repeated(builder.zext(bits, ir.IntType(32))), each), each
-        )
-        added = builder.select(is_set, repeated(amount), ir.Constant(vector, [0] * LANES))
-        builder.store(builder.add(builder.load(address, align=4), added), address, align=4)
-        return context.get_dummy_value()
-
-    return numba.void(counters, numba.int64, numba.uint16, numba.int32), generate
-
-
-add_where_set: Callable[[Any, int, int, int], None] = _add_where_set

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from bnprep.network.kernels.cells import assign_cells, has_filtered_parent
-from bnprep.network.kernels.compiler import LANES, add_where_set, kernel
+from bnprep.network.kernels.compiler import kernel
 from bnprep.network.kernels.state import (
     BDEU,
     COST,
     FAMILY,
     FIT,
     KEPT,
+    LANES,
     MISSED,
     OWN_COST,
     SEEN,
@@ -19,16 +20,16 @@ from bnprep.network.kernels.state import (
     Tables,
     Variables,
 )
+from bnprep.network.kernels.vectors import add_where_set
 
 _GLANCE = 48
 
 
 @kernel
-def measure_discrete(problem: Problem, child: int, parents: np.ndarray, size: int) -> int:
+def measure_discrete(problem: Problem, child: int, parents: np.ndarray, size: int, cells: int) -> int:
     """Fill `sums`; return how many occupied parent configurations have a filtered parent."""
     variables, tables = problem.variables, problem.tables
     lanes, states = len(tables.lane_totals), variables.states[child]
-    cells = _count(problem, child, parents, size)
     margin = tables.counts[(cells + 1) * lanes : (cells + 2) * lanes]
     for lane in range(lanes):
         tables.lane_terms[lane] = 0
@@ -65,7 +66,7 @@ def measure_discrete(problem: Problem, child: int, parents: np.ndarray, size: in
 
 
 @kernel
-def _count(problem: Problem, child: int, parents: np.ndarray, size: int) -> int:
+def count_table(problem: Problem, child: int, parents: np.ndarray, size: int) -> int:
     rows, tables = problem.rows, problem.tables
     lanes, counts, picked = len(tables.lane_totals), tables.counts, tables.picked
     cell = tables.cell[: problem.settings.rows]

@@ -9,14 +9,13 @@ import numba
 import numpy as np
 
 from bnprep.network.kernels.climb import climb
-from bnprep.network.kernels.compiler import LANES, add_where_set, compiled, kernel
+from bnprep.network.kernels.compiler import compiled, compiling_aside, kernel
+from bnprep.network.kernels.families import score_arcs
 from bnprep.network.kernels.gains import Learn, forget, learn
-from bnprep.network.kernels.gaussian import add_scaled, add_squares
+from bnprep.network.kernels.gaussian import add_squares
 from bnprep.network.kernels.order import search_orders
 from bnprep.network.kernels.state import (
-    COST,
-    FIT,
-    IMPOSSIBLE,
+    LANES,
     ORDER,
     SCORE_ONLY,
     Memory,
@@ -24,7 +23,7 @@ from bnprep.network.kernels.state import (
     Rows,
     Search,
 )
-
+from bnprep.network.kernels.vectors import add_scaled, add_where_set
 
 _lock = threading.Lock()
 _loaded: list[Any] = []
@@ -46,8 +45,9 @@ def _compile(*arguments: Any) -> tuple[Callable[..., Any], Any]:
     learning = whole(problem, memory, numba.uint64, whole, whole[::1], whole)
     running = (numba.types.FunctionType(learning), data, problem, memory, search, whole, whole, whole)
     with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
+        with compiling_aside(learn, learning, no_cpython_wrapper=True):
+            runner = compiled(_run, running, no_cfunc_wrapper=True)
         learner = compiled(learn, learning, no_cpython_wrapper=True)
-        runner = compiled(_run, running, no_cfunc_wrapper=True)
     return runner.overloads[running].entry_point, learner
 
 
@@ -65,7 +65,7 @@ def _run(
     _load(data, problem)
     forget(memory)
     if method == SCORE_ONLY:
-        return _score(learn, problem, memory, search)
+        return score_arcs(learn, problem, memory, search)
     if method == ORDER:
         search_orders(learn, problem, memory, search, restarts)
     climb(learn, problem, memory, search, patience)
@@ -101,20 +101,3 @@ def _load(data: Rows, problem: Problem) -> None:
         source, target = data.codes[variable], rows.codes[variable]
         for row in range(found if problem.variables.codes[variable] > 1 else 0):
             target[row] = source[tables.picked[row]]
-
-
-@kernel
-def _score(learn: Learn, problem: Problem, memory: Memory, search: Search) -> tuple[float, float, float]:
-    score, fit, cost = 0.0, 0.0, 0.0
-    for child in range(len(search.arcs)):
-        key, size = memory.arc_keys[child, child], 0
-        for at in range(len(search.arcs)):
-            parent = search.order[at]
-            if search.arcs[parent, child]:
-                gains = memory.gains[learn(problem, memory, key, child, search.parents, size)]
-                search.parents[size], key, size = parent, key ^ memory.arc_keys[child, parent], size + 1
-                if gains[parent] > IMPOSSIBLE:
-                    score += gains[parent]
-                    fit += problem.tables.sums[FIT, parent]
-                    cost += problem.tables.sums[COST, parent]
-    return score, fit, cost

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bnprep.network.kernels.cells import has_filtered_parent
 from bnprep.network.kernels.compiler import kernel
-from bnprep.network.kernels.discrete import measure_discrete
-from bnprep.network.kernels.gaussian import block_size, measure_gaussian
+from bnprep.network.kernels.discrete import count_table, measure_discrete
+from bnprep.network.kernels.gaussian import block_size, measure_group, sum_products
 from bnprep.network.kernels.state import (
     BDEU,
     COST,
@@ -59,7 +60,23 @@ def learn(
     memory.used[0] += 1
     memory.keys[place], memory.slots[place] = key, slot
     gains, ranked = memory.gains[slot], memory.ranked[slot]
-    _compute(problem, child, parents, size, gains)
+    for candidate in range(len(gains)):
+        gains[candidate] = IMPOSSIBLE
+    if size < problem.settings.max_parents:
+        sums = problem.tables.sums
+        for kind in range(sums.shape[0]):
+            for candidate in range(sums.shape[1]):
+                sums[kind, candidate] = 0
+        if problem.variables.column[child]:
+            groups, terms = sum_products(problem, child, parents, size)
+            starred = 0
+            for group in range(groups):
+                if measure_group(problem, child, terms, group):
+                    starred += has_filtered_parent(problem.variables, parents, size, group)
+        else:
+            cells = count_table(problem, child, parents, size)
+            starred = measure_discrete(problem, child, parents, size, cells)
+        _net_gains(problem, child, parents, size, starred, gains)
     count = 0
     for candidate in range(len(gains)):
         if gains[candidate] > problem.settings.tolerance and problem.rules.allowed[candidate, child]:
@@ -74,21 +91,12 @@ def learn(
 
 
 @kernel
-def _compute(problem: Problem, child: int, parents: np.ndarray, size: int, gains: np.ndarray) -> None:
+def _net_gains(
+    problem: Problem, child: int, parents: np.ndarray, size: int, starred: int, gains: np.ndarray
+) -> None:
+    """Set what each candidate costs against what it explains."""
     variables, settings, sums = problem.variables, problem.settings, problem.tables.sums
     count, continuous = len(gains), variables.column[child] > 0
-    for candidate in range(count):
-        gains[candidate] = IMPOSSIBLE
-    if size >= settings.max_parents:
-        return
-    for kind in range(sums.shape[0]):
-        for candidate in range(sums.shape[1]):
-            sums[kind, candidate] = 0
-    if continuous:
-        starred = measure_gaussian(problem, child, parents, size)
-    else:
-        starred = measure_discrete(problem, child, parents, size)
-
     groups, cells, slopes, coefficients = 1.0, variables.states[child], 0, 0.0
     for at in range(size):
         groups *= variables.states[parents[at]]

@@ -8,9 +8,10 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from bnprep.network.kernels.cells import assign_cells, has_filtered_parent
-from bnprep.network.kernels.compiler import LANES, kernel
-from bnprep.network.kernels.state import FAMILY, FIT, KEPT, MISSED, SEEN, Problem
+from bnprep.network.kernels.cells import assign_cells
+from bnprep.network.kernels.compiler import kernel
+from bnprep.network.kernels.state import FAMILY, FIT, KEPT, LANES, MISSED, SEEN, Problem
+from bnprep.network.kernels.vectors import add_scaled
 
 # The rows of `small`. Moments are a lower triangle, row by row, and then the number of distinct rows.
 _TERMS, _ROW, _GROUP, _REST, _POOLED, _FACTOR, _PART_FACTOR, _SOLVED = range(8)
@@ -24,28 +25,15 @@ def block_size(terms: int, columns: int, lanes: int) -> int:
 
 
 @kernel
-def measure_gaussian(problem: Problem, child: int, parents: np.ndarray, size: int) -> int:
-    """Fill `sums`; return how many occupied parent configurations have a filtered parent."""
-    variables, tables = problem.variables, problem.tables
-    term_columns, terms = tables.small[_TERMS], 1
-    term_columns[0] = 0
-    for at in range(size + 1):
-        column = variables.column[parents[at] if at < size else child]
-        if column:
-            term_columns[terms] = column
-            terms += 1
-    block = block_size(terms, problem.rows.values.shape[1], len(tables.lane_totals))
-    starred = 0
-    for group in range(_accumulate(problem, child, parents, size, terms, block)):
-        if _compare(problem, child, terms, tables.moments[group * block : (group + 1) * block]):
-            starred += has_filtered_parent(variables, parents, size, group)
-    return starred
-
-
-@kernel
-def _accumulate(problem: Problem, child: int, parents: np.ndarray, size: int, terms: int, block: int) -> int:
+def sum_products(problem: Problem, child: int, parents: np.ndarray, size: int) -> tuple[int, int]:
+    """Fill a block of `moments` for each group; return the numbers of groups and of terms."""
     variables, rows, tables = problem.variables, problem.rows, problem.tables
     moments, term_columns, columns = tables.moments, tables.small[_TERMS], rows.values.shape[1]
+    term_columns[0], terms = 0, 1
+    for at in range(size + 1):
+        term_columns[terms] = variables.column[parents[at] if at < size else child]
+        terms += term_columns[terms] > 0
+    block = block_size(terms, columns, len(tables.lane_totals))
     crossed, triangle = (terms + 1) * columns, terms * (terms + 1) // 2
     # In a table with no categories and no gaps, the sums over all rows already hold everything.
     cell = tables.cell[: problem.settings.rows if variables.lane[-1] + variables.codes[-1] > 2 else 0]
@@ -84,14 +72,16 @@ def _accumulate(problem: Problem, child: int, parents: np.ndarray, size: int, te
         add_scaled(target, tables.gram[int(term_columns[term]) if term < terms else columns], 1.0)
         for group in range(1, groups + 1):
             add_scaled(target, moments[group * block + term * columns :], -1.0)
-    return groups
+    return groups, terms
 
 
 @kernel
-def _compare(problem: Problem, child: int, terms: int, block: np.ndarray) -> bool:
-    """Add one group's evidence about each candidate, on the rows where that candidate is observed."""
+def measure_group(problem: Problem, child: int, terms: int, number: int) -> bool:
+    """Add one group's evidence about each candidate, on the rows where that is observed. False if it is empty."""
     variables, small, sums = problem.variables, problem.tables.small, problem.tables.sums
     columns, triangle = problem.rows.values.shape[1], terms * (terms + 1) // 2
+    room = block_size(terms, columns, len(problem.tables.lane_totals))
+    block = problem.tables.moments[number * room : (number + 1) * room]
     by_lane, width = block[(terms + 1) * columns :], triangle + 1
     if not by_lane[triangle]:
         return False
@@ -180,7 +170,9 @@ def _regress(moments: np.ndarray, terms: int, tiny: float, floor: float, factor:
 
 
 @kernel
-def _partial(block: np.ndarray, columns: int, terms: int, factor: np.ndarray, first: int, end: int, out: np.ndarray) -> None:
+def _partial(
+    block: np.ndarray, columns: int, terms: int, factor: np.ndarray, first: int, end: int, out: np.ndarray
+) -> None:
     """Take the parents out of some columns: of their products with the child, and of their sums of squares.
 
     Those end up in the last two rows of `out`, which is laid out like the start of `block`.
@@ -204,12 +196,6 @@ def _likelihood(weight: float, residual: float, rank: float, floor: float) -> fl
     residual = max(residual, 0.0)
     variance = max(residual / max(weight - rank, 1.0), floor)
     return -0.5 * (weight * math.log(2 * math.pi * variance) + residual / variance)
-
-
-@kernel
-def add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
-    for at in range(len(target)):
-        target[at] += factor * source[at]
 
 
 @kernel

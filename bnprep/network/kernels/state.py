@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+LANES = 16  # in one word of a row's bits
 BIC, BDEU, MDL = range(3)
 SCORE_ONLY, ORDER, ARC_MOVES = range(3)
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
@@ -44,7 +45,7 @@ class Rules(NamedTuple):
     """Each matrix is from by to."""
 
     allowed: np.ndarray
-    required: np.ndarray  # the diagonal marks the nodes that have a required parent
+    required: np.ndarray
     before: np.ndarray  # the first may never descend from the second; transitively closed
     coefficient: np.ndarray
 
@@ -89,8 +90,8 @@ class Search(NamedTuple):
     best_order: np.ndarray
     turn: np.ndarray
     place: np.ndarray
-    scores: np.ndarray  # of each family, and then of each with the moving node passed
-    watched: np.ndarray  # likewise: a bit, modulo 64, for each node whose place bears on that family
+    families: np.ndarray  # of each node; then as they would be after a move; then one spare
+    most_complete: np.ndarray  # the nodes, those with the fewest gaps first
     toggles: np.ndarray  # from by to: the gain from adding or deleting that arc
     ancestors: np.ndarray
     best_arcs: np.ndarray
