@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from bnprep.table.levels import as_number, clean
 from bnprep.table.options import ReadOptions, markers_of
 
 DELIMITERS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers and names
+_QUOTED_FIELD = re.compile(rf'(?<![^\r\n{DELIMITERS}])"(?:[^"]++|"")*+(?:"|\Z)')
 _RECORDS = 100
 _COLUMNS = 60  # enough to tell a header from data
 
@@ -79,7 +81,7 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
 
 
 def _records(lines: list[str], start: int, delimiter: str) -> list[Record]:
-    reader = csv.reader(islice(lines, start, None), delimiter=delimiter, skipinitialspace=False)
+    reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
     records, line = [], start
     for fields in islice(reader, _RECORDS):
         records.append(Record(fields, line, start + reader.line_num))
@@ -87,10 +89,9 @@ def _records(lines: list[str], start: int, delimiter: str) -> list[Record]:
     return records
 
 
-def _usual_width(records: list[Record]) -> tuple[int, int]:
+def _commonest_width(widths: Iterable[int]) -> tuple[int, int]:
     """The commonest number of fields, and how many records have it."""
-    widths = Counter(len(record.fields) for record in records if record.filled)
-    return max(widths.items(), key=lambda item: (item[1], item[0] > 1), default=(1, 0))
+    return max(Counter(widths).items(), key=lambda item: (item[1], item[0] > 1), default=(1, 0))
 
 
 def _find_delimiter(lines: list[str], start: int) -> str:
@@ -103,12 +104,10 @@ def _find_delimiter(lines: list[str], start: int) -> str:
     )
     if one_column_of_decimal_commas:
         return ";"
-    present = [delimiter for delimiter in DELIMITERS if any(delimiter in line for line in top)]
-    if present == [","]:
-        return ","
+    rows = re.split(r"[\r\n]+", _QUOTED_FIELD.sub("q", "".join(lines[start : start + _RECORDS])))
     support = {}
-    for delimiter in present:
-        width, count = _usual_width(_records(lines, start, delimiter))
+    for delimiter in DELIMITERS:
+        width, count = _commonest_width(row.count(delimiter) + 1 for row in rows if row.strip())
         if width > 1:
             support[delimiter] = count
     return max(support, key=lambda delimiter: support[delimiter], default=",")
@@ -119,7 +118,7 @@ class _Sample:
 
     def __init__(self, records: list[Record], markers: Markers) -> None:
         self.records = records
-        self.width = _usual_width(records)[0]
+        self.width = _commonest_width(len(record.fields) for record in records if record.filled)[0]
         self.gaps = {"", FILTERED_MARK, *(text.lower() for text in markers.anywhere + markers.among_numbers)}
         self.full = [
             at for at, record in enumerate(records) if len(record.fields) == self.width and record.filled
@@ -173,7 +172,7 @@ class _Sample:
         if not any(self._could_be_header(row) for row in self.full[:30] if row > at):
             return False
         if len(record.fields) != self.width:
-            return not self._is_data(following) or len(self.records[following].fields) != self.width
+            return following not in self.full or self._could_be_header(following)
         if apart:
             return self._is_heading(following) or len(filled) < used - 1 and not self._is_data(following)
         if len(filled) >= used or self._is_data(following):

@@ -37,9 +37,9 @@ def ipc_batches(source: Source) -> Batches:
         file = pa.ipc.open_file(source.open())
         return file.schema, map(file.get_batch, range(file.num_record_batches))
     with source.open() as stream:
-        stream.seek(max(0, stream.size() - 4))
+        stream.seek(max(0, stream.size() - 8))
         # Arrow itself accepts a stream that stops between two batches.
-        if stream.read() != bytes(4):
+        if stream.read() != b"\xff" * 4 + bytes(4):
             raise DataError(f"{source.label} is an incomplete Arrow stream: its writer may have failed.")
     reader = pa.ipc.open_stream(source.open())
     return reader.schema, reader

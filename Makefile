@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BNPREP := $(abspath $(BIN))/bnprep
+# Public networks and data for the benchmarks: networks/*.bif and the Sachs files.
+DATA ?= data
+
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.PHONY: demo test lint bench accuracy interop docs clean
+
+demo: .venv/installed
+	@mkdir -p demo
+	cd demo && $(BNPREP) filter-values ../sample_data/guests.csv --report 1.json \
+	    --missing 'age,income: -1,999' --filtered 'pool_*: if has_pool == "no"' \
+	  | $(BNPREP) dedup --report 2.json \
+	  | $(BNPREP) discretize --method hartemink --report 3.json \
+	  | tee clean.csv \
+	  | $(BNPREP) priors --report 4.json --network guests.net > priors.csv
+	cd demo && $(BNPREP) bootstrap clean.csv --mixture bag.json --report 5.json > arcs.csv
+	cd demo && $(BNPREP) query bag.json --target returns --given room=suite
+	cd demo && $(BNPREP) show 1.json 2.json 3.json 4.json 5.json -o report.html
+	@echo "Open demo/report.html"
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-bench
+	$(BIN)/python benchmarks/speed.py --data $(DATA) $(ARGS)
+
+accuracy: .venv/installed-bench
+	$(BIN)/python benchmarks/accuracy.py --data $(DATA) $(ARGS)
+
+# Opens bnprep's files in pgmpy and, with Rscript on the PATH, in bnlearn.
+interop: .venv/installed-interop
+	$(BIN)/pytest -rs tests/interop/check_tools.py
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/write_commands.py
+
+clean:
+	rm -rf .venv demo
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import pytest
+from support import GUEST_RULES, SAMPLES, csv_of, report, run
+
+
+@pytest.fixture
+def fit():
+    content = csv_of(a=range(10, 19), b=range(9), colour=["red", "blue", "red"] * 3, flag=[0, 1, 1] * 3)
+    run("discretize", "--report", "fit.json", stdin=content)
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--indicators"], ["--on-missing", "drop"], ["--on-missing", "state"], ["--na", "business"]]
+)
+def test_the_pipes_exact_bytes(flags):
+    guests = (SAMPLES / "guests.csv").read_text()
+    marked = run("filter-values", *GUEST_RULES, *flags, "--report", "1.json", stdin=guests).data
+    kept = run("dedup", "--report", "2.json", stdin=marked).data
+    piped = run("discretize", "--method", "hartemink", "--na-out", "NA", "--report", "3.json", stdin=kept).out
+    replay = ["apply", "-r", "1.json", "-r", "2.json", "-r", "3.json", "--strict"]
+    assert run(*replay, stdin=guests).out == piped
+    rows, expected = guests.splitlines(True), {line.split(",")[0]: line for line in piped.splitlines(True)}
+    for row in (rows[1], next(row for row in rows if ",999," in row), next(row for row in rows if ",no,," in row)):
+        assert run(*replay, stdin=rows[0] + row).out == expected["guest_id"] + expected.get(row.split(",")[0], "")
+
+
+def test_new_values_are_kept_counted_and_named(fit):
+    content = csv_of(extra=["x", "y"], b=[1, 2], A=[3, 40], colour=["teal", "red"], flag=[2, 1])
+    result = run("apply", "-r", "fit.json", "--report", "r.json", stdin=content)
+    assert result.columns["a"] == ["[10,12.6667]", "(15.3333,18]"]
+    assert (result.columns["colour"], result.columns["flag"]) == (["teal", "red"], ["2", "1"])
+    assert result.columns["extra"] == ["x", "y"] and "'teal'" in result.err and "outside" in result.err
+    found = report("r.json")
+    assert (found["out_of_range"], found["unseen"], found["columns"]["colour"]["unseen_values"]) == (2, 2, ["teal"])
+    assert "--strict" in run("apply", "-r", "fit.json", "--strict", "-o", "out.csv", stdin=content, code=1).err
+    assert not Path("out.csv").exists()
+
+
+def test_absent_or_unreadable_columns(fit):
+    assert "'b'" in run("apply", "-r", "fit.json", stdin="a,flag\n1,0\n", code=1).err
+    assert "'many'" in run("apply", "-r", "fit.json", stdin="a,b,flag\n1,many,0\n", code=1).err
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda found: json.dumps(found)[:-30], "damaged"),
+        (lambda found: "[1]", "not a bnprep report"),
+        (lambda found: json.dumps(found | {"schema": 2}), "newer"),
+        (lambda found: json.dumps(found | {"command": "bootstrap"}), "nothing to replay"),
+        (lambda found: json.dumps(found | {"columns": {"a": {"cuts": [1]}}}), "damaged"),
+        (lambda found: json.dumps(found | {"columns": {"a": found["columns"]["a"] | {"cuts": [5, 1]}}}), "damaged"),
+    ],
+)
+def test_unusable_report(fit, damage, words):
+    Path("bad.json").write_text(damage(report("fit.json")))
+    message = run("apply", "-r", "bad.json", stdin="a,b,flag\n1,2,0\n", code=1).err
+    assert "bad.json" in message and words in message
