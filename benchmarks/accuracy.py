@@ -137,11 +137,11 @@ def priors(nets, seeds):
     print(f"arcs among 15 columns of noise: {plain:.1f} plain, {final:.1f} with priors")
 
 
-def measured(net, rows, seed):
-    """Each state shows as a Gaussian bump, with uneven spacing, 3 to 5 standard deviations from the next."""
+def measured(net, rows, seed, spacing):
+    """Each state shows as a Gaussian bump, with uneven spacing, `spacing` standard deviations from the next."""
     generator = np.random.default_rng(seed)
     states = net.sample_array(rows, generator)
-    centres = [np.cumsum(generator.uniform(3, 5, table.shape[-1])) for table in net.tables]
+    centres = [np.cumsum(generator.uniform(*spacing, table.shape[-1])) for table in net.tables]
     columns = {
         node: own[state] + generator.normal(size=rows) for node, own, state in zip(net.nodes, centres, states)
     }
@@ -162,12 +162,13 @@ def discretization(nets, seeds, data):
         return {name: net.distance(ours(table)) for name, table in binned.items()}
 
     cases = [(net, size, seed) for net in nets for size in (1000, 5000) for seed in seeds]
-    rows = [
-        {"case": f"{net.name} {size}"} | distances(net, measured(net, size, seed))
-        for net, size, seed in cases
-    ]
-    total = show("Hidden states", rows)
-    print(f"network / hartemink: {total['network auto'] / total['hartemink 3']:.2f}")
+    for spacing in ((3, 5), (5, 8)):
+        rows = [
+            {"case": f"{net.name} {size}"} | distances(net, measured(net, size, seed, spacing))
+            for net, size, seed in cases
+        ]
+        total = show(f"Hidden states, {spacing[0]} to {spacing[1]} standard deviations apart", rows)
+        print(f"network / hartemink: {total['network auto'] / total['hartemink 3']:.2f}")
     if (data / "sachs_arcs.csv").exists():
         frame = pd.read_csv(data / "sachs_observational.csv")
         sachs = networks.Network("sachs", list(frame), np.zeros((frame.shape[1],) * 2, bool), [], [])

@@ -56,9 +56,9 @@ def connect(address: str) -> Iterator[Cluster]:
         raise UsageError(
             "--scheduler needs Dask; install bnprep with its dask extra: pip install '.[dask]'."
         ) from None
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    # Dask logs what it recovers from, such as a lost worker; what it cannot recover from is raised.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -71,7 +71,6 @@ def connect(address: str) -> Iterator[Cluster]:
     finally:
         with suppress(OSError):
             client.close(timeout=2)
-        logger.setLevel(level)
 
 
 def _load(pickled: bytes, version: str) -> Any:

@@ -64,6 +64,13 @@ def check_targets(targets: Sequence[Target]) -> None:
         seen.add(place)
 
 
+def protect_inputs(target: Target, inputs: Sequence[str]) -> None:
+    overwrites = not target.is_stream and target.path in map(os.path.realpath, inputs)
+    require(
+        not overwrites, f"{shown(target.name)} is an input, and would be overwritten; choose another path."
+    )
+
+
 def text_writer(text: str) -> Writer:
     return lambda stream: stream.write(text.encode(errors="backslashreplace"))
 
@@ -105,7 +112,6 @@ def folder(path: str, keep: bool = True) -> Iterator[None]:
         if not wanted:
             with suppress(OSError):
                 os.rmdir(path)
-        raise
 
 
 def _write_draft(draft: str, target: Target, write: Writer) -> None:

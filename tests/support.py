@@ -48,7 +48,9 @@ def run(*arguments, stdin=b"", code=0, **settings):
 def shell(script, **settings):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = ["bash", "-e", "-o", "pipefail", "-c", script]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path}, **settings)
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"PATH": path}, **settings
+    )
 
 
 def columns_of(text):
@@ -82,7 +84,9 @@ def strength(table, first, second):
 
 
 def noisy_copy(values, levels, noise, generator):
-    return np.where(generator.random(len(values)) < noise, generator.integers(levels, size=len(values)), values)
+    return np.where(
+        generator.random(len(values)) < noise, generator.integers(levels, size=len(values)), values
+    )
 
 
 def collider_data(rows=1500, seed=0):
@@ -98,7 +102,7 @@ def awkward_data():
     labels = {
         "Lot Area": ["[-0.5,1.2]", "(1.2,1e+06]"],
         "Lot-Area": ["a b", "a_b"],
-        "größe": ["<5 & \"up\"", "é,(x)", "*"],
+        "größe": ['<5 & "up"', "é,(x)", "*"],
         "table": ["1.5", "-2", "table"],
         "1st": ["0", "1"],
         "数": ["是", "否"],

@@ -8,9 +8,10 @@ import numpy as np
 
 from bnprep.binning import marginal
 from bnprep.binning.summary import standardized
+from bnprep.binning.valleys import valley_cuts
 
 _BLOCKS = 256
-_AUTO_MOST, _AUTO_DEFAULT, _AUTO_DIP = 10, 3, 0.6
+AUTO_MOST, AUTO_SMOOTH = 10, 3
 
 
 def r2_cuts(
@@ -20,16 +21,18 @@ def r2_cuts(
     log: bool = False,
     isolate_zero: bool = False,
 ) -> np.ndarray:
-    """`bins` of None chooses the number. Fewer are made when ties and the minimum size leave no choice."""
+    """`bins` of None counts the clusters. Fewer are made when ties and the minimum size leave no choice."""
     least = max(1, int(np.ceil(min_share * len(ordered) - 1e-9)))
     first, last = int(np.searchsorted(ordered, 0)), int(np.searchsorted(ordered, 0, side="right"))
     parts = [ordered[:first], ordered[last:]] if isolate_zero and last > first else [ordered]
     parts = [part for part in parts if len(part)]
     scaled = standardized(np.log(np.concatenate(parts)) if log else np.concatenate(parts))
-    problems = [_Problem(values, least) for values in np.split(scaled, [len(parts[0])]) if len(values)]
+    sides = [values for values in np.split(scaled, [len(parts[0])]) if len(values)]
+    problems = [_Problem(values, least) for values in sides]
     own_bin = sum(map(len, parts)) < len(ordered)
     if bins is None:
-        counts = [problem.natural_bins() for problem in problems]
+        valleys = [len(valley_cuts(values, least, AUTO_MOST)) for values in sides]
+        counts = [count + 1 if count else AUTO_SMOOTH for count in valleys]
     else:
         counts = _share_bins(problems, max(bins - own_bin, len(problems)))
     starts = [problem.solve(count)[0] for problem, count in zip(problems, counts)]
@@ -63,14 +66,6 @@ class _Problem:
         self.rows = edges.astype(float)
         self.sums, self.squares = (_cumulative(terms, edges) for terms in (values, values * values))
         self.end = len(edges) - 1
-
-    def natural_bins(self) -> int:
-        """On smooth data the error falls as 1/k², so k² times the error dips only at real clusters."""
-        most = int(min(_AUTO_MOST, max(self.rows[-1] // 8, _AUTO_DEFAULT)))
-        scaled = [count**2 * max(self.solve(count)[1], 0) for count in range(1, most + 1)]
-        tolerance = 1e-9 * scaled[0]
-        best = next(at for at, value in enumerate(scaled) if value <= min(scaled) + tolerance)
-        return best + 1 if scaled[best] < _AUTO_DIP * scaled[0] else _AUTO_DEFAULT
 
     def solve(self, bins: int) -> tuple[np.ndarray, float]:
         """The rows at which the second and later bins start, and the sum of squared errors."""

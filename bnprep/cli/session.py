@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 import click
 import pyarrow as pa
 
-from bnprep.errors import require, shown
-from bnprep.outputs import Target, Writer, check_targets, deliver, folder, text_writer
+from bnprep.errors import require
+from bnprep.outputs import Target, Writer, check_targets, deliver, folder, protect_inputs, text_writer
 from bnprep.reports import report_text
 from bnprep.runtime import Runtime, no_progress
 from bnprep.steps import base
@@ -93,13 +93,9 @@ class Session:
         # A table may replace its own input, but nothing else should.
         helpers = [*self.given.get("replay", ()), *self.given.get("mixtures", ())]
         helpers += [path for kind, path in self.given.get("rules", ()) if kind == "rules"]
+        helpers += [self.given[key] for key in ("blacklist", "whitelist") if key in self.given]
         for target in [*others, main]:
             replaces_table = target is main and not self.given.get("suggest")
-            for path in helpers + ([] if replaces_table else [self.given.get("source", "-")]):
-                overwrites = not target.is_stream and target.path == os.path.realpath(path)
-                require(
-                    not overwrites,
-                    f"{shown(target.name)} is an input, and would be overwritten; choose another path.",
-                )
+            protect_inputs(target, helpers if replaces_table else [*helpers, self.given.get("source", "-")])
         binary_on_screen = main.descriptor == 1 and self.format.name in ("parquet", "arrow") and os.isatty(1)
         require(not binary_on_screen, f"{self.format.name} is not for a terminal; use -o, or pipe it on.")

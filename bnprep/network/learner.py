@@ -38,7 +38,6 @@ class Learner:
         self.data, self.constraints, self.search, self.score_name = data, constraints, search, score
         self._encoded = encode(data)
         self._lanes = self._encoded.rows.bits.shape[1] * LANES
-        self._max_cells = min(limits.FAMILY_CELLS, _TABLE_BYTES // (4 * self._lanes))
         gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in data.variables]
         self._most_complete = np.argsort(gaps, kind="stable")
         self._stop = np.zeros(1, bool)
@@ -123,7 +122,7 @@ class Learner:
             unit,
             total,
             constraints.max_parents,
-            self._max_cells,
+            limits.FAMILY_CELLS,
             2**-26 + 1e-12 * total,
         )
         rules = state.Rules(
@@ -157,7 +156,7 @@ class Learner:
             tables = state.Tables(
                 cell=np.empty(length, np.int32),
                 picked=np.empty(length, np.uint32),
-                counts=_aligned((self._max_cells + 2) * self._lanes),
+                counts=_aligned(_TABLE_BYTES // 4),
                 lane_totals=np.empty(self._lanes, np.int32),
                 lane_terms=np.empty(self._lanes),
                 running=np.empty(self._lanes + 1, np.int64),
@@ -202,16 +201,12 @@ class Learner:
         return self._local.workspace
 
     def _check_required_families(self) -> None:
-        variables, columns = self._encoded.variables, self._encoded.rows.values.shape[1]
-        for child in np.flatnonzero(self.constraints.required.any(0)):
-            parents = self.constraints.required[:, child]
-            cells = math.prod(variables.strata[parents].tolist()) * int(variables.states[child])
-            block = gaussian.block_size(np.count_nonzero(variables.column[parents]) + 2, columns, self._lanes)
-            most = _TABLE_BYTES // 8 // block - 1 if variables.column[child] else self._max_cells
+        for name, parents, states in zip(self.data.names, self.constraints.required.T, self.data.states):
+            cells = math.prod(self._encoded.variables.strata[parents].tolist()) * int(states)
             require(
-                cells <= most,
-                f"the required parents of {shown(self.data.names[child])} need a table of {cells:,} cells, and "
-                f"the limit here is {most:,}; require fewer, or use fewer bins.",
+                cells <= limits.FAMILY_CELLS,
+                f"the required parents of {shown(name)} need a table of {cells:,} cells, and the limit is "
+                f"{limits.FAMILY_CELLS:,}; require fewer, or use fewer bins.",
             )
 
     def _score_empty(self) -> tuple[float, float]:

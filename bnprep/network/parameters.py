@@ -31,7 +31,7 @@ class Gate(NamedTuple):
 
 class Fitter:
     def __init__(self, data: Dataset, constraints: Constraints) -> None:
-        self.data, self.before = data, constraints.before
+        self.data, self.before, self.allowed = data, constraints.before, constraints.allowed
         self.states, self.codes = [], []
         for variable in data.variables:
             levels, starred = variable.levels or [], variable.codes == GAP_FILTERED
@@ -41,13 +41,11 @@ class Fitter:
         self.sizes = [len(states) for states in self.states]
         self.complete = [bool((codes >= 0).all()) for codes in self.codes]
         starred_nodes = np.flatnonzero(self.sizes > data.states).tolist()
-        self.gates = {
-            node: self._rank_gates(node, starred_nodes, constraints.allowed) for node in starred_nodes
-        }
+        self.gates = {node: self._rank_gates(node, starred_nodes) for node in starred_nodes}
 
     def fit(self, dag: np.ndarray, weights: np.ndarray | None = None) -> Fitted:
         weights = self.data.weights if weights is None else weights
-        gates = self._place_gates(dag)
+        dag, gates = self._place_gates(dag)
         fitted = Fitted([], [])
         for node in range(len(dag)):
             parents, gate = np.flatnonzero(dag[:, node]).tolist(), gates.get(node)
@@ -96,10 +94,10 @@ class Fitter:
         everything = self._count(given[:-1], given[-1], weights) if given else self.data.total(weights)
         return np.stack([np.maximum(everything - starred, 0), starred], axis=-1)
 
-    def _rank_gates(self, node: int, starred_nodes: list[int], allowed: np.ndarray) -> list[Gate]:
+    def _rank_gates(self, node: int, starred_nodes: list[int]) -> list[Gate]:
         """The variables that explain most of when this one is filtered, best first."""
         starred, ranked = (self.codes[node] == self.sizes[node] - 1).astype(np.int16), []
-        for other in np.flatnonzero(allowed[:, node]).tolist():
+        for other in np.flatnonzero(self.allowed[:, node] | self.before[node]).tolist():
             counts = joint_counts(self.codes[other], starred, (self.sizes[other], 2))
             whole, left = total_entropy(counts.sum(0)), total_entropy(counts).sum()
             if whole - left > max(whole / 2, self.sizes[other] * math.log(self.data.rows) / 2):
@@ -109,14 +107,16 @@ class Fitter:
                 )
         return [Gate(other, closed) for *_, other, closed in sorted(ranked, key=lambda entry: entry[:4])]
 
-    def _place_gates(self, dag: np.ndarray) -> dict[int, Gate]:
-        placed, arcs = {}, dag | self.before
+    def _place_gates(self, dag: np.ndarray) -> tuple[np.ndarray, dict[int, Gate]]:
+        """A gate that descends from its variable cannot be a parent, and becomes a child instead."""
+        placed, dag, arcs = {}, dag.copy(), dag | self.before
         for node, candidates in self.gates.items():
-            for gate in candidates:
-                if not graph.find_path(arcs, node, gate.variable):
-                    placed[node], arcs[gate.variable, node] = gate, True
-                    break
-        return placed
+            free = (gate for gate in candidates if not graph.find_path(arcs, node, gate.variable))
+            if gate := next(free, None):
+                placed[node], arcs[gate.variable, node] = gate, True
+            elif candidates and self.allowed[node, candidates[0].variable]:
+                dag[node, candidates[0].variable] = arcs[node, candidates[0].variable] = True
+        return dag, placed
 
 
 def _smoothed(counts: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from bnprep import limits
 from bnprep.binning import marginal
 from bnprep.binning import network as blanket
 from bnprep.binning.r2 import r2_cuts
+from bnprep.binning.valleys import valley_cuts
 from bnprep.errors import DataError
 from bnprep.network.constraints import build_constraints
 from bnprep.network.dataset import Dataset, Variable, gap_codes
@@ -46,7 +47,10 @@ def network_cuts(
 
     def make_grid(column: Column) -> _Grid:
         ordered = sorted_values(column).finite
-        start = r2_cuts(ordered, plans[column].bins, options.min_share)
+        bins = plans[column].bins
+        start = valley_cuts(ordered, max(1, math.ceil(options.min_share * len(ordered))), bins or _MOST_BINS)
+        if not len(start) or len(start) + 1 < (bins or 0):
+            start = r2_cuts(ordered, bins, options.min_share)
         fine = [
             start,
             marginal.quantile_cuts(ordered, _FINE_BINS),

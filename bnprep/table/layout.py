@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from bnprep import limits
 from bnprep.errors import DataError, listed, shown
 from bnprep.table.cells import FILTERED_MARK, Markers
 from bnprep.table.levels import as_number, clean
@@ -41,7 +40,7 @@ class Layout(NamedTuple):
 
 def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
     """`head` is the start of the file, in whole lines."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), len(head)))
     lines = list(io.StringIO(head, newline=""))
     start, assumed, delimiter = options.skip_rows or 0, [], options.delimiter
     if stated := re.fullmatch(

@@ -44,7 +44,7 @@ def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
             head += more
             size = len(head)
             lines = max(head.count(b"\n"), head.count(b"\r"))
-            if not lines and size >= limits.ROW_BYTES:
+            if size >= limits.ROW_BYTES and max(map(len, head.splitlines())) >= limits.ROW_BYTES:
                 raise _long_row(source)
             if (lines > wanted_lines or size > 4 * limits.ROW_BYTES) and stream.read(1):
                 head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]

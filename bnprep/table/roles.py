@@ -104,7 +104,8 @@ def _judge_mostly_numbers(column: "Column", strays: set[str]) -> Verdict:
     is_scale = column.distinct_numbers(FEW_VALUES) is not None
     if is_scale and strays == {levels.MISSING_LEVEL}:
         return Verdict(Role.CATEGORICAL)
-    if is_scale and column.is_whole and column.kind_counts[cells.WORD] > len(strays):
+    numbers, words = column.kind_counts[[cells.NUMBER, cells.WORD]]
+    if is_scale and words > len(strays) and (column.is_whole or 10 * words > numbers):
         row, text = _first(column, cells.WORD)
         warning = f"{shown(column.name)} is read as categories, because row {row:,} holds {shown(text)}."
         return Verdict(Role.CATEGORICAL, warning=warning)

@@ -28,7 +28,9 @@ def written(extension):
 @pytest.mark.parametrize("extension", ["net", "bif", "xmlbif"])
 def test_pgmpy(extension):
     names, arcs = written(extension)
-    reader = {"net": readwrite.NETReader, "bif": readwrite.BIFReader, "xmlbif": readwrite.XMLBIFReader}[extension]
+    reader = {"net": readwrite.NETReader, "bif": readwrite.BIFReader, "xmlbif": readwrite.XMLBIFReader}[
+        extension
+    ]
     model = reader(f"n.{extension}").get_model()
     assert set(model.edges()) == arcs
     theirs = VariableElimination(model).query([names["table"]], show_progress=False).values
@@ -52,7 +54,10 @@ def test_bnlearn_takes_the_priors_as_beta():
     frame.to_csv("data.csv", index=False)
     bnprep.priors(frame).table.to_csv("priors.csv", index=False)
     script = 'data <- read.csv("data.csv", colClasses = "factor")'
-    assert int(r(f'{script}; cat(narcs(hc(data, score = "bde", prior = "cs", beta = read.csv("priors.csv"))))')) >= 3
+    assert (
+        int(r(f'{script}; cat(narcs(hc(data, score = "bde", prior = "cs", beta = read.csv("priors.csv"))))'))
+        >= 3
+    )
 
 
 @needs_r
@@ -61,4 +66,6 @@ def test_hill_climbing_gives_bnlearns_network(seed):
     frame = collider_data(500, seed).sample(frac=1, axis=1, random_state=seed)
     frame.to_csv("data.csv", index=False)
     ends = r('cat(t(arcs(hc(read.csv("data.csv", colClasses = "factor")))))').split()
-    assert arcs_of(bnprep.bootstrap(frame, replicates=0, search="hc").report["reference"]) == set(zip(ends[::2], ends[1::2]))
+    assert arcs_of(bnprep.bootstrap(frame, replicates=0, search="hc").report["reference"]) == set(
+        zip(ends[::2], ends[1::2])
+    )

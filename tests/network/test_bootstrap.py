@@ -4,7 +4,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import GUEST_RULES, SAMPLES, arcs_of, collider_data, noisy_copy, report, run, skeleton_of, strength
+from support import (
+    GUEST_RULES,
+    SAMPLES,
+    arcs_of,
+    collider_data,
+    noisy_copy,
+    report,
+    run,
+    skeleton_of,
+    strength,
+)
 
 import bnprep
 from bnprep.network import averaging
@@ -23,14 +33,20 @@ def test_strengths_and_directions_are_on_equivalence_classes(resampling):
     assert rows.loc["e", "f"].tolist() == pytest.approx([1, 0.5], abs=0.15)
     assert skeleton_of(found["network"]) == {frozenset(pair) for pair in ("ac", "bc", "cd", "ef")}
     for entry in found["strengths"]:
-        assert entry["standard_error"] == pytest.approx((entry["strength"] * (1 - entry["strength"]) / 50) ** 0.5)
+        assert entry["standard_error"] == pytest.approx(
+            (entry["strength"] * (1 - entry["strength"]) / 50) ** 0.5
+        )
     assert sum(found["distance"]["counts"]) == 50 and found["distance"]["median"] <= 1
 
 
 def test_the_surveys_network_is_recovered():
     marked = run("filter-values", SAMPLES / "guests.csv", *GUEST_RULES).data
-    run("bootstrap", "--report", "r.json", stdin=run("discretize", stdin=run("dedup", stdin=marked).data).data)
-    known = {frozenset(arc) for arc in runpy.run_path(SAMPLES / "make.py")["GUEST_ARCS"] if "bill_usd" not in arc}
+    run(
+        "bootstrap", "--report", "r.json", stdin=run("discretize", stdin=run("dedup", stdin=marked).data).data
+    )
+    known = {
+        frozenset(arc) for arc in runpy.run_path(SAMPLES / "make.py")["GUEST_ARCS"] if "bill_usd" not in arc
+    }
     assert skeleton_of(report("r.json")["network"]) == known
 
 
@@ -39,7 +55,9 @@ def test_the_surveys_network_is_recovered():
 def test_gaps_shared_by_two_columns_invent_no_arc_and_hide_none(numeric, gap):
     generator, rows = np.random.default_rng(3), 1500
     first, second, other = generator.integers(3, size=(3, rows))
-    frame = pd.DataFrame({"first": first, "second": second, "linked": noisy_copy(first, 3, 0.5, generator), "other": other})
+    frame = pd.DataFrame(
+        {"first": first, "second": second, "linked": noisy_copy(first, 3, 0.5, generator), "other": other}
+    )
     frame = frame + generator.normal(0, 0.3, frame.shape) if numeric else frame
     frame = frame.astype(object)
     frame.loc[generator.random(rows) < 0.5, ["first", "second", "linked"]] = gap
@@ -57,7 +75,9 @@ def test_a_rarely_observed_column_does_not_crowd_out_real_parents(gap):
 
 def test_the_same_bytes_on_any_number_of_threads():
     def outputs(*flags):
-        table = run("bootstrap", SAMPLES / "bodies.csv", "--replicates", 12, "--report", "r.json", *flags).data
+        table = run(
+            "bootstrap", SAMPLES / "bodies.csv", "--replicates", 12, "--report", "r.json", *flags
+        ).data
         return table, Path("r.json").read_bytes()
 
     assert outputs("--jobs", 1) == outputs("--jobs", 3)
@@ -67,7 +87,9 @@ def test_the_same_bytes_on_any_number_of_threads():
 def test_rare_levels_are_quiet_and_unusable_columns_are_named():
     frame = collider_data(2000).assign(rare=["yes"] + ["no"] * 1999)
     assert run("bootstrap", "--replicates", 20, stdin=frame[:30].to_csv(index=False)).err == ""
-    frame = frame.assign(note=[f"text {n}" for n in range(2000)], town=[f"t{n % 500}" for n in range(2000)], day="2024-01-01")
+    frame = frame.assign(
+        note=[f"text {n}" for n in range(2000)], town=[f"t{n % 500}" for n in range(2000)], day="2024-01-01"
+    )
     result = run("bootstrap", "--replicates", 2, "--report", "r.json", stdin=frame.to_csv())
     assert set(report("r.json")["left_out"]) == {"", "note", "town", "day"} and "'note'" in result.err
 
@@ -81,7 +103,9 @@ def strengths_of(arcs):
 
 
 def test_a_cycle_loses_its_weakest_arc():
-    dag, skipped = averaging.consensus(strengths_of({(0, 1): (0.6, 1), (1, 2): (0.95, 1), (2, 0): (0.8, 1)}), 0.5)
+    dag, skipped = averaging.consensus(
+        strengths_of({(0, 1): (0.6, 1), (1, 2): (0.95, 1), (2, 0): (0.8, 1)}), 0.5
+    )
     assert np.argwhere(dag).tolist() == [[1, 2], [2, 0]] and skipped == [((0, 1), "cycle")]
 
 
@@ -90,7 +114,9 @@ def test_undirected_pairs_make_no_collider():
     assert dag.sum() == 2 and dag.sum(0).max() == 1
 
 
-@pytest.mark.parametrize(("strengths", "expected"), [([0, 0, 0.9], 0), ([0.1, 0.8, 0.9], 0.1), ([0.8, 0.9, 0.95], 0)])
+@pytest.mark.parametrize(
+    ("strengths", "expected"), [([0, 0, 0.9], 0), ([0.1, 0.8, 0.9], 0.1), ([0.8, 0.9, 0.95], 0)]
+)
 def test_threshold_keeps_every_arc_above_a_half(strengths, expected):
     assert averaging.significance_threshold(np.array(strengths)) == expected
 

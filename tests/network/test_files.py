@@ -36,7 +36,10 @@ def test_pyagrum_opens_the_file_and_agrees(extension):
     frame, path = awkward_data(), f"n.{extension}"
     found = bnprep.bootstrap(frame, replicates=0, network=path, mixture="m.json").report
     Path(path).rename(path := path.replace("xmlbif", "bifxml"))
-    network, names, labels = pyagrum.loadBN(path), *(found["network_file"][key] for key in ("names", "labels"))
+    network, names, labels = (
+        pyagrum.loadBN(path),
+        *(found["network_file"][key] for key in ("names", "labels")),
+    )
     assert len(set(names.values())) == frame.shape[1]
     arcs = {(network.variable(a).name(), network.variable(b).name()) for a, b in network.arcs()}
     assert arcs == {(names[source], names[target]) for source, target in arcs_of(found["network"])} != set()
@@ -98,8 +101,12 @@ def hotel():
     generator = np.random.default_rng(0)
     age, has_pool = generator.integers(20, 80, 900), generator.random(900) < 0.6
     rating = noisy_copy((age > 50).astype(int), 2, 0.3, generator).astype(str)
-    frame = pd.DataFrame({"age": age, "pool": np.where(has_pool, "yes", "no"), "rating": np.where(has_pool, rating, "*")})
-    bnprep.bootstrap(bnprep.discretize(frame, cuts={"age": [50]}).table, replicates=5, mixture="m.json")
+    frame = pd.DataFrame(
+        {"age": age, "pool": np.where(has_pool, "yes", "no"), "rating": np.where(has_pool, rating, "*")}
+    )
+    bnprep.bootstrap(
+        bnprep.discretize(frame, cuts={"age": [50]}).table, replicates=5, mixture="m.json", roots="age"
+    )
 
 
 def test_a_number_falls_into_its_bin(hotel):
@@ -107,9 +114,20 @@ def test_a_number_falls_into_its_bin(hotel):
     assert low.table.equals(edge.table) and high.report["evidence"] == {"age": "(50,79]"}
 
 
+def test_a_gate_that_descends_from_its_variable_still_counts():
+    frame = collider_data().astype(str).assign(a=lambda data: data.a.where(data.e == "1", "*"))
+    bnprep.bootstrap(
+        frame, replicates=0, require=["a->c", "c->e"], forbid="e->c,d", mixture="m.json", search="hc"
+    )
+    assert bnprep.query("m.json", "a", given="e=1").table.reference.iloc[-1] < 0.01
+
+
 def test_a_gate_decides_whether_a_variable_applies(hotel):
-    chances = [bnprep.query("m.json", "rating", given={"pool": state}).table.iloc[-1] for state in ("yes", "no")]
-    assert [(row.state, row["mean"]) for row in chances] == [("*", 0), ("*", 1)]
+    chances = [
+        bnprep.query("m.json", "rating", given={"pool": state}).table.iloc[-1] for state in ("yes", "no")
+    ]
+    assert [(row.state, row.reference) for row in chances] == [("*", 0), ("*", 1)]
+    assert [row["mean"] for row in chances] == pytest.approx([0, 1], abs=0.005)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +146,11 @@ def test_bad_query(hotel, flags, code, words):
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"version": 2}, "newer"), ({"format": "x"}, "not a mixture"), ({"reference": {"parents": [], "tables": []}}, "damaged")],
+    [
+        ({"version": 2}, "newer"),
+        ({"format": "x"}, "not a mixture"),
+        ({"reference": {"parents": [], "tables": []}}, "damaged"),
+    ],
 )
 def test_unusable_mixture(hotel, change, words):
     Path("m.json").write_text(json.dumps(json.loads(Path("m.json").read_text()) | change))
@@ -137,9 +159,17 @@ def test_unusable_mixture(hotel, change, words):
 
 def test_an_intractable_query_is_refused():
     pairs = [[first, second] for first in range(14) for second in range(first)]
-    variables = [{"name": f"v{node}", "states": list("abcd" if node < 14 else "ab")} for node in range(14 + len(pairs))]
+    variables = [
+        {"name": f"v{node}", "states": list("abcd" if node < 14 else "ab")} for node in range(14 + len(pairs))
+    ]
     reference = {"parents": [[]] * 14 + pairs, "tables": [[0.25] * 4] * 14 + [[0.5] * 32] * len(pairs)}
-    document = {"format": "bnprep-mixture", "version": 1, "variables": variables, "reference": reference, "replicates": []}
+    document = {
+        "format": "bnprep-mixture",
+        "version": 1,
+        "variables": variables,
+        "reference": reference,
+        "replicates": [],
+    }
     Path("m.json").write_text(json.dumps(document))
     with pytest.raises(bnprep.DataError, match="intractable"):
         bnprep.query("m.json", "v0", given={variable["name"]: "a" for variable in variables[14:]})

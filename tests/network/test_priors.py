@@ -10,7 +10,7 @@ import bnprep
 
 @pytest.fixture(scope="module")
 def bodies():
-    return bnprep.discretize(pd.read_csv(SAMPLES / "bodies.csv"), method="r2").table
+    return bnprep.discretize(pd.read_csv(SAMPLES / "bodies.csv")).table
 
 
 def test_priors_connect_more_and_the_report_compares(bodies):
@@ -21,7 +21,9 @@ def test_priors_connect_more_and_the_report_compares(bodies):
     prob = table.set_index(["from", "to"]).prob
     own = prob[list(arcs_of(final))]
     assert final["priors"] == pytest.approx({"min": own.min(), "max": own.max(), "mean": own.mean()})
-    assert (prob + prob.swaplevel()[prob.index].to_numpy()).max() <= 1 and len(found["connections"]) == len(prob) / 2
+    assert (prob + prob.swaplevel()[prob.index].to_numpy()).max() <= 1 and len(found["connections"]) == len(
+        prob
+    ) / 2
     curve = pd.DataFrame(found["coefficients"])
     assert curve.coefficient.tolist() == pytest.approx(np.arange(2, 11) / 10)
     assert curve.structure_bits.is_monotonic_decreasing and curve.data_bits.is_monotonic_increasing
@@ -30,7 +32,9 @@ def test_priors_connect_more_and_the_report_compares(bodies):
     assert arcs_of(bnprep.priors(bodies, roots="age,sex", use=table).report["network"]) == arcs_of(final)
 
 
-@pytest.mark.parametrize(("score", "continuous"), [("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")])
+@pytest.mark.parametrize(
+    ("score", "continuous"), [("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")]
+)
 def test_a_prior_tips_a_borderline_arc(score, continuous):
     def joined(frame, prob):
         use = pd.DataFrame({"from": ["a"], "to": ["b"], "prob": [prob]})
@@ -54,7 +58,13 @@ def test_noise_gains_next_to_no_arcs():
 
 @pytest.mark.parametrize(
     ("row", "words"),
-    [("b,c,1.2", "from 0 to 1"), ("b,c,high", "'high'"), ("a,c,0.1", "repeated"), ("c,a,0.6", "sum to"), ("cc,d,0.5", "'cc'")],
+    [
+        ("b,c,1.2", "from 0 to 1"),
+        ("b,c,high", "'high'"),
+        ("a,c,0.1", "repeated"),
+        ("c,a,0.6", "sum to"),
+        ("cc,d,0.5", "'cc'"),
+    ],
 )
 def test_a_bad_priors_file_is_named_by_line(row, words):
     Path("p.csv").write_text(f"from,to,prob\na,c,0.5\n\n{row}\nc,d,0.9\n")
@@ -73,7 +83,11 @@ def test_a_bad_priors_file_is_named_by_line(row, words):
 )
 def test_an_arc_table_becomes_priors(table, expected):
     found = run("priors", "--report", "r.json", stdin=table).columns
-    assert (found["from"], found["to"], [float(prob) for prob in found["prob"]]) == (["A", "B"], ["B", "A"], expected)
+    assert (found["from"], found["to"], [float(prob) for prob in found["prob"]]) == (
+        ["A", "B"],
+        ["B", "A"],
+        expected,
+    )
     assert skeleton_of(report("r.json")["network"]) == {frozenset("AB")}
 
 

@@ -37,7 +37,10 @@ def family_score(frame, child, parents, score, coefficient):
         cost = configurations * (levels[child] - 1) * math.log(rows) / 2
         if score == "bde":
             row, cell = 1 / configurations, 1 / configurations / levels[child]
-            cost = fit - sum(gammaln(row) - gammaln(row + n.sum()) + (gammaln(cell + n) - gammaln(cell)).sum() for n in tables)
+            cost = fit - sum(
+                gammaln(row) - gammaln(row + n.sum()) + (gammaln(cell + n) - gammaln(cell)).sum()
+                for n in tables
+            )
     if score == "mdl":
         cost += math.log(frame.shape[1] * math.comb(frame.shape[1], len(parents)))
     return fit - coefficient * cost
@@ -53,7 +56,14 @@ def four_columns(kind, seed):
 @pytest.mark.parametrize("coefficient", [1.0, 0.3])
 @pytest.mark.parametrize(
     ("kind", "score"),
-    [("discrete", "bic"), ("discrete", "bde"), ("discrete", "mdl"), ("gaussian", "bic"), ("gaussian", "mdl"), ("mixed", "bic")],
+    [
+        ("discrete", "bic"),
+        ("discrete", "bde"),
+        ("discrete", "mdl"),
+        ("gaussian", "bic"),
+        ("gaussian", "mdl"),
+        ("mixed", "bic"),
+    ],
 )
 def test_the_default_search_finds_the_best_network(kind, score, coefficient):
     frame = four_columns(kind, 1)
@@ -66,7 +76,11 @@ def test_the_default_search_finds_the_best_network(kind, score, coefficient):
     }
     best = max(
         sum(
-            max(value for (node, parents), value in local.items() if node == child and set(parents) <= set(order[:at]))
+            max(
+                value
+                for (node, parents), value in local.items()
+                if node == child and set(parents) <= set(order[:at])
+            )
             for at, child in enumerate(order)
         )
         for order in itertools.permutations(frame)
@@ -91,7 +105,11 @@ def test_order_search_ignores_column_order_and_beats_arc_moves(seed):
     frame = tangled(seed)
     found = learned(frame)
     assert found["arcs"] == learned(frame.sample(frac=1, axis=1, random_state=seed))["arcs"]
-    assert found["score"] + 1e-6 >= learned(frame, search="tabu")["score"] >= learned(frame, search="hc")["score"] - 1e-6
+    assert (
+        found["score"] + 1e-6
+        >= learned(frame, search="tabu")["score"]
+        >= learned(frame, search="hc")["score"] - 1e-6
+    )
 
 
 def test_hill_climbing_settles_ties_by_column_order():
@@ -107,8 +125,17 @@ def test_constraints_hold(search, kind):
     for name in {"discrete": "", "gaussian": "abcdefghijkl", "mixed": "efhi"}[kind]:
         frame[name] = frame[name] + np.random.default_rng(ord(name)).normal(0, 0.3, len(frame))
     frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.03)
-    lists = {"blacklist": pd.DataFrame({"from": ["c"], "to": ["d"]}), "whitelist": pd.DataFrame({"from": ["j"], "to": ["h"]})}
-    rules = {"forbid": "[ab]->*", "require": "l->a", "roots": "g", "tier": ["k,l", "c", "b,d"], "max_parents": 2}
+    lists = {
+        "blacklist": pd.DataFrame({"from": ["c"], "to": ["d"]}),
+        "whitelist": pd.DataFrame({"from": ["j"], "to": ["h"]}),
+    }
+    rules = {
+        "forbid": "[ab]->*",
+        "require": "l->a",
+        "roots": "g",
+        "tier": ["k,l", "c", "b,d"],
+        "max_parents": 2,
+    }
     table, found = bnprep.bootstrap(frame, search=search, replicates=10, coefficient=0.5, **lists, **rules)
     for network in (found["reference"], found["network"]):
         arcs = arcs_of(network)
@@ -140,8 +167,12 @@ def test_contradictions_are_named(options, words):
 
 
 def test_huge_families_are_never_allocated():
-    frame = pd.DataFrame(np.random.default_rng(0).integers(150, size=(2000, 6))).map("v{}".format).add_prefix("c")
-    assert max(np.unique([b for _, b in arcs_of(learned(frame, coefficient=1e-6))], return_counts=True)[1]) == 1
+    frame = (
+        pd.DataFrame(np.random.default_rng(0).integers(150, size=(2000, 6))).map("v{}".format).add_prefix("c")
+    )
+    assert (
+        max(np.unique([b for _, b in arcs_of(learned(frame, coefficient=1e-6))], return_counts=True)[1]) == 1
+    )
     with pytest.raises(bnprep.UsageError, match="cells"):
         learned(frame, require="c[1-5]->c0")
 
@@ -149,33 +180,50 @@ def test_huge_families_are_never_allocated():
 @pytest.mark.parametrize("kind", ["discrete", "mixed"])
 def test_a_weight_counts_as_repeated_rows(kind):
     frame, weights = four_columns(kind, 2), np.arange(400) % 4
-    repeated, weighted = learned(frame.loc[frame.index.repeat(weights)]), learned(frame.assign(w=weights), weights="w")
-    assert arcs_of(weighted) == arcs_of(repeated) and weighted["score"] == pytest.approx(repeated["score"], rel=1e-9)
+    repeated, weighted = (
+        learned(frame.loc[frame.index.repeat(weights)]),
+        learned(frame.assign(w=weights), weights="w"),
+    )
+    assert arcs_of(weighted) == arcs_of(repeated) and weighted["score"] == pytest.approx(
+        repeated["score"], rel=1e-9
+    )
 
 
 @pytest.mark.parametrize("rows", [3, 8, 200])
 def test_degenerate_columns_give_finite_scores(rows):
     x = np.random.default_rng(0).normal(size=rows)
     group = np.where(np.arange(rows) < 1, "rare", np.where(x > 0, "up", "down"))
-    frame = pd.DataFrame({"x": x, "copy": x, "twice": 2e9 * x + 1e12, "k": 1.5, "group": group, "flat": np.maximum(x, 0)})
+    frame = pd.DataFrame(
+        {"x": x, "copy": x, "twice": 2e9 * x + 1e12, "k": 1.5, "group": group, "flat": np.maximum(x, 0)}
+    )
     found = bnprep.bootstrap(frame, replicates=10).report
     assert math.isfinite(found["reference"]["score"]) and found["left_out"] == {"k": "constant"}
     assert rows < 8 or not {"x", "copy", "twice"} & set(found["reference"]["orphans"])
 
 
 def test_whole_numbers_with_few_values_are_categories():
-    frame = pd.DataFrame({"ten": np.arange(99) % 10, "eleven": np.arange(99) % 11, "halves": np.arange(99) % 4 / 2})
+    frame = pd.DataFrame(
+        {"ten": np.arange(99) % 10, "eleven": np.arange(99) % 11, "halves": np.arange(99) % 4 / 2}
+    )
     found = bnprep.bootstrap(frame, replicates=0).report
-    assert [entry["type"] for entry in found["variables"].values()] == ["discrete", "continuous", "continuous"]
+    assert [entry["type"] for entry in found["variables"].values()] == [
+        "discrete",
+        "continuous",
+        "continuous",
+    ]
 
 
 @pytest.mark.parametrize("kind", ["discrete", "mixed", "gaussian"])
 def test_no_row_needs_to_be_complete(kind):
     frame = pd.concat([four_columns(kind, seed) for seed in range(8)], ignore_index=True)
-    blanked = frame.assign(e=np.arange(len(frame)) % 7 % 2).mask(np.arange(len(frame))[:, None] % 5 == np.arange(5))
+    blanked = frame.assign(e=np.arange(len(frame)) % 7 % 2).mask(
+        np.arange(len(frame))[:, None] % 5 == np.arange(5)
+    )
     assert blanked.isna().any(axis=1).all()
     found = skeleton_of(learned(blanked))
-    assert {frozenset(pair) for pair in ("ac", "bc", "cd")} <= found and not any("e" in pair for pair in found)
+    assert {frozenset(pair) for pair in ("ac", "bc", "cd")} <= found and not any(
+        "e" in pair for pair in found
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

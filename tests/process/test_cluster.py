@@ -24,8 +24,18 @@ def wait_for(condition):
 @pytest.fixture
 def cluster():
     def start(*arguments):
-        common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", "s.json"]
-        return subprocess.Popen([sys.executable, "-m", "dask", *arguments, *common], stderr=subprocess.DEVNULL)
+        common = [
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--scheduler-file",
+            "s.json",
+        ]
+        return subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *common], stderr=subprocess.DEVNULL
+        )
 
     processes = [start("scheduler", "--port", "0")]
     try:
@@ -51,11 +61,15 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_dies(cluster):
     assert outputs(*priors, "--scheduler", address) == outputs(*priors)
 
     def count(state):
-        return client.run_on_scheduler(lambda dask_scheduler: sum(t.state == state for t in dask_scheduler.tasks.values()))
+        return client.run_on_scheduler(
+            lambda dask_scheduler: sum(t.state == state for t in dask_scheduler.tasks.values())
+        )
 
     bootstrap = ["bootstrap", *LEARN, "--replicates", "600"]
     expected = outputs(*bootstrap)
-    process = subprocess.Popen([*BNPREP, *bootstrap, "--scheduler", address], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        [*BNPREP, *bootstrap, "--scheduler", address], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
     wait_for(lambda: count("memory") > 20 and count("processing"))
     workers[0].kill()
     table, errors = process.communicate(timeout=300)

@@ -40,7 +40,12 @@ def test_output_may_replace_the_input_and_keeps_its_mode():
 
 @pytest.mark.parametrize(
     "flags",
-    [["--report", "big.csv"], ["-o", "r.json", "--to", "csv", "--report", "r.json"], ["--suggest", "-o", "big.csv"], ["-o", "t.xlsx"]],
+    [
+        ["--report", "big.csv"],
+        ["-o", "r.json", "--to", "csv", "--report", "r.json"],
+        ["--suggest", "-o", "big.csv"],
+        ["-o", "t.xlsx"],
+    ],
 )
 def test_outputs_that_would_lose_something_are_refused(before, flags):
     run("filter-values", "big.csv", *flags, code=2)
@@ -59,7 +64,14 @@ def test_running_out_of_room_changes_nothing(before, output):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-@pytest.mark.parametrize("flags", [["-o", "/dev/full", "--report", "r.json"], ["-o", "out.csv", "--report", "/dev/full"], ["--report", "/dev/full"]])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-o", "/dev/full", "--report", "r.json"],
+        ["-o", "out.csv", "--report", "/dev/full"],
+        ["--report", "/dev/full"],
+    ],
+)
 def test_one_full_target_stops_them_all(before, flags):
     assert "No space" in run("dedup", "big.csv", *flags, code=1).err
     assert contents() == before
@@ -67,7 +79,9 @@ def test_one_full_target_stops_them_all(before, flags):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_writing_leaves_no_whole_looking_table(before, number):
-    process = subprocess.Popen([*BNPREP, "dedup", "big.csv", "--report", "r.json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        [*BNPREP, "dedup", "big.csv", "--report", "r.json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
     start = os.read(process.stdout.fileno(), 100) + os.read(process.stdout.fileno(), 100)
     process.send_signal(number)
     rest, errors = process.communicate(timeout=60)
@@ -138,7 +152,9 @@ def test_special_targets():
 def test_text_survives_the_c_locale():
     environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PATH": os.environ["PATH"]}
     Path("größe.csv").write_text("größe,b\né,1\nü,2\n")
-    result = run("filter-values", "größe.csv", "--filtered", "größe: é", "--report", "r.json", env=environment)
+    result = run(
+        "filter-values", "größe.csv", "--filtered", "größe: é", "--report", "r.json", env=environment
+    )
     assert result.out == "größe,b\n*,1\nü,2\n" and "größe" in Path("r.json").read_text()
 
 
@@ -148,9 +164,16 @@ def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path)
     Path("bnprep/network/kernels/__pycache__").touch()
     Path("blocked").touch()
     Path("tmp").mkdir()
-    environment = {"LC_ALL": "C", "TMPDIR": str(tmp_path / "tmp"), "XDG_CACHE_HOME": str(tmp_path / "blocked")}
+    environment = {
+        "LC_ALL": "C",
+        "TMPDIR": str(tmp_path / "tmp"),
+        "XDG_CACHE_HOME": str(tmp_path / "blocked"),
+    }
     command = [sys.executable, "-m", "bnprep", "bootstrap", SAMPLES / "bodies.csv", "--replicates", "3"]
-    processes = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) for _ in range(2)]
+    processes = [
+        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        for _ in range(2)
+    ]
     results = [process.communicate(timeout=600) for process in processes]
     assert results[0] == results[1] == (run(*command[3:]).data, b"")
     cached = {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.nbc")}

@@ -22,8 +22,14 @@ def test_the_pipes_exact_bytes(flags):
     replay = ["apply", "-r", "1.json", "-r", "2.json", "-r", "3.json", "--strict"]
     assert run(*replay, stdin=guests).out == piped
     rows, expected = guests.splitlines(True), {line.split(",")[0]: line for line in piped.splitlines(True)}
-    for row in (rows[1], next(row for row in rows if ",999," in row), next(row for row in rows if ",no,," in row)):
-        assert run(*replay, stdin=rows[0] + row).out == expected["guest_id"] + expected.get(row.split(",")[0], "")
+    for row in (
+        rows[1],
+        next(row for row in rows if ",999," in row),
+        next(row for row in rows if ",no,," in row),
+    ):
+        assert run(*replay, stdin=rows[0] + row).out == expected["guest_id"] + expected.get(
+            row.split(",")[0], ""
+        )
 
 
 def test_new_values_are_kept_counted_and_named(fit):
@@ -33,8 +39,14 @@ def test_new_values_are_kept_counted_and_named(fit):
     assert (result.columns["colour"], result.columns["flag"]) == (["teal", "red"], ["2", "1"])
     assert result.columns["extra"] == ["x", "y"] and "'teal'" in result.err and "outside" in result.err
     found = report("r.json")
-    assert (found["out_of_range"], found["unseen"], found["columns"]["colour"]["unseen_values"]) == (2, 2, ["teal"])
-    assert "--strict" in run("apply", "-r", "fit.json", "--strict", "-o", "out.csv", stdin=content, code=1).err
+    assert (found["out_of_range"], found["unseen"], found["columns"]["colour"]["unseen_values"]) == (
+        2,
+        2,
+        ["teal"],
+    )
+    assert (
+        "--strict" in run("apply", "-r", "fit.json", "--strict", "-o", "out.csv", stdin=content, code=1).err
+    )
     assert not Path("out.csv").exists()
 
 
@@ -51,7 +63,10 @@ def test_absent_or_unreadable_columns(fit):
         (lambda found: json.dumps(found | {"schema": 2}), "newer"),
         (lambda found: json.dumps(found | {"command": "bootstrap"}), "nothing to replay"),
         (lambda found: json.dumps(found | {"columns": {"a": {"cuts": [1]}}}), "damaged"),
-        (lambda found: json.dumps(found | {"columns": {"a": found["columns"]["a"] | {"cuts": [5, 1]}}}), "damaged"),
+        (
+            lambda found: json.dumps(found | {"columns": {"a": found["columns"]["a"] | {"cuts": [5, 1]}}}),
+            "damaged",
+        ),
     ],
 )
 def test_unusable_report(fit, damage, words):

@@ -29,7 +29,12 @@ def fitted(values, **options):
         ([0, 0, 0, 0, 1, 2], {}, ["0", "1", "2"], [4, 1, 1]),
         ([3] * 4 + [8] * 4, {}, ["3", "8"], [4, 4]),
         ([2, 4, 6, 8, INF, INF], {}, ["[2,4]", "(4,6]", "(6,8]"], [2, 1, 3]),
-        ([0.1, 0.2, 0.3, 0.4, 0.5], {"method": "interval", "bins": 4}, ["[0.1,0.2]", "(0.2,0.3]", "(0.3,0.4]", "(0.4,0.5]"], [2, 1, 1, 1]),
+        (
+            [0.1, 0.2, 0.3, 0.4, 0.5],
+            {"method": "interval", "bins": 4},
+            ["[0.1,0.2]", "(0.2,0.3]", "(0.3,0.4]", "(0.4,0.5]"],
+            [2, 1, 1, 1],
+        ),
         ([-0.1, -0.05, 0.15, 0.2], {"method": "interval"}, ["[-0.1,0]", "(0,0.1]", "(0.1,0.2]"], [2, 0, 2]),
         ([0, 1.0000002, 1.0000004, 1.0000006, 2], {"bins": 2}, ["[0,1.0000004]", "(1.0000004,2]"], [3, 2]),
         ([1, 2, 3, 4], {"cuts": "x=1,2.5"}, ["[1,1]", "(1,2.5]", "(2.5,4]"], [1, 1, 2]),
@@ -54,7 +59,11 @@ def test_rounding_moves_no_value():
 numbers = st.floats(-1e300, 1e300) | st.integers(0, 3) | st.integers(0, 9).map(lambda n: 1e9 + n)
 
 
-@given(st.lists(numbers, min_size=2, max_size=40), st.integers(2, 7), st.sampled_from(["quantile", "interval", "r2"]))
+@given(
+    st.lists(numbers, min_size=2, max_size=40),
+    st.integers(2, 7),
+    st.sampled_from(["quantile", "interval", "r2"]),
+)
 def test_labels_are_distinct_and_true_and_gaps_change_nothing(values, bins, method):
     values = [-1.5, 2.5, *map(float, values)]
     found = fitted(values, bins=bins, method=method)
@@ -102,7 +111,13 @@ def test_settings_by_column():
     run("discretize", *flags, stdin=content)
     found = [(entry["method"], entry["bins"]["made"]) for entry in report("r.json")["columns"].values()]
     assert found == [("quantile", 2), ("quantile", 5), ("r2", 4)]
-    for bad in (["--bins", "1"], ["--bins", "auto"], ["--bins", "word=2"], ["--cuts", "a=2,1"], ["--method", "mdlp"]):
+    for bad in (
+        ["--bins", "1"],
+        ["--bins", "auto"],
+        ["--bins", "word=2"],
+        ["--cuts", "a=2,1"],
+        ["--method", "mdlp"],
+    ):
         assert bad[0] in run("discretize", *bad, stdin=content, code=2).err
 
 
@@ -115,7 +130,9 @@ def slow_hartemink(frame, bins, initial):
         for other in frame.columns.drop(name):
             both = frame[[name, other]].dropna()
             if len(both):
-                total += mutual_info_score(np.searchsorted(own, both[name]), np.searchsorted(cuts[other], both[other]))
+                total += mutual_info_score(
+                    np.searchsorted(own, both[name]), np.searchsorted(cuts[other], both[other])
+                )
         return total
 
     for _, name in itertools.product(range(initial - bins), frame):
@@ -138,7 +155,9 @@ def test_hartemink_against_its_definition(seed):
 
 def test_hartemink_starts_from_enough_bins_whatever_the_padding():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["a", "b"])
-    plain, padded = (bnprep.discretize(f, method="hartemink").report for f in (frame, frame.reindex(range(51))))
+    plain, padded = (
+        bnprep.discretize(f, method="hartemink").report for f in (frame, frame.reindex(range(51)))
+    )
     assert plain["columns"]["a"]["cuts"] == padded["columns"]["a"]["cuts"]
     assert bnprep.discretize(frame, method="hartemink", bins=6).table.a.nunique() == 6
 
@@ -152,7 +171,9 @@ def test_r2_against_brute_force(seed):
     generator = np.random.default_rng(seed)
     ordered, bins, share = np.sort(generator.lognormal(size=22).round(1)), 2 + seed % 3, [0, 0.18][seed % 2]
     places = np.flatnonzero(np.diff(ordered)) + 1
-    allowed = [s for s in itertools.combinations(places, bins - 1) if np.diff([0, *s, 22]).min() >= share * 22]
+    allowed = [
+        s for s in itertools.combinations(places, bins - 1) if np.diff([0, *s, 22]).min() >= share * 22
+    ]
     found = fitted(ordered, method="r2", bins=bins, min_share=share)
     best = min(squared_error(ordered, starts) for starts in allowed)
     assert squared_error(ordered, np.cumsum(found["counts"])[:-1]) == pytest.approx(best)
@@ -169,7 +190,9 @@ def test_r2_with_pruning_against_the_plain_programme(shape):
         best = (best[:, None] + gain).max(0)
     found = fitted(ordered, method="r2", bins=5)
     assert min(found["counts"]) >= 40
-    assert squared_error(ordered, np.cumsum(found["counts"])[:-1]) == pytest.approx((ordered**2).sum() - best[-1], rel=1e-9)
+    assert squared_error(ordered, np.cumsum(found["counts"])[:-1]) == pytest.approx(
+        (ordered**2).sum() - best[-1], rel=1e-9
+    )
 
 
 def test_r2_on_a_log_scale_with_zero_apart():
@@ -198,8 +221,16 @@ def slow_mdlp(pairs):
     splits = [at for at in range(1, len(pairs)) if pairs[at - 1][0] < pairs[at][0]]
     if not splits:
         return []
-    at = min(splits, key=lambda at: round(at * entropy(pairs[:at])[0] + (len(pairs) - at) * entropy(pairs[at:])[0], 9))
-    (whole, k), (left, k1), (right, k2), n = entropy(pairs), entropy(pairs[:at]), entropy(pairs[at:]), len(pairs)
+    at = min(
+        splits,
+        key=lambda at: round(at * entropy(pairs[:at])[0] + (len(pairs) - at) * entropy(pairs[at:])[0], 9),
+    )
+    (whole, k), (left, k1), (right, k2), n = (
+        entropy(pairs),
+        entropy(pairs[:at]),
+        entropy(pairs[at:]),
+        len(pairs),
+    )
     gain = whole - (at * left + (n - at) * right) / n
     if gain <= (math.log2(n - 1) + math.log2(3**k - 2) - k * whole + k1 * left + k2 * right) / n:
         return []
@@ -210,7 +241,9 @@ def slow_mdlp(pairs):
 def test_mdlp_against_its_definition(classes):
     generator = np.random.default_rng(classes)
     y = generator.integers(classes, size=200)
-    frame = pd.DataFrame({"x": (y + generator.normal(0, 0.4, 200)).round(1), "noise": generator.random(200), "y": y})
+    frame = pd.DataFrame(
+        {"x": (y + generator.normal(0, 0.4, 200)).round(1), "noise": generator.random(200), "y": y}
+    )
     table, found = bnprep.discretize(frame, method="mdlp", target="y")
     assert found["columns"]["x"]["cuts"] == pytest.approx(slow_mdlp(sorted(zip(frame.x, y))))
     assert table.y.equals(frame.y) and "'noise'" in found["warnings"][0] and table.noise.nunique() == 2
@@ -221,7 +254,9 @@ def test_network_cuts_find_thresholds_that_no_histogram_shows():
     x = generator.random(3000)
     effect = noisy_copy(np.searchsorted([0.15, 0.4], x), 3, 0.2, generator)
     hidden = noisy_copy(effect, 3, 0.3, generator)
-    frame = pd.DataFrame({"x": x, "effect": np.array(list("abc"))[effect], "z": 6 * hidden + generator.normal(size=3000)})
+    frame = pd.DataFrame(
+        {"x": x, "effect": np.array(list("abc"))[effect], "z": 6 * hidden + generator.normal(size=3000)}
+    )
     frame.loc[::20, "x"] = NA
     table, found = bnprep.discretize(frame, method="network", bins="auto")
     assert found["columns"]["x"]["cuts"] == pytest.approx([0.15, 0.4], abs=0.03)

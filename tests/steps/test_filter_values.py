@@ -91,7 +91,11 @@ def test_missing_never_overwrites_filtered_and_counts_add_up():
 
 
 def test_na_can_mean_filtered_while_a_blank_stays_missing():
-    assert run("filter-values", "--filtered", "q: NA", stdin="q,n\nNA,1\n,2\nGd,3\n").columns["q"] == ["*", "", "Gd"]
+    assert run("filter-values", "--filtered", "q: NA", stdin="q,n\nNA,1\n,2\nGd,3\n").columns["q"] == [
+        "*",
+        "",
+        "Gd",
+    ]
 
 
 def test_other_columns_are_untouched_and_idle_rules_warn():
@@ -118,7 +122,10 @@ def test_indicators():
 
 def test_on_missing_leaves_filtered_cells():
     assert run("filter-values", "--on-missing", "drop", stdin=GAPS).out == "a,b\nx,1\n*,*\n"
-    assert run("filter-values", "--on-missing", "state", stdin=GAPS).out == "a,b\nx,1\nmissing,2\n*,*\ny,missing\n"
+    assert (
+        run("filter-values", "--on-missing", "state", stdin=GAPS).out
+        == "a,b\nx,1\nmissing,2\n*,*\ny,missing\n"
+    )
 
 
 def posterior(values, **options):
@@ -165,7 +172,10 @@ def suggested(frame):
 def test_suggestions_go_straight_into_rules():
     Path("rules.toml").write_bytes(run("filter-values", SAMPLES / "guests.csv", "--suggest").data)
     by_hand = ["--missing", "age,income: -1,999", "--filtered", "pool_*: if has_pool == no"]
-    results = [run("filter-values", SAMPLES / "guests.csv", *flags).out for flags in (["--rules", "rules.toml"], by_hand)]
+    results = [
+        run("filter-values", SAMPLES / "guests.csv", *flags).out
+        for flags in (["--rules", "rules.toml"], by_hand)
+    ]
     assert results[0] == results[1]
 
 
@@ -189,7 +199,12 @@ def test_codes_are_suggested_and_real_values_are_not():
             "vote": generator.integers(-1, 2, rows),
         }
     )
-    assert sorted(rule for _, rule in suggested(frame)) == ["age: 98, 99", "glucose: 0", "likert: 9", "visits: -1"]
+    assert sorted(rule for _, rule in suggested(frame)) == [
+        "age: 98, 99",
+        "glucose: 0",
+        "likert: 9",
+        "visits: -1",
+    ]
 
 
 def test_skip_rules_are_suggested_and_random_gaps_are_not():

@@ -20,7 +20,12 @@ from bnprep.table.write import choose_format, write_table
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 words = st.text("ab,;\t|\"'\n\r #*é€", max_size=5).map("w{}w".format)
 cell_kinds = st.sampled_from(
-    [words, st.floats(allow_nan=False).map(repr), st.integers(-(10**12), 10**12).map(str), st.sampled_from(["007", "07"])]
+    [
+        words,
+        st.floats(allow_nan=False).map(repr),
+        st.integers(-(10**12), 10**12).map(str),
+        st.sampled_from(["007", "07"]),
+    ]
 )
 
 
@@ -36,7 +41,9 @@ def meaning(table):
     def cells(column):
         numeric = column.verdict.holds_numbers
         for batch in column.batches:
-            for state, number, text in zip(column.states(batch), column.numbers(batch), column.text(batch).to_pylist()):
+            for state, number, text in zip(
+                column.states(batch), column.numbers(batch), column.text(batch).to_pylist()
+            ):
                 yield (state, None) if state != OBSERVED else (state, number if numeric else canonical(text))
 
     return {column.name: list(cells(column)) for column in table.columns}
@@ -57,11 +64,13 @@ def test_any_table_survives_every_format(path, columns):
     assert meaning(through(through(table, "first.csv"), path)) == meaning(table)
 
 
-pieces = [*"ab1,,;\t\"\n\n\r *.-0é\0", "NA", "1,5", "1e9", "sep=", "PAR1", "\ufeff", "inf"]
+pieces = [*'ab1,,;\t"\n\n\r *.-0é\0', "NA", "1,5", "1e9", "sep=", "PAR1", "\ufeff", "inf"]
 
 
 @settings(in_one_folder, max_examples=600)
-@given(st.lists(st.sampled_from(pieces), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary())
+@given(
+    st.lists(st.sampled_from(pieces), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary()
+)
 def test_any_bytes_give_a_whole_table_or_a_message(content):
     Path("in.csv").write_bytes(content)
     with contextlib.suppress(BnprepError):
@@ -69,7 +78,21 @@ def test_any_bytes_give_a_whole_table_or_a_message(content):
         assert table.columns and all(len(cells) == table.rows for cells in meaning(table).values())
 
 
-tokens = [*"xw:,()'\"`*<>=!", " ", "if ", " and ", " or ", "not ", " in ", " is ", "missing", "1", "..", "x: if ", "x: "]
+tokens = [
+    *"xw:,()'\"`*<>=!",
+    " ",
+    "if ",
+    " and ",
+    " or ",
+    "not ",
+    " in ",
+    " is ",
+    "missing",
+    "1",
+    "..",
+    "x: if ",
+    "x: ",
+]
 
 
 @settings(max_examples=1000)

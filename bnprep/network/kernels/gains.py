@@ -62,7 +62,7 @@ def learn(
     gains, ranked = memory.gains[slot], memory.ranked[slot]
     for candidate in range(len(gains)):
         gains[candidate] = IMPOSSIBLE
-    if size < problem.settings.max_parents:
+    if size < problem.settings.max_parents and _has_room(problem, child, parents, size):
         sums = problem.tables.sums
         for kind in range(sums.shape[0]):
             for candidate in range(sums.shape[1]):
@@ -91,6 +91,19 @@ def learn(
 
 
 @kernel
+def _has_room(problem: Problem, child: int, parents: np.ndarray, size: int) -> bool:
+    """Whether the scratch space holds this family's tables for every candidate."""
+    variables, tables = problem.variables, problem.tables
+    cells, terms, lanes = variables.states[child], 2, len(tables.lane_totals)
+    for at in range(size):
+        cells *= variables.strata[parents[at]]
+        terms += variables.column[parents[at]] > 0
+    if variables.column[child]:
+        return (cells + 1) * block_size(terms, problem.rows.values.shape[1], lanes) <= len(tables.moments)
+    return (cells + 2) * lanes <= len(tables.counts)
+
+
+@kernel
 def _net_gains(
     problem: Problem, child: int, parents: np.ndarray, size: int, starred: int, gains: np.ndarray
 ) -> None:
@@ -116,18 +129,12 @@ def _net_gains(
         own_cost += math.lgamma(count + 1.0) - math.lgamma(size + 1.0) - math.lgamma(count - size + 1.0)
         naming = math.log((count - size) / (size + 1))
     child_rows, child_missed = _child_rows(problem, child)
-    kept, lanes, columns = sums[FAMILY, KEPT], len(problem.tables.lane_totals), problem.rows.values.shape[1]
-    most_groups = len(problem.tables.moments) // block_size(slopes + 3, columns, lanes) - 1
+    kept = sums[FAMILY, KEPT]
 
     for candidate in range(count):
-        is_slope, seen, missed = (
-            variables.column[candidate] > 0,
-            sums[SEEN, candidate],
-            sums[MISSED, candidate],
-        )
-        too_large = cells * variables.strata[candidate] > (most_groups if continuous else settings.max_cells)
-        too_few_rows = seen < 0.5 or (size > 0 and kept - missed < _LEAST_SHARE * child_rows)
-        if too_large or too_few_rows or (is_slope and not continuous):
+        is_slope = variables.column[candidate] > 0
+        seen, missed = sums[SEEN, candidate], sums[MISSED, candidate]
+        if cells * variables.strata[candidate] > settings.max_cells or (is_slope and not continuous):
             continue
         if settings.score != BDEU:
             added = groups if is_slope else groups * (variables.states[candidate] - 1) * (alone + slopes)
@@ -136,8 +143,13 @@ def _net_gains(
         mean = (coefficients + problem.rules.coefficient[candidate, child]) / (size + 1)
         cost = mean * sums[COST, candidate] + ((mean - coefficients / size) * own_cost if size else 0.0)
         # Missing cells hide evidence, which is scaled back up; filtered cells have none to hide.
-        scale = min((child_rows + child_missed) / kept * (seen + missed) / seen, _MOST_SCALE)
+        scale = 1.0
+        if seen > 0.5:
+            scale = min((child_rows + child_missed) / kept * (seen + missed) / seen, _MOST_SCALE)
         gains[candidate] = scale * (sums[FIT, candidate] - cost)
+        # A parent that would leave the others too few rows to be judged on is not worth adding.
+        if seen < 0.5 or (size > 0 and kept - missed < _LEAST_SHARE * child_rows):
+            gains[candidate] = min(gains[candidate], 0.0)
         sums[FIT, candidate] *= scale
         sums[COST, candidate] *= scale
     gains[child] = IMPOSSIBLE
