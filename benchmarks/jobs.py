@@ -59,7 +59,7 @@ def _transforms():
 
 
 def _learning():
-    climbers = {name: ("bootstrap", 200) for name in ("pybnesian", "pyagrum", "bnlearn")}
+    climbers = dict.fromkeys(("pybnesian", "pyagrum", "bnlearn"), ("bootstrap", 200))
     yield Job("bootstrap", "alarm-2e4-37.csv", {"search": "hc"}, climbers)
     yield Job("bootstrap", "alarm-2e4-37.csv", {}, climbers)
     yield Job("bootstrap", "gaussian-2000-50.csv", {"search": "hc"}, {"pybnesian": ("bootstrap", 200)})

@@ -81,38 +81,40 @@ class _Merger:
         self.weights = np.divide(1, shared_rows, out=np.zeros(shared_rows.shape), where=shared_rows > 0)
         self.loss = np.zeros(len(counts))  # of merging each bin with the next one alive
         for column, size in enumerate(sizes):
-            bins = self.starts[column] + np.arange(size)
-            self.loss[bins[:-1]] = self._losses(column, bins)
+            self._set_losses(
+                column, self.starts[column] + np.arange(size), self.weights[column].take(self.owner)
+            )
 
     def bins_of(self, column: int) -> np.ndarray:
         first, last = np.searchsorted(self.alive, self.starts[column : column + 2])
         return self.alive[first:last]
 
     def merge_best(self, column: int) -> None:
-        bins = self.bins_of(column)
-        losses = self.loss[bins[:-1]]
-        place = int(np.argmax(losses <= losses.min() + _TIE))
-        kept, gone = bins[place], bins[place + 1]
-        self.alive = alive = self.alive[self.alive != gone]
+        first, last = self.alive.searchsorted(self.starts[column : column + 2]).tolist()
+        losses = self.loss.take(self.alive[first : last - 1])
+        at = first + int((losses <= losses.min() + _TIE).argmax())
+        kept, gone = self.alive[at : at + 2].tolist()
+        self.alive = alive = np.concatenate([self.alive[: at + 1], self.alive[at + 2 :]])
+        weights = self.weights[column].take(self.owner.take(alive))
         rows = np.empty((3, len(alive)), np.intp)
         rows[0], rows[1] = self.counts[kept].take(alive), self.counts[gone].take(alive)
         np.add(rows[0], rows[1], out=rows[2])
-        pooled = self._pooling(rows.T)
-        weights = self.weights[column].take(self.owner[alive[:-1]])
-        self.loss[alive[:-1]] += (pooled[:, 0] + pooled[:, 1] - pooled[:, 2]) * weights
-        self.counts[kept, alive] = self.counts[alive, kept] = rows[2]
+        terms = self.x_log_x.take(rows)
+        # Pooling across two columns is meaningless and unused, but its sum may pass the table's end.
+        pooled = self.x_log_x.take(rows[:, :-1] + rows[:, 1:], mode="clip")
+        alone = terms[0] + terms[1] - terms[2]
+        change = pooled[0] + pooled[1] - pooled[2] - alone[:-1] - alone[1:]
+        self.loss[alive[:-1]] += change * weights[:-1]
+        self.counts[kept][alive] = self.counts[:, kept][alive] = rows[2].astype(self.counts.dtype)
         self.margins[kept] += self.margins[gone]
-        around = self.bins_of(column)[max(place - 1, 0) : place + 2]
-        self.loss[around[:-1]] = self._losses(column, around)
+        self._set_losses(column, alive[max(at - 1, first) : min(at + 2, last - 1)], weights)
 
-    def _losses(self, column: int, bins: np.ndarray) -> np.ndarray:
+    def _set_losses(self, column: int, bins: np.ndarray, weights: np.ndarray) -> None:
         cells = self.counts[bins].take(self.alive, axis=1).astype(np.intp)
-        margins, weights = self.margins[bins], self.weights[column]
-        in_cells = self._pooling(cells) @ weights.take(self.owner[self.alive])
-        return self._pooling(margins) @ weights - in_cells
+        in_margins = self._pooling(self.margins[bins]) @ self.weights[column]
+        self.loss[bins[:-1]] = in_margins - self._pooling(cells) @ weights
 
     def _pooling(self, counts: np.ndarray) -> np.ndarray:
         """How n log n grows when each row of counts is pooled with the next."""
         terms = self.x_log_x.take(counts)
-        # Pooling across two columns is meaningless and unused, but its sum may pass the table's end.
-        return self.x_log_x.take(counts[:-1] + counts[1:], mode="clip") - terms[:-1] - terms[1:]
+        return self.x_log_x.take(counts[:-1] + counts[1:]) - terms[:-1] - terms[1:]

@@ -29,7 +29,8 @@ def run_step(command: str, step: Any, given: dict[str, Any]) -> None:
     if hasattr(options, "inherited"):
         session.given = {key: value for key, value in options.inherited().items() if value} | session.given
     reading = session.options(ReadOptions)
-    table = read_table(session.given["source"], reading, session.runtime)
+    eager = command != "filter-values" or "report" in session.given
+    table = read_table(session.given["source"], reading, session.runtime, eager)
     result = step.run(table, options, session.runtime)
     session.finish([options, asdict(reading) | {"na_out": session.given.get("na_out")}], table, result)
 

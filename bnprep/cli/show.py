@@ -17,16 +17,13 @@ def command(reports: tuple[str, ...], output: str | None) -> None:
       bnprep show 3.json
       bnprep show 1.json 2.json 3.json 4.json 5.json -o report.html
     """
-    from bnprep.outputs import Target, check_targets, deliver, text_writer
+    from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
     from bnprep.views.sections import read_section
 
     target = Target("-" if output is None else output)
     check_targets([target])
+    protect_inputs(target, reports)
     if not target.is_stream:
-        require(
-            target.path not in map(os.path.realpath, reports),
-            f"{shown(target.name)} is an input, and would be overwritten; choose another path.",
-        )
         require(
             os.path.splitext(target.name)[1].lower() in ("", ".html", ".htm"),
             f"-o writes a web page, so name it .html rather than {shown(target.name)}.",

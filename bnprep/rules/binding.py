@@ -34,6 +34,8 @@ def bind(state: str, text: str, table: Table, selected: Collection[str]) -> Boun
 
 
 def _has_numbers(table: Table, name: str) -> bool:
+    if table[name].starts_numeric:
+        return True
     counts = table[name].kind_counts
     return bool(counts[cells.NUMBER] or counts[cells.PADDED] or not counts[cells.WORD])
 

@@ -50,7 +50,7 @@ def suggest_rules(table: Table, columns: list[Column], runtime: Runtime) -> list
         *(rule for column in columns for rule in _word_rules(column)),
         *_zero_rules(zeros, table.rows),
         *_skip_rules({column: best[column] for column in targets if column in best}),
-        *_na_rules([column for column in table.ambiguous_na() if column in surveys and column not in best]),
+        *_na_rules([column for column in table.ambiguous_na(columns) if column not in best]),
     ]
 
 

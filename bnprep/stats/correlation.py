@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_ROUNDING = 1e-11  # of a sum of products, relative to its size
+BLOCK_ROWS = 8192
+_ROUNDING = 1e-4  # of a single-precision sum of that many products, relative to its size
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
@@ -47,7 +48,7 @@ def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     same = left is right
     x, x_seen = _zeroed(left)
     y, y_seen = (x, x_seen) if same else _zeroed(right)
-    sums = np.empty((6, len(x), len(y)))
+    sums = np.empty((6, len(x), len(y)), x.dtype)
     sums[0] = _sums_where(x_seen, y_seen) if x_seen is not None else _sums_where(y_seen, None, x.shape[1]).T
     sums[1], sums[3] = _sums_where(x, y_seen), _sums_where(x * x, y_seen)
     if same:
@@ -86,8 +87,12 @@ def correlation_range(
 
 
 def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    seen = np.isfinite(values)
-    return (values, None) if seen.all() else (np.where(seen, values, 0), seen.astype(float))
+    seen = ~np.isnan(values)
+    if seen.all():
+        return values, None
+    zeroed = values.copy()
+    zeroed[~seen] = 0
+    return zeroed, seen.astype(values.dtype)
 
 
 def _sums_where(values: np.ndarray | None, seen: np.ndarray | None, rows: int = 0) -> np.ndarray:

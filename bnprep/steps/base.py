@@ -46,12 +46,13 @@ def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:
 def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: bool = True) -> None:
     """Work out the columns' roles, and speak up about the doubtful ones."""
     chosen = list(columns)
+    table.scan(chosen, runtime)
     for column, verdict in zip(chosen, table.map_columns(lambda column: column.verdict, chosen, runtime)):
         if strict:
             column.check()
         if verdict.problem or verdict.warning:
             runtime.warn(verdict.problem or verdict.warning)
-    if ambiguous := [column.name for column in table.ambiguous_na() if column in chosen]:
+    if ambiguous := [column.name for column in table.ambiguous_na(chosen)]:
         runtime.warn(
             f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
             "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'."

@@ -14,7 +14,6 @@ from bnprep.table.column import Column, Mask
 from bnprep.table.table import Table
 
 _BLOCK = 512  # columns in one matrix product
-_BLOCK_CELLS = 1 << 21
 
 
 def measure(method: str, first: Column, second: Column) -> tuple[float, int]:
@@ -59,10 +58,10 @@ def _screen_numbers(
 
     def sums_of(task: tuple[range, range, int]) -> np.ndarray:
         left, right, batch = task
-        step = _BLOCK_CELLS // len(left)
+        step = correlation.BLOCK_ROWS
         with np.errstate(all="ignore"):
-            lefts = np.array([values[at](batch) for at in left])
-            rights = lefts if left == right else np.array([values[at](batch) for at in right])
+            lefts = np.array([values[at](batch) for at in left], np.float32)
+            rights = lefts if left == right else np.array([values[at](batch) for at in right], np.float32)
             total = np.zeros((6, len(left), len(right)))
             for start in range(0, lefts.shape[1], step):
                 part = lefts[:, start : start + step]
@@ -98,8 +97,13 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
         if len(sample):
             centre = np.sort(sample)[len(sample) // 2]
             scale = 1 / (np.abs(sample - centre).max() or abs(centre) or 1)
-            return lambda batch: (column.numbers(batch) - centre) * scale  # noqa: B023
-    return column.numbers
+            return partial(_shifted, column, centre, scale)
+    return partial(_shifted, column, 0, 1)
+
+
+def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndarray:
+    numbers = column.numbers(batch)
+    return np.where(np.isinf(numbers), np.nan, (numbers - centre) * scale)
 
 
 def _screen_categories(

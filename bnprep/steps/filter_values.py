@@ -61,11 +61,11 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
         return _suggest(table, selected, runtime)
     fitted, marked = fit(table, selected, options, runtime)
     columns = [marked[column.name] for column in selected]
-    fitted["columns"] = {column.name: dict(zip(STATE_NAMES, column.state_counts)) for column in columns}
 
     def details() -> Report:
         from bnprep.steps.gap_report import describe_gaps
 
+        base.inspect(marked, columns, runtime, strict=False)
         found = describe_gaps(marked, columns, options.mean_prior, options.precision_prior, runtime)
         return found | base.input_details(marked, Selection())
 
@@ -78,7 +78,11 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
     rules = [bind(state, text, table, set(chosen)) for state, text in options.rules]
     marked, counts = _mark(table, rules, (), runtime)
     columns = [marked[name] for name in chosen]
-    base.inspect(marked, columns, runtime, strict=False)
+    # Numbers pass through as text, so unless there is a report to write they need not be read at all.
+    named = {name for rule in rules for name in rule.columns}
+    base.inspect(
+        marked, (c for c in columns if c.name in named or not c.starts_numeric), runtime, strict=False
+    )
     entries = [
         {"state": state, "rule": text, "columns": rule.columns, "reads": rule.reads} | _tally(rule, found)
         for (state, text), rule, found in zip(options.rules, rules, counts)
@@ -149,6 +153,9 @@ def _suggest(table: Table, selected: list[Column], runtime: Runtime) -> Result:
 def _mark(
     table: Table, rules: list[BoundRule], respelled: Sequence[str], runtime: Runtime
 ) -> tuple[Table, list[np.ndarray]]:
+    used = {name: table[name] for rule in rules for name in (*rule.columns, *rule.reads.values())}
+    table.scan(used.values(), runtime)
+
     def mark(batch: int) -> tuple[list[np.ndarray], dict[str, Mask]]:
         marking = Marking(table, batch)
         counts = [marking.run(rule) for rule in rules]
@@ -162,6 +169,7 @@ def _mark(
         for name in set(respelled).union(*states)
     ]
     marked = table.with_changed(changed)
+    marked.scan(changed, runtime)
     for name in {name: None for rule in rules for name in ordered_columns(rule)}:
         marked[name].check()
     return marked, [sum(parts) for parts in zip(*counts)]

@@ -9,7 +9,7 @@ from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.stats import gaps
 from bnprep.stats.posterior import gaussian_posterior
-from bnprep.table.cells import FILTERED, MISSING, OBSERVED
+from bnprep.table.cells import FILTERED, MISSING, OBSERVED, STATE_NAMES
 from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
@@ -23,13 +23,13 @@ def describe_gaps(
     table: Table, columns: list[Column], mean_prior: Any, precision_prior: Any, runtime: Runtime
 ) -> Report:
     def describe(column: Column) -> Report:
+        entry = {"role": str(column.role)} | dict(zip(STATE_NAMES, column.state_counts))
         if column.role != Role.NUMERIC or column.verdict.problem:
-            return {"role": str(column.role)}
+            return entry
         numbers = column.all_numbers()
         finite = np.isfinite(numbers)
         observed = numbers if finite.all() else numbers[finite]
-        return {
-            "role": str(column.role),
+        return entry | {
             "posterior": gaussian_posterior(observed, mean_prior, precision_prior),
         }
 

@@ -1,5 +1,6 @@
 """What each cell of a chunk holds: a number, a word, or one of the spellings of a gap."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,15 +67,19 @@ def _read_text(text: pa.Array, markers: Markers) -> Cells:
         if not plain.any():
             return _read_by_distinct_value(text, markers)
         candidates = text if all_plain else arrow.only_where(text, plain)
-        arrow.floats(candidates[:16])  # a cast that fails throughout, as on dates, is slow
+        if len(text) > 4096:
+            arrow.floats(candidates[:16])  # a cast that fails throughout, as on dates, is slow
         numbers = arrow.floats(candidates)
     except pa.ArrowInvalid:
         return _read_by_distinct_value(text, markers)
     rest = np.flatnonzero(np.isnan(numbers))
     if not len(rest):
         return Cells(None, numbers)
-    others = _read_by_distinct_value(arrow.take(text, rest), markers)
     kinds = np.zeros(len(text), np.uint8)
+    if len(rest) == text.null_count:
+        kinds[rest] = BLANK
+        return Cells(kinds, numbers)
+    others = _read_by_distinct_value(arrow.take(text, rest), markers)
     kinds[rest] = others.kinds
     if others.numbers is not None:
         numbers = numbers.copy()
@@ -98,7 +103,22 @@ def _starts_like_number(text: pa.Array) -> np.ndarray:
 
 def _read_by_distinct_value(array: pa.Array, markers: Markers) -> Cells:
     distinct, places = arrow.encode(array)
-    text = arrow.trim(arrow.as_text(distinct))
+    text = arrow.as_text(distinct)
+    kinds, numbers = (
+        _classify_few(tuple(text.to_pylist()), markers) if len(text) < 12 else _classify(text, markers)
+    )
+    return Cells(kinds.take(places), None if np.isnan(numbers).all() else numbers.take(places))
+
+
+@lru_cache(1024)
+def _classify_few(spellings: tuple[str | None, ...], markers: Markers) -> tuple[np.ndarray, np.ndarray]:
+    """The same few spellings turn up in column after column."""
+    return _classify(arrow.strings(spellings), markers)
+
+
+def _classify(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]:
+    """The kind and number of each spelling, and last those of a null."""
+    text = arrow.trim(text)
     kinds = np.full(len(text) + 1, WORD, np.uint8)
     numbers = np.full(len(text) + 1, np.nan)
     known = kinds[:-1]
@@ -115,7 +135,7 @@ def _read_by_distinct_value(array: pa.Array, markers: Markers) -> Cells:
     known[arrow.is_in(text, [""]) | ~arrow.valid(text)] = BLANK
     kinds[-1] = BLANK
     numbers[kinds >= BLANK] = np.nan
-    return Cells(kinds.take(places), None if np.isnan(numbers).all() else numbers.take(places))
+    return kinds, numbers
 
 
 def _numbers_among(spellings: tuple[str, ...]) -> list[float]:

@@ -42,13 +42,14 @@ class Scan(NamedTuple):
     numbers: Mask | None
 
 
-def scan(array: pa.Array, markers: Markers, spool: Spool, filtered: np.ndarray | None = None) -> Scan:
+def scan_chunk(array: pa.Array, markers: Markers, spool: Spool, filtered: np.ndarray | None = None) -> Scan:
     kinds, numbers = cells.read_cells(array, markers, filtered)
     counts = np.zeros(cells.KINDS, np.int64)
     if kinds is None:
         counts[cells.NUMBER] = len(array)
     else:
-        counts[:] = [np.count_nonzero(kinds == kind) for kind in range(cells.KINDS)]
+        counts[:] = np.bincount(kinds[kinds > 0], minlength=cells.KINDS)
+        counts[cells.NUMBER] = len(kinds) - counts.sum()
     return Scan(
         counts, None if kinds is None else spool.put(kinds), None if numbers is None else spool.put(numbers)
     )
@@ -90,7 +91,7 @@ class Column:
 
     @lazy
     def kind_counts(self) -> np.ndarray:
-        return sum((self._scan(batch).counts for batch in self.batches), np.zeros(cells.KINDS, np.int64))
+        return sum((self.scan(batch).counts for batch in self.batches), np.zeros(cells.KINDS, np.int64))
 
     @lazy
     def state_counts(self) -> list[int]:
@@ -100,16 +101,16 @@ class Column:
         return arrow.as_text(self.chunks[batch]())
 
     def kinds(self, batch: int) -> np.ndarray:
-        found = self._scan(batch)
+        found = self.scan(batch)
         return found.kinds() if found.kinds else np.zeros(found.counts.sum(), np.uint8)
 
     def states(self, batch: int) -> np.ndarray:
         kinds = self.kinds(batch)
-        return self._state_of_kind.take(kinds) if self._scan(batch).counts[cells.BLANK :].any() else kinds * 0
+        return self._state_of_kind.take(kinds) if self.scan(batch).counts[cells.BLANK :].any() else kinds * 0
 
     def numbers(self, batch: int) -> np.ndarray:
         """Each cell's number, or NaN. Not to be written to."""
-        found = self._scan(batch)
+        found = self.scan(batch)
         return found.numbers() if found.numbers else np.full(found.counts.sum(), np.nan)
 
     def codes(self, batch: int) -> np.ndarray:
@@ -147,6 +148,14 @@ class Column:
             return None
         found = self._distinct_numbers
         return None if found is None or len(found) > at_most else found
+
+    @property
+    def starts_numeric(self) -> bool:
+        """A glance at the first cells, for callers that can spare the whole column's reading."""
+        kinds, numbers = cells.read_cells(self.chunks[0]()[:64], self.markers)
+        return numbers is not None and (
+            kinds is None or not ((kinds == cells.WORD) | (kinds == cells.PADDED)).any()
+        )
 
     @property
     def is_constant(self) -> bool:
@@ -263,10 +272,10 @@ class Column:
             [partial(chunk, *pick) for pick in picks], filtered=masks, identity=self.identity
         )
 
-    def _scan(self, batch: int) -> Scan:
+    def scan(self, batch: int) -> Scan:
         if batch not in self.scans:
             filtered = self.filtered[batch]() if self.filtered else None
-            self.scans[batch] = scan(self.chunks[batch](), self.markers, self.spool, filtered)
+            self.scans[batch] = scan_chunk(self.chunks[batch](), self.markers, self.spool, filtered)
         return self.scans[batch]
 
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:

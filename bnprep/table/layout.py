@@ -16,17 +16,20 @@ from bnprep.table.options import ReadOptions, markers_of
 DELIMITERS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers and names
 _QUOTED_FIELD = re.compile(rf'(?<![^\r\n{DELIMITERS}])"(?:[^"]++|"")*+(?:"|\Z)')
 _RECORDS = 100
-_COLUMNS = 60  # enough to tell a header from data
+_ROWS, _COLUMNS = 40, 60  # enough to tell a header from data
+
+
+class _Field(NamedTuple):
+    text: str
+    below: list[str]  # the values under it, less the gaps
+    numeric: bool  # whether those are all numbers
 
 
 class Record(NamedTuple):
     fields: list[str]
+    filled: list[int]  # the places of the fields that are not blank
     line: int
     end: int  # the line after its last
-
-    @property
-    def filled(self) -> list[int]:
-        return [place for place, text in enumerate(self.fields) if text.strip()]
 
 
 class Layout(NamedTuple):
@@ -83,7 +86,8 @@ def _records(lines: list[str], start: int, delimiter: str) -> list[Record]:
     reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
     records, line = [], start
     for fields in islice(reader, _RECORDS):
-        records.append(Record(fields, line, start + reader.line_num))
+        filled = [place for place, text in enumerate(fields) if text and not text.isspace()]
+        records.append(Record(fields, filled, line, start + reader.line_num))
         line = records[-1].end
     return records
 
@@ -117,6 +121,7 @@ class _Sample:
 
     def __init__(self, records: list[Record], markers: Markers) -> None:
         self.records = records
+        self.fields: dict[int, list[_Field]] = {}
         self.width = _commonest_width(len(record.fields) for record in records if record.filled)[0]
         self.gaps = {"", FILTERED_MARK, *(text.lower() for text in markers.anywhere + markers.among_numbers)}
         self.full = [
@@ -168,13 +173,15 @@ class _Sample:
             return apart and self._is_heading(following)
         if len(filled) == 1 and used > 1 and (filled == [0] or used > 2):
             return True
+        if len(filled) >= used and len(record.fields) == self.width and not apart:
+            return False
         if not any(self._could_be_header(row) for row in self.full[:30] if row > at):
             return False
         if len(record.fields) != self.width:
             return following not in self.full or self._could_be_header(following)
         if apart:
             return self._is_heading(following) or len(filled) < used - 1 and not self._is_data(following)
-        if len(filled) >= used or self._is_data(following):
+        if self._is_data(following):
             return False
         if filled == list(range(len(filled))):
             return True
@@ -186,34 +193,36 @@ class _Sample:
         return at in self.full and (self._is_heading(at) or not self._is_data(at) and not self._recurring(at))
 
     def _is_heading(self, at: int) -> bool:
-        """Whether words, seen nowhere else, stand above the columns of numbers."""
-        above = [(text, values) for text, values in self._columns(at) if _all_numbers(values)]
-        words = [text for text, values in above if text.lower() not in self.gaps and not _all_numbers([text])]
-        return bool(words) and not any(_all_numbers([text]) for text, _ in above)
+        """Whether words, and no numbers, stand above the columns of numbers."""
+        above = self._above_numbers(at)
+        return bool(above) and not any(_all_numbers([text]) for text in above)
 
     def _is_data(self, at: int) -> bool:
-        columns = self._columns(at)
-        above_numbers = [
-            text for text, values in columns if _all_numbers(values) and text.lower() not in self.gaps
-        ]
-        if not above_numbers:
-            return len(columns) > 1 and self._recurring(at) == len(columns) and len(columns[0][1]) > 2
+        columns, above = self._columns(at), self._above_numbers(at)
+        if not above:
+            return len(columns) > 1 and self._recurring(at) == len(columns) and len(columns[0].below) > 2
         names_categories = any(
-            text and text not in values and not _all_numbers(values) and len(set(values)) < len(values) / 5
-            for text, values in columns
+            text and text not in below and not numeric and len(set(below)) < len(below) / 5
+            for text, below, numeric in columns
         )
-        return _all_numbers(above_numbers) and not names_categories and not _is_numbering(above_numbers)
+        return _all_numbers(above) and not names_categories and not _is_numbering(above)
+
+    def _above_numbers(self, at: int) -> list[str]:
+        return [
+            field.text for field in self._columns(at) if field.numeric and field.text.lower() not in self.gaps
+        ]
 
     def _recurring(self, at: int) -> int:
-        return sum(text in values for text, values in self._columns(at))
+        return sum(field.text in field.below for field in self._columns(at))
 
-    def _columns(self, at: int) -> list[tuple[str, list[str]]]:
-        """Each field of a record, with the values below it."""
-        rows = [self.records[row].fields for row in self.full if row > at][:40]
-        return [
-            (text.strip(), [value for row in rows if (value := row[place].strip()).lower() not in self.gaps])
-            for place, text in enumerate(self.records[at].fields[: min(self.width, _COLUMNS)])
-        ]
+    def _columns(self, at: int) -> list[_Field]:
+        if at not in self.fields:
+            rows = [self.records[row].fields for row in self.full if row > at][:_ROWS]
+            self.fields[at] = []
+            for place, text in enumerate(self.records[at].fields[: min(self.width, _COLUMNS)]):
+                below = [value for row in rows if (value := row[place].strip()).lower() not in self.gaps]
+                self.fields[at].append(_Field(text.strip(), below, _all_numbers(below)))
+        return self.fields[at]
 
 
 def _all_numbers(texts: list[str]) -> bool:

@@ -14,14 +14,17 @@ from bnprep.table.spool import Spool, memory_budget
 from bnprep.table.table import Table
 
 
-def read_table(path: str, options: ReadOptions, runtime: Runtime) -> Table:
-    """Read all of the input before returning, so that no output starts on a table that proves bad."""
+def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
+    """Read all of the input before returning, so that no output starts on a table that proves bad.
+
+    `eager` says that the step will look at most columns' cells.
+    """
     spool = Spool(memory_budget())
     with open_source(path) as source:
         try:
             kind = source.format()
             if kind == "text":
-                table = read_text(source, options, spool, runtime)
+                table = read_text(source, options, spool, runtime, eager)
             else:
                 schema, batches = parquet_batches(source) if kind == "parquet" else ipc_batches(source)
                 table = from_batches(schema, batches, markers_of(options.na), spool, source.label)

@@ -1,8 +1,10 @@
 """Reading delimited text, with every cell kept as it was written."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +14,7 @@ from bnprep import limits
 from bnprep.errors import DataError, counted, shown
 from bnprep.runtime import Runtime
 from bnprep.table import arrow, cells, names
-from bnprep.table.column import Chunk, Column, Scan, scan
+from bnprep.table.column import Chunk, Column, Scan, scan_chunk
 from bnprep.table.decimal_marks import settle_decimal_marks
 from bnprep.table.layout import Layout, find_layout
 from bnprep.table.options import ReadOptions, markers_of
@@ -21,14 +23,14 @@ from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 from bnprep.table.write_text import INCOMPLETE
 
-_HEAD_BYTES = 1 << 16
-_BATCH_ROWS, _BATCH_BYTES = 16_384, 48 << 20
+_HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 22
+_BATCH_ROWS, _BATCH_BYTES = 16_384, 56 << 20
 
 
-def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime) -> Table:
+def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
     try:
         layout, data_start = _read_head(source, options)
-        table = _read_body(source, options, layout, data_start, spool, runtime)
+        table = _read_body(source, options, layout, data_start, spool, runtime, eager)
     except UnicodeError as error:
         raise _wrong_encoding(source, options) from error
     _check_last_quote(source, options, table)
@@ -63,20 +65,33 @@ def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
 
 
 def _read_body(
-    source: Source, options: ReadOptions, layout: Layout, data_start: int, spool: Spool, runtime: Runtime
+    source: Source,
+    options: ReadOptions,
+    layout: Layout,
+    data_start: int,
+    spool: Spool,
+    runtime: Runtime,
+    eager: bool,
 ) -> Table:
     markers = markers_of(options.na)
 
     def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
-        # Parsing takes one thread, so the others read the numbers meanwhile.
+        # Reading the numbers now finds the text still in the processor's cache.
         stored = []
         for text in map(arrow.trim, batch.columns) if layout.padded else batch.columns:
             may_be_rewritten = layout.delimiter != "," and arrow.holds_any(text, b",")
-            stored.append((spool.put(text), None if may_be_rewritten else scan(text, markers, spool)))
+            stored.append(
+                (
+                    spool.put(text),
+                    scan_chunk(text, markers, spool) if eager and not may_be_rewritten else None,
+                )
+            )
         return batch.num_rows, stored
 
-    batches = _without_trailing_blanks(_enlarged(_parse(source, options, layout, data_start)), layout.assumed)
-    stored = list(runtime.map(store, batches, at_most=max(2, runtime.jobs // 2)))
+    batches = _without_trailing_blanks(
+        _enlarged(_batches(source, options, layout, data_start, runtime)), layout.assumed
+    )
+    stored = list(runtime.map(store, batches))
     stored = stored or [store(pa.record_batch([arrow.strings([])] * len(layout.names), layout.names))]
     columns = []
     for place, name in enumerate(layout.names):
@@ -87,7 +102,35 @@ def _read_body(
     return Table(columns, [rows for rows, _ in stored], origin)
 
 
-def _parse(source: Source, options: ReadOptions, layout: Layout, data_start: int) -> Iterator[pa.RecordBatch]:
+def _batches(
+    source: Source, options: ReadOptions, layout: Layout, start: int, runtime: Runtime
+) -> Iterator[pa.RecordBatch]:
+    """Until the first quote every line end ends a row, so blocks can be cut there and parsed side by side."""
+    parse = partial(_parse, source, options, layout)
+
+    # The parser's cost for each column of a block would dominate in a wide file.
+    size = min(max(_BLOCK_BYTES, len(layout.names) << 13), 4 * _BLOCK_BYTES)
+
+    def unquoted_blocks() -> Iterator[pa.Buffer]:
+        nonlocal start
+        with io.BufferedReader(source.open_text(options.encoding, start)) as stream:
+            while stream.readinto(block := bytearray(size)) == size:
+                block += stream.readline(limits.ROW_BYTES)
+                if b'"' in block or not block.endswith(b"\n"):
+                    return
+                start += len(block)
+                yield pa.py_buffer(block)
+
+    for batches in runtime.map(
+        lambda block: list(parse(pa.BufferReader(block), len(block))), unquoted_blocks()
+    ):
+        yield from batches
+    yield from parse(source.open_text(options.encoding, start))
+
+
+def _parse(
+    source: Source, options: ReadOptions, layout: Layout, stream: pa.NativeFile, unquoted_bytes: int = 0
+) -> Iterator[pa.RecordBatch]:
     ragged = []
 
     def on_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
@@ -97,15 +140,17 @@ def _parse(source: Source, options: ReadOptions, layout: Layout, data_start: int
         return "error"
 
     places = [str(place) for place in range(len(layout.names))]
-    stream = source.open_text(options.encoding)
-    stream.read(data_start)
     try:
         yield from pyarrow.csv.open_csv(
             stream,
-            pyarrow.csv.ReadOptions(column_names=places, block_size=limits.ROW_BYTES, use_threads=False),
+            pyarrow.csv.ReadOptions(
+                column_names=places,
+                block_size=unquoted_bytes + 1 if unquoted_bytes else limits.ROW_BYTES,
+                use_threads=False,
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.delimiter,
-                newlines_in_values=True,
+                newlines_in_values=not unquoted_bytes,
                 ignore_empty_lines=len(places) > 1,
                 invalid_row_handler=on_ragged_row,
             ),
@@ -131,11 +176,13 @@ def _parse(source: Source, options: ReadOptions, layout: Layout, data_start: int
 def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Join the short batches of a wide file, where the cost per chunk would dominate."""
     waiting: list[pa.RecordBatch] = []
+    size = 0
     for batch in batches:
         waiting.append(batch)
-        if sum(map(len, waiting)) >= _BATCH_ROWS or len(waiting) * limits.ROW_BYTES >= _BATCH_BYTES:
+        size += batch.get_total_buffer_size()
+        if sum(map(len, waiting)) >= _BATCH_ROWS or size >= _BATCH_BYTES:
             yield _joined(waiting)
-            waiting = []
+            waiting, size = [], 0
     if waiting:
         yield _joined(waiting)
 

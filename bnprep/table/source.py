@@ -45,11 +45,19 @@ class Source:
             return "text"  # a header that happens to start with PAR1
         return next((name for start, name in _FORMATS.items() if magic.startswith(start)), "text")
 
-    def open_text(self, encoding: str) -> pa.NativeFile:
-        """The bytes decompressed and as UTF-8."""
+    def open_text(self, encoding: str, start: int = 0) -> pa.NativeFile:
+        """The bytes decompressed and as UTF-8, from `start` on."""
         magic = self.magic()
         codec = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
-        return pa.transcoding_input_stream(pa.input_stream(self.open(), compression=codec), encoding, "utf-8")
+        stream = pa.transcoding_input_stream(
+            pa.input_stream(self.open(), compression=codec), encoding, "utf-8"
+        )
+        if stream.seekable():
+            stream.seek(start)
+        else:
+            for done in range(0, start, 1 << 22):
+                stream.read(min(1 << 22, start - done))
+        return stream
 
     def lines(self, encoding: str) -> Iterator[tuple[int, str]]:
         """Numbered lines, for saying where an error is."""

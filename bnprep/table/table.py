@@ -53,6 +53,11 @@ class Table:
     ) -> Iterator[Value]:
         return runtime.map(function, columns, at_most=self.whole_column_threads)
 
+    def scan(self, columns: Iterable[Column], runtime: Runtime) -> None:
+        """Read these columns' cells now, side by side, rather than one by one when first asked."""
+        waiting = [column for column in columns if len(column.scans) < len(self.batches)]
+        list(runtime.map(lambda batch: [column.scan(batch) for column in waiting], self.batches))
+
     @property
     def whole_column_threads(self) -> int:
         """No more threads than memory allows, or than the columns' length repays."""
@@ -93,11 +98,11 @@ class Table:
             source_rows=places if self.source_rows is None else self.source_rows[places],
         )
 
-    def ambiguous_na(self) -> list[Column]:
+    def ambiguous_na(self, among: Iterable[Column]) -> list[Column]:
         """Text columns that hold `NA` in a table that also has empty cells: the two may differ in meaning."""
         suspects = [
             column
-            for column in self.columns
+            for column in among
             if column.markers == cells.Markers()
             and column.kind_counts[cells.MARKER]
             and not column.verdict.holds_numbers

@@ -66,8 +66,11 @@ def write_ipc(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
 
 
 def _record_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+    table.scan((column for column in table.columns if column.untyped), runtime)
     # Where `NA` may mean something else than an empty cell, making both null would lose that for good.
-    keep_na = set(table.ambiguous_na()) if any(column.untyped for column in table.columns) else set()
+    keep_na = (
+        set(table.ambiguous_na(table.columns)) if any(column.untyped for column in table.columns) else set()
+    )
     parts = [part for column in table.columns for part in typed_parts(table, column, column in keep_na)]
     schema = pa.schema([field for field, _ in parts])
     schema = schema.with_metadata(_metadata(table))

@@ -3,6 +3,7 @@
 import os
 import select
 from contextlib import suppress
+from itertools import groupby
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from bnprep.table.layout import DELIMITERS
 from bnprep.table.table import Table
 
 INCOMPLETE = "bnprep stopped before the end of this table"
-_MERGED_LEVELS = 1024
 
 
 class _Coded(NamedTuple):
@@ -48,18 +48,23 @@ def body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buf
             )
             pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
             return sink.getvalue()
-    fields = [
-        _Coded(_quoted(field.levels, special), field.places)
-        if isinstance(field, _Coded)
-        else _quoted(field, special)
-        for field in fields
-    ]
     if empty_rows.any():
         # Bare separators would be read back as layout.
-        fields[0] = arrow.put(_spelled(fields[0]), empty_rows, '""')
-    last = fields.pop()
-    fields.append(last._replace(levels=_ended(last.levels)) if isinstance(last, _Coded) else _ended(last))
-    return arrow.content(arrow.join(map(_spelled, _merged(fields, delimiter)), delimiter))
+        first = fields[0]
+        fields[0] = arrow.take(first.levels, first.places) if isinstance(first, _Coded) else first
+    parts, done = [], 0
+    for is_coded, neighbours in groupby(fields, lambda field: isinstance(field, _Coded)):
+        run = list(neighbours)
+        done += len(run)
+        ending = "\n" if done == len(fields) else ""
+        if is_coded:
+            parts.append(_spell_coded(run, special, delimiter, ending))
+            continue
+        quoted = [_quoted(text, special) for text in run]
+        if not parts:
+            quoted[0] = arrow.put(quoted[0], empty_rows, '""')
+        parts += [*quoted[:-1], arrow.join([quoted[-1], ending]) if ending else quoted[-1]]
+    return arrow.content(arrow.join(parts, delimiter) if len(parts) > 1 else parts[0])
 
 
 def write_text(
@@ -128,27 +133,14 @@ def _quoted(text: pa.Array, delimiters: str, forced: np.ndarray | bool = False) 
     return arrow.put(text, needed, arrow.join(['"', arrow.replace(text, '"', '""'), '"']))
 
 
-def _ended(text: pa.Array) -> pa.Array:
-    return arrow.join([text, "\n"])
-
-
-def _merged(fields: list[pa.Array | _Coded], delimiter: str) -> list[pa.Array | _Coded]:
-    """Fuse neighbouring coded fields into one, since joining costs by the field and not by the byte."""
-    merged = fields[:1]
-    for right in fields[1:]:
-        left = merged[-1]
-        if isinstance(left, _Coded) and isinstance(right, _Coded):
-            size = len(left.levels) * len(right.levels)
-            if size <= min(_MERGED_LEVELS, len(left.places) // 8):
-                lefts, rights = np.divmod(np.arange(size), len(right.levels))
-                both = arrow.join(
-                    [arrow.take(left.levels, lefts), arrow.take(right.levels, rights)], delimiter
-                )
-                merged[-1] = _Coded(both, left.places * len(right.levels) + right.places)
-                continue
-        merged.append(right)
-    return merged
-
-
-def _spelled(field: pa.Array | _Coded) -> pa.Array:
-    return arrow.take(field.levels, field.places) if isinstance(field, _Coded) else field
+def _spell_coded(run: list[_Coded], special: str, delimiter: str, ending: str) -> pa.Array:
+    """Neighbouring coded fields as one string for each row, in a single lookup among all their levels."""
+    sizes = [len(field.levels) for field in run]
+    levels = _quoted(pa.concat_arrays([field.levels for field in run]), special)
+    is_last = np.arange(len(levels)) >= len(levels) - sizes[-1]
+    levels = arrow.join([levels, arrow.take(arrow.strings([delimiter, ending]), is_last.view(np.int8))])
+    places = np.array([field.places for field in run])
+    places += np.cumsum([0, *sizes[:-1]], dtype=places.dtype)[:, None]
+    spelled = arrow.take(levels, places.T.ravel())
+    row_starts = pa.py_buffer(arrow.offsets(spelled)[:: len(run)].copy())
+    return pa.Array.from_buffers(pa.string(), places.shape[1], [None, row_starts, spelled.buffers()[2]])

@@ -12,14 +12,11 @@ def _filter_values(report: Report) -> str:
     if "suggestions" in report:
         sure = sum(suggestion["confident"] for suggestion in report["suggestions"])
         return f"suggested {counted(sure, 'rule')}, and {len(report['suggestions']) - sure} more to consider."
-    missing, filtered = (
-        sum(entry[state] for entry in report["columns"].values()) for state in ("missing", "filtered")
-    )
     matches = sum(rule["matches"] for rule in report["rules"])
     dropped = report["input"]["rows"] - report["output"]["rows"]
     return (
-        f"{counted(len(report['rules']), 'rule')} matched {counted(matches, 'cell')}, "
-        f"leaving {missing:,} missing and {filtered:,} filtered in {counted(report['input']['rows'], 'row')}"
+        f"{counted(len(report['rules']), 'rule')} matched {counted(matches, 'cell')} "
+        f"in {counted(report['input']['rows'], 'row')}"
         f"{f'; dropped {dropped:,} of the rows' if dropped else ''}."
     )
 

@@ -74,7 +74,7 @@ def test_posteriors_against_pyagrum(evidence):
     assert found.reference.tolist() == pytest.approx(reference, abs=1e-9)
     assert found["mean"].tolist() == pytest.approx(np.mean(members, 0), abs=1e-9)
     band = np.quantile(members, [0.1, 0.9], axis=0, method="hazen")
-    assert found[["lower", "upper"]].to_numpy().T == pytest.approx(band, abs=1e-9)
+    assert pytest.approx(band, abs=1e-9) == found[["lower", "upper"]].to_numpy().T
 
 
 def test_the_band_covers_the_truth():

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 
 from bnprep.network.kernels.climb import climb
 from bnprep.network.kernels.compiler import compiled, compiling_aside, kernel
