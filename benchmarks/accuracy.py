@@ -87,9 +87,7 @@ def structure(title, nets, sizes, seeds, blank=False):
     if blank:
         learned["bnprep, 10% blank"] = [ours(net.sample(rows, seed, blank=0.1)) for net, rows, seed in cases]
     learned |= {name: learn(frames) for name, learn in peers(not nets[0].gaussian).items()}
-    distances = {
-        name: [case[0].distance(arcs) for case, arcs in zip(cases, found)] for name, found in learned.items()
-    }
+    distances = {name: [case[0].distance(arcs) for case, arcs in zip(cases, found)] for name, found in learned.items()}
     total = show(title, {"case": [f"{net.name} {rows}" for net, rows, _ in cases]} | distances)
     for peer in [name for name in learned if not name.startswith("bnprep")]:
         print(f"bnprep / {peer}: {total['bnprep'] / total[peer]:.2f}")
@@ -111,9 +109,7 @@ def priors(nets, seeds):
     rows = []
     for net, size, seed in ((net, size, seed) for net in nets for size in (100, 250, 500) for seed in seeds):
         report = bnprep.priors(net.sample(size, seed), quiet=True).report
-        train, test = (
-            net.sample_array(n, np.random.default_rng(s)) for n, s in ((size, seed), (5000, 10**6))
-        )
+        train, test = (net.sample_array(n, np.random.default_rng(s)) for n, s in ((size, seed), (5000, 10**6)))
         row = {"case": f"{net.name} {size}"}
         for label, key in (("plain", "reference"), ("lower", "lower"), ("priors", "network")):
             arcs = pairs(report[key]["arcs"])
@@ -131,9 +127,7 @@ def priors(nets, seeds):
         for size in (100, 500)
     ]
     reports = [bnprep.priors(frame, quiet=True).report for frame in noise]
-    plain, final = (
-        np.mean([len(report[key]["arcs"]) for report in reports]) for key in ("reference", "network")
-    )
+    plain, final = (np.mean([len(report[key]["arcs"]) for report in reports]) for key in ("reference", "network"))
     print(f"arcs among 15 columns of noise: {plain:.1f} plain, {final:.1f} with priors")
 
 
@@ -142,9 +136,7 @@ def measured(net, rows, seed, spacing):
     generator = np.random.default_rng(seed)
     states = net.sample_array(rows, generator)
     centres = [np.cumsum(generator.uniform(*spacing, table.shape[-1])) for table in net.tables]
-    columns = {
-        node: own[state] + generator.normal(size=rows) for node, own, state in zip(net.nodes, centres, states)
-    }
+    columns = {node: own[state] + generator.normal(size=rows) for node, own, state in zip(net.nodes, centres, states)}
     return pd.DataFrame(columns)[generator.permutation(net.nodes)]
 
 
@@ -156,9 +148,7 @@ def discretization(nets, seeds, data):
     }
 
     def distances(net, frame):
-        binned = {
-            name: bnprep.discretize(frame, quiet=True, **options).table for name, options in methods.items()
-        }
+        binned = {name: bnprep.discretize(frame, quiet=True, **options).table for name, options in methods.items()}
         return {name: net.distance(ours(table)) for name, table in binned.items()}
 
     cases = [(net, size, seed) for net in nets for size in (1000, 5000) for seed in seeds]
@@ -180,9 +170,7 @@ def main():
     parts = ["discrete", "gaussian", "priors", "discretization"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument(
-        "--data", type=Path, default=Path("data"), help="holds networks/*.bif and the Sachs files"
-    )
+    parser.add_argument("--data", type=Path, default=Path("data"), help="holds networks/*.bif and the Sachs files")
     parser.add_argument("--seed", type=int, default=100)
     options = parser.parse_args()
     seeds, chosen = range(options.seed, options.seed + 3), options.only or parts
@@ -193,9 +181,7 @@ def main():
     if "discrete" in chosen:
         structure("Discrete", nets, (1000, 10_000), seeds, blank=True)
     if "gaussian" in chosen:
-        structure(
-            "Gaussian", [networks.random_gaussian(40, seed) for seed in seeds], [2000], seeds[:2], blank=True
-        )
+        structure("Gaussian", [networks.random_gaussian(40, seed) for seed in seeds], [2000], seeds[:2], blank=True)
     if "priors" in chosen:
         priors(nets, seeds)
     if "discretization" in chosen:

@@ -16,9 +16,7 @@ class Network:
     nodes: list[str]
     arcs: np.ndarray
     parents: list[list[int]]
-    tables: list[
-        np.ndarray
-    ]  # parents' states by own state; for a Gaussian node, its slopes and then its noise
+    tables: list[np.ndarray]  # parents' states by own state; for a Gaussian node, its slopes and then its noise
     gaussian: bool = False
 
     def sample_array(self, rows, generator):
@@ -37,9 +35,7 @@ class Network:
         generator = np.random.default_rng(seed)
         data = self.sample_array(rows, generator)
         states = np.array([f"s{state}" for state in range(127)], object)
-        frame = pd.DataFrame(
-            {node: row if self.gaussian else states[row] for node, row in zip(self.nodes, data)}
-        )
+        frame = pd.DataFrame({node: row if self.gaussian else states[row] for node, row in zip(self.nodes, data)})
         frame = frame[generator.permutation(self.nodes)]
         return frame.mask(generator.random(frame.shape) < blank) if blank else frame
 
@@ -51,9 +47,7 @@ class Network:
 
     def distance(self, pairs):
         """The structural Hamming distance between this network's equivalence class and a DAG's."""
-        return structural_hamming_distance(
-            equivalence_class(self.matrix(pairs)), equivalence_class(self.arcs)
-        )
+        return structural_hamming_distance(equivalence_class(self.matrix(pairs)), equivalence_class(self.arcs))
 
 
 def read_bif(path):
@@ -69,9 +63,7 @@ def read_bif(path):
             place = tuple(states[name].index(state.strip()) for name, state in zip(given, key.split(",")))
             table[place] = [float(number) for number in numbers.split(",")]
         parents[node], tables[node] = [nodes.index(name) for name in given], table
-    return _network(
-        Path(path).stem, nodes, [parents[node] for node in nodes], [tables[node] for node in nodes]
-    )
+    return _network(Path(path).stem, nodes, [parents[node] for node in nodes], [tables[node] for node in nodes])
 
 
 def repository(folder):
@@ -82,9 +74,7 @@ def random_discrete(count, seed, most_parents=3, concentration=0.5):
     generator = np.random.default_rng(seed)
     sizes = generator.integers(2, 5, count)
     parents = [_earlier(node, generator.integers(most_parents + 1), generator) for node in range(count)]
-    tables = [
-        generator.dirichlet([concentration] * size, sizes[given]) for size, given in zip(sizes, parents)
-    ]
+    tables = [generator.dirichlet([concentration] * size, sizes[given]) for size, given in zip(sizes, parents)]
     return _network(f"random{count}", _names(count, generator), parents, tables)
 
 

@@ -87,9 +87,7 @@ def peer_command(name):
 
 def ensure_input(path, settings):
     if not path.exists():
-        table = pa.Table.from_pandas(
-            make_frame(path.stem, settings.seed, settings.data), preserve_index=False
-        )
+        table = pa.Table.from_pandas(make_frame(path.stem, settings.seed, settings.data), preserve_index=False)
         if path.suffix == ".csv":
             pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
         else:
@@ -97,11 +95,7 @@ def ensure_input(path, settings):
 
 
 def flags(options):
-    return [
-        word
-        for key, value in options.items()
-        for word in ([f"--{key}"] if value is True else [f"--{key}", value])
-    ]
+    return [word for key, value in options.items() for word in ([f"--{key}"] if value is True else [f"--{key}", value])]
 
 
 def plan(job, source, output, frame):
@@ -142,13 +136,9 @@ def plan(job, source, output, frame):
         return command, lambda: bnprep.query("bag.json", target, given=given)
     if job.command == "apply":
         prepare("discretize", source, "--bins", 5, "--report", "fit.json")
-        return [BNPREP, "apply", source, "-r", "fit.json", "-o", output], lambda: bnprep.apply(
-            frame, "fit.json"
-        )
+        return [BNPREP, "apply", source, "-r", "fit.json", "-o", output], lambda: bnprep.apply(frame, "fit.json")
     function = getattr(bnprep, job.command.replace("-", "_"))
-    return [BNPREP, job.command, source, *flags(options), "-o", output], lambda: function(
-        frame, quiet=True, **options
-    )
+    return [BNPREP, job.command, source, *flags(options), "-o", output], lambda: function(frame, quiet=True, **options)
 
 
 def run_job(job, settings):
@@ -179,9 +169,7 @@ def run_job(job, settings):
 
 def r2_fit(seed):
     values = np.random.default_rng(seed).normal(size=1_000_000)
-    line = (
-        f"r2, 5 bins, 1,000,000 values, the fit alone: {time_call(lambda: r2_cuts(np.sort(values), 5)):.3f} s"
-    )
+    line = f"r2, 5 bins, 1,000,000 values, the fit alone: {time_call(lambda: r2_cuts(np.sort(values), 5)):.3f} s"
     if find_spec("ckmeans"):
         import ckmeans
 
@@ -195,9 +183,7 @@ def main():
     parser.add_argument(
         "--group", action="append", choices=sorted({job.group for job in JOBS}), help="default: all but large"
     )
-    parser.add_argument(
-        "--match", default="", help="only jobs whose command, input or options hold this text"
-    )
+    parser.add_argument("--match", default="", help="only jobs whose command, input or options hold this text")
     parser.add_argument("--skip", nargs="*", default=[], metavar="PEER")
     parser.add_argument(
         "--data", type=lambda path: Path(path).resolve(), default="data", help="holds networks/alarm.bif"
@@ -215,9 +201,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(settings.inputs or scratch)
         bnprep.bootstrap(pd.DataFrame({"a": [0, 1], "b": [0, 1]}), replicates=0)  # compile before timing
-        print(
-            "\n| Job | Input | Process, s | Peak MB | API, s | Peers | Speed-up |\n|---|---|---|---|---|---|---|"
-        )
+        print("\n| Job | Input | Process, s | Peak MB | API, s | Peers | Speed-up |\n|---|---|---|---|---|---|---|")
         for job in JOBS:
             if job.group in groups and settings.match in f"{job.command} {job.data} {job.options}":
                 run_job(job, settings)

@@ -30,9 +30,7 @@ class Cluster:
             for future in self.client.map(function, [loaded] * len(items), items, pure=False):
                 yield self._result(future)
         except ImportError as error:
-            raise DataError(
-                f"a worker at {self.address} cannot run bnprep ({error}); install it there."
-            ) from error
+            raise DataError(f"a worker at {self.address} cannot run bnprep ({error}); install it there.") from error
         except (OSError, CancelledError, KilledWorker, RuntimeError) as error:
             cause = " ".join(str(error).split())[:200] or type(error).__name__
             raise DataError(f"the cluster at {self.address} failed: {cause}") from error
@@ -53,9 +51,7 @@ def connect(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError(
-            "--scheduler needs Dask; install bnprep with its dask extra: pip install '.[dask]'."
-        ) from None
+        raise UsageError("--scheduler needs Dask; install bnprep with its dask extra: pip install '.[dask]'.") from None
     # Dask logs what it recovers from, such as a lost worker; what it cannot recover from is raised.
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

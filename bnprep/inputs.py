@@ -13,9 +13,7 @@ def read_document(path: str) -> str:
     except OSError as error:
         raise DataError(f"cannot read {shown(path, 200)}: {error.strerror}.") from error
     except UnicodeError as error:
-        raise DataError(
-            f"{shown(path, 200)} is not UTF-8 text; check the path, or save it as UTF-8."
-        ) from error
+        raise DataError(f"{shown(path, 200)} is not UTF-8 text; check the path, or save it as UTF-8.") from error
 
 
 def read_json(path: str, what: str) -> Any:
@@ -23,6 +21,4 @@ def read_json(path: str, what: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DataError(
-            f"{shown(path, 200)} is damaged or is not {what}: it is not JSON ({error})."
-        ) from error
+        raise DataError(f"{shown(path, 200)} is damaged or is not {what}: it is not JSON ({error}).") from error

@@ -58,17 +58,13 @@ def check_targets(targets: Sequence[Target]) -> None:
         target.check()
         place = target.path if target.descriptor is None else target.descriptor
         name = "stdout" if place == 1 else shown(target.name)
-        require(
-            place not in seen or place == os.devnull, f"two outputs go to {name}; give each its own path."
-        )
+        require(place not in seen or place == os.devnull, f"two outputs go to {name}; give each its own path.")
         seen.add(place)
 
 
 def protect_inputs(target: Target, inputs: Sequence[str]) -> None:
     overwrites = not target.is_stream and target.path in map(os.path.realpath, inputs)
-    require(
-        not overwrites, f"{shown(target.name)} is an input, and would be overwritten; choose another path."
-    )
+    require(not overwrites, f"{shown(target.name)} is an input, and would be overwritten; choose another path.")
 
 
 def text_writer(text: str) -> Writer:

@@ -48,9 +48,7 @@ def run(*arguments, stdin=b"", code=0, **settings):
 def shell(script, **settings):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = ["bash", "-e", "-o", "pipefail", "-c", script]
-    return subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"PATH": path}, **settings
-    )
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path}, **settings)
 
 
 def columns_of(text):
@@ -84,9 +82,7 @@ def strength(table, first, second):
 
 
 def noisy_copy(values, levels, noise, generator):
-    return np.where(
-        generator.random(len(values)) < noise, generator.integers(levels, size=len(values)), values
-    )
+    return np.where(generator.random(len(values)) < noise, generator.integers(levels, size=len(values)), values)
 
 
 def collider_data(rows=1500, seed=0):

@@ -338,9 +338,7 @@ def test_a_bad_report_gets_one_message_and_no_output(survey, tmp_path, text, mes
 def test_no_damage_to_a_key_escapes_as_a_traceback(survey, tmp_path, name):
     for key in json.loads((survey / name).read_text()):
         for junk in (None, "x", [None], {"x": 1}):
-            path = edited(
-                survey, name, tmp_path, lambda report, key=key, junk=junk: report.update({key: junk})
-            )
+            path = edited(survey, name, tmp_path, lambda report, key=key, junk=junk: report.update({key: junk}))
             try:
                 assert terminal.draw([read_section(path)])
             except DataError as error:
@@ -389,9 +387,7 @@ def test_page_in_a_browser(survey, tmp_path):
     flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
     flags += " --no-sandbox" if os.geteuid() == 0 else ""
     command = [CHROMIUM, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-    done = subprocess.run(
-        [*command, (tmp_path / "measure.html").as_uri()], capture_output=True, text=True, timeout=120
-    )
+    done = subprocess.run([*command, (tmp_path / "measure.html").as_uri()], capture_output=True, text=True, timeout=120)
     seen = json.loads(Page(done.stdout).text)
     assert seen["images"] == [True] * 12
     assert {"satisfaction", "returns"} <= set(seen["labels"]) and seen["smallest"] >= 10

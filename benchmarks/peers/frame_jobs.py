@@ -16,18 +16,14 @@ def with_polars():
     elif job == "apply":
         with open(rest[0]) as file:
             fitted = json.load(file)["columns"]
-        frame = frame.select(
-            pl.col(name).cut(entry["cuts"], labels=entry["labels"]) for name, entry in fitted.items()
-        )
+        frame = frame.select(pl.col(name).cut(entry["cuts"], labels=entry["labels"]) for name, entry in fitted.items())
     else:
         missing = [pl.when(pl.col(name) > -2).then(pl.col(name)) for name in ("x0", "x3")]
         if is_parquet:
             skipped = pl.col("x6") > 0.7
             filtered = [pl.when(~skipped).then(pl.col("x5")).alias("x5"), skipped.alias("x5__filtered")]
         else:
-            filtered = [
-                pl.when(pl.col("x6") > 0.7).then(pl.lit("*")).otherwise(pl.col("x5").cast(str)).alias("x5")
-            ]
+            filtered = [pl.when(pl.col("x6") > 0.7).then(pl.lit("*")).otherwise(pl.col("x5").cast(str)).alias("x5")]
         frame = frame.with_columns(*missing, *filtered)
     frame.sink_parquet(target) if is_parquet else frame.sink_csv(target)
 

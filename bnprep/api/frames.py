@@ -25,9 +25,7 @@ def to_table(frame: pd.DataFrame, markers: Markers) -> Table:
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"expected a pandas DataFrame, not {type(frame).__name__}.")
     arrays = [_to_array(series) for _, series in frame.items()]
-    table = from_arrow(
-        pa.Table.from_arrays(arrays, [str(label) for label in frame.columns]), markers, "the DataFrame"
-    )
+    table = from_arrow(pa.Table.from_arrays(arrays, [str(label) for label in frame.columns]), markers, "the DataFrame")
     table.origin |= {"format": "dataframe", "source": "DataFrame"}
     return table
 
@@ -44,12 +42,7 @@ def to_frame(result: Table, source: Table | None = None, frame: pd.DataFrame | N
     for column in result.columns:
         for at, (field, values) in enumerate(typed_parts(result, column)):
             label = labels.get(field.name, field.name)
-            if (
-                at == 0
-                and frame is not None
-                and column.identity in originals
-                and not _has_own_markers(column)
-            ):
+            if at == 0 and frame is not None and column.identity in originals and not _has_own_markers(column):
                 data[label] = frame[originals[column.identity]].array.copy()
             else:
                 data[label] = _to_values(pa.chunked_array(map(values, result.batches), field.type))
@@ -64,9 +57,7 @@ def _to_array(series: pd.Series) -> pa.Array | pa.ChunkedArray:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
         labels = arrow.strings(map(str, series.cat.categories))
-        return pa.DictionaryArray.from_arrays(
-            pa.array(codes, mask=codes < 0), labels, ordered=series.cat.ordered
-        )
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), labels, ordered=series.cat.ordered)
     if series.dtype == np.float64:
         return pa.array(series.to_numpy())
     try:

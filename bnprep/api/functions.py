@@ -110,7 +110,7 @@ def _run(command: str, frame: pd.DataFrame | None, given: dict[str, Any]) -> Out
     deliver([(Target(path), text_writer(text)) for path, text in result.documents.items()])
     for message in () if quiet else runtime.warnings:
         warnings.warn(message, BnprepWarning, stacklevel=3)
-    if command in ("bootstrap", "priors", "query"):
+    if table is None or command in ("bootstrap", "priors"):
         return Outcome(to_frame(result.table), report)
     return Outcome(to_frame(result.table or table, table, frame), report)
 

@@ -41,9 +41,7 @@ def surviving_cuts(
     return [merger.bins_of(column)[1:] - merger.starts[column] - 1 for column in range(len(sizes))]
 
 
-def _count_pairs(
-    batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int, map_: Callable
-) -> np.ndarray:
+def _count_pairs(batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int, map_: Callable) -> np.ndarray:
     starts = np.cumsum([0, *sizes])
     counts = np.zeros((starts[-1], starts[-1]), np.min_scalar_type(rows))
     for codes in batches:
@@ -51,9 +49,7 @@ def _count_pairs(
         def count(first: int, codes: np.ndarray = codes) -> None:
             start, end = starts[first], starts[first + 1]
             later = range(first + 1, len(sizes))
-            tables = [
-                joint_counts(codes[first], codes[other], (sizes[first], sizes[other])) for other in later
-            ]
+            tables = [joint_counts(codes[first], codes[other], (sizes[first], sizes[other])) for other in later]
             block = np.hstack(tables).astype(counts.dtype)
             counts[start:end, end:] += block
             counts[end:, start:end] += block.T
@@ -81,9 +77,7 @@ class _Merger:
         self.weights = np.divide(1, shared_rows, out=np.zeros(shared_rows.shape), where=shared_rows > 0)
         self.loss = np.zeros(len(counts))  # of merging each bin with the next one alive
         for column, size in enumerate(sizes):
-            self._set_losses(
-                column, self.starts[column] + np.arange(size), self.weights[column].take(self.owner)
-            )
+            self._set_losses(column, self.starts[column] + np.arange(size), self.weights[column].take(self.owner))
 
     def bins_of(self, column: int) -> np.ndarray:
         first, last = np.searchsorted(self.alive, self.starts[column : column + 2])

@@ -47,9 +47,7 @@ def _best_split(values: np.ndarray, classes: np.ndarray, terms: np.ndarray) -> t
     # Moving a row to the left changes only its own class's term, so the cost does not grow with the classes.
     totals = np.bincount(classes)
     earlier = np.empty(len(classes), np.intp)
-    earlier[np.argsort(classes, kind="stable")] = np.arange(len(classes)) - np.repeat(
-        totals.cumsum() - totals, totals
-    )
+    earlier[np.argsort(classes, kind="stable")] = np.arange(len(classes)) - np.repeat(totals.cumsum() - totals, totals)
     later = totals[classes] - earlier
     change = np.cumsum(terms[earlier + 1] - terms[earlier] + terms[later - 1] - terms[later])
     gains = change[places - 1] + terms[len(values)] - terms[places] - terms[len(values) - places]

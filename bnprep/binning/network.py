@@ -28,9 +28,7 @@ def interval_information(counts: np.ndarray) -> np.ndarray:
     return result
 
 
-def best_groupings(
-    value: np.ndarray, sizes: np.ndarray, least: int, most_bins: int
-) -> list[tuple[float, np.ndarray]]:
+def best_groupings(value: np.ndarray, sizes: np.ndarray, least: int, most_bins: int) -> list[tuple[float, np.ndarray]]:
     """For 2 bins, 3 bins and so on, while bins of `least` rows fit: the best total, and where the bins start."""
     edges = np.concatenate([[0], np.cumsum(sizes)])
     value = np.where(edges - edges[:, None] >= max(least, 1), value, -np.inf)

@@ -51,9 +51,7 @@ def r2_cuts(
 def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
     if len(problems) == 1:
         return [bins]
-    best = min(
-        range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1]
-    )
+    best = min(range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1])
     return [best, bins - best]
 
 
@@ -86,16 +84,12 @@ class _Problem:
             earliest.append(place)
         latest = [self.end]
         while len(latest) < len(earliest):
-            latest.append(
-                int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1
-            )
+            latest.append(int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1)
         return [np.arange(first, last + 1) for first, last in zip(earliest[1:], latest[:0:-1])]
 
     def _error(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         rows, sums = self.rows[ends] - self.rows[starts], self.sums[ends] - self.sums[starts]
-        return np.where(
-            rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0
-        )
+        return np.where(rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0)
 
     def _narrowed(self, candidates: list[np.ndarray]) -> list[np.ndarray]:
         """Drop the blocks of places whose best case, ignoring the rows inside blocks, is beaten already."""

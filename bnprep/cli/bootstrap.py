@@ -9,9 +9,7 @@ from bnprep.cli.options import learning_options, table_options
 @click.command("bootstrap", cls=Command)
 @option("--replicates", type=int, metavar="N", help="0 learns only the reference network. [default: 200]")
 @option("--resampling", choices="classic|bayesian|perturb", help="[default: classic]")
-@option(
-    "--threshold", type=float, metavar="X", help="The consensus keeps stronger arcs. [default: estimated]"
-)
+@option("--threshold", type=float, metavar="X", help="The consensus keeps stronger arcs. [default: estimated]")
 @option(
     "--emit",
     choices="arcs|resamples",

@@ -43,9 +43,7 @@ from bnprep.cli.options import NAMES, table_options
     help="Of the rows, in each r2 or network bin. [default: 0.01]",
 )
 @option("--log", section="Methods", **NAMES, help="r2 cuts these on a log scale; '*' for all.")
-@option(
-    "--isolate-zero", section="Methods", **NAMES, help="r2 gives 0 a bin of its own in these; '*' for all."
-)
+@option("--isolate-zero", section="Methods", **NAMES, help="r2 gives 0 a bin of its own in these; '*' for all.")
 @table_options
 def command(**given: Any) -> None:
     """Turn measurements into ordered bins.

@@ -7,9 +7,7 @@ from bnprep.cli.options import table_options
 
 
 @click.command("filter-values", cls=Command)
-@option(
-    "--missing", metavar="RULE", multiple=True, help="Mark cells as missing: they exist, but are unknown."
-)
+@option("--missing", metavar="RULE", multiple=True, help="Mark cells as missing: they exist, but are unknown.")
 @option("--filtered", metavar="RULE", multiple=True, help="Mark cells as filtered: they do not apply.")
 @option("--rules", path=True, metavar="FILE.toml", multiple=True, help="Read rules from a file.")
 @option("--suggest", is_flag=True, help="Print a rules file with its evidence, in place of the table.")

@@ -8,9 +8,7 @@ from bnprep.cli.options import learning_options, table_options
 
 @click.command("priors", cls=Command)
 @option("--replicates", type=int, metavar="N", help="Networks in the bag. [default: 100]")
-@option(
-    "--coefficients", metavar="LOW:HIGH[:STEP]", help="Or a list; the bag spans these. [default: 0.2:1.0]"
-)
+@option("--coefficients", metavar="LOW:HIGH[:STEP]", help="Or a list; the bag spans these. [default: 0.2:1.0]")
 @option("--use", path=True, help="Relearn from this from,to,prob table instead of a bag.")
 @learning_options
 @table_options

@@ -61,9 +61,7 @@ class Session:
         report = base.envelope(self.command, options, table, result, self.runtime)
         outputs = [(Target(path), text_writer(text)) for path, text in result.documents.items()]
         if "report" in self.given:
-            outputs.append(
-                (Target(self.given["report"]), text_writer(report_text(base.full_report(report, result))))
-            )
+            outputs.append((Target(self.given["report"]), text_writer(report_text(base.full_report(report, result)))))
         with folder(self.output) if self.to_folder else nullcontext():
             deliver(self._main_outputs(result) + outputs)
         if self.given["quiet"]:

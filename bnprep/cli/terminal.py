@@ -28,9 +28,7 @@ _QUICK_SECONDS = 0.7  # work that ends sooner shows no bar
 @contextmanager
 def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
     text = TextColumn(label, markup=False)
-    columns = (
-        (text, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if total else (SpinnerColumn(), text)
-    )
+    columns = (text, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if total else (SpinnerColumn(), text)
     progress = Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
     )

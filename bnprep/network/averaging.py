@@ -53,7 +53,7 @@ def consensus(
     """A DAG of the pairs over the threshold, and the arcs that had to be skipped, each with the reason."""
     count = len(found.strength)
     dag = np.zeros((count, count), bool)
-    leads_to = np.eye(count, dtype=bool) | (constraints.before if constraints else False)
+    leads_to = np.eye(count, dtype=bool) | (constraints.before if constraints else dag)
     required = constraints.required if constraints else dag.copy()
     skipped: list[tuple[Arc, str]] = []
 
@@ -72,16 +72,14 @@ def consensus(
     def awkwardness(arc: Arc) -> tuple[bool, bool, bool]:
         return bool(obstacle(arc)), reference is not None and not reference[arc], bool(dag[:, arc[1]].any())
 
-    significant = [
-        arc for arc in found.pairs() if found.strength[arc] > threshold or found.strength[arc] == 1
-    ]
+    significant = [arc for arc in found.pairs() if found.strength[arc] > threshold or found.strength[arc] == 1]
     undirected = [arc for arc in significant if found.direction[arc] == 0.5]
     for arc in sorted(significant, key=lambda arc: not required[arc]):
         if found.direction[arc] > 0.5:
             insert(arc)
     # Undirected pairs always fit one way round. Working outward from placed arcs avoids inventing colliders.
     while undirected:
-        has_parent = dag.any(0).tolist()
+        has_parent = dag.sum(0).tolist()
         arc = next((arc for arc in undirected if has_parent[arc[0]] or has_parent[arc[1]]), undirected[0])
         undirected.remove(arc)
         insert(min(arc, (arc[1], arc[0]), key=awkwardness))

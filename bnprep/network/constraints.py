@@ -68,22 +68,19 @@ def build_constraints(
     if before.diagonal().any():
         node = int(np.argmax(before.diagonal()))
         cycle = graph.find_path(must | earlier, node, node)
+        verbs = {True: " -> ", False: " is in an earlier --tier than "}
         steps = [
-            f"{shown(names[source])} {'->' if must[source, target] else 'is in an earlier --tier than'} {shown(names[target])}"
+            shown(names[source]) + verbs[must[source, target]] + shown(names[target])
             for source, target in zip(cycle, cycle[1:])
         ]
-        raise UsageError(
-            f"the required arcs{' and tiers' * bool(tiers)} go round in a cycle: {'; '.join(steps)}."
-        )
+        raise UsageError(f"the required arcs{' and tiers' * bool(tiers)} go round in a cycle: {'; '.join(steps)}.")
     most = limits.PARENTS if max_parents is None else min(max_parents, limits.PARENTS)
     busiest = int(np.argmax(must.sum(0)))
     require(
         must[:, busiest].sum() <= most,
         f"{shown(names[busiest])} has {must[:, busiest].sum()} required parents, but --max-parents is {most}.",
     )
-    allowed = ~(
-        _matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous)
-    )
+    allowed = ~(_matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous))
     allowed[:, list(roots)] = False
     return Constraints(allowed, must, before, most)
 

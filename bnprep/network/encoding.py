@@ -44,14 +44,10 @@ def encode(data: Dataset) -> Encoded:
     column = np.cumsum(continuous) * continuous
     values = np.ones((codes.shape[1] if continuous.any() else 1, 1 + continuous.sum()))
     floor = np.zeros(count)
-    for at in np.flatnonzero(continuous):
+    for at in np.flatnonzero(continuous).tolist():
         values[:, column[at]], floor[at], _ = standardize(data.variables[at])
-    variables = Variables(
-        *(array.astype(np.int64) for array in (states, strata, widths, lane, column)), floor
-    )  # type: ignore[call-arg]
-    return Encoded(
-        variables, Rows(codes, np.ascontiguousarray(bits.T), values, np.zeros(0, np.int32)), distinct_row
-    )
+    variables = Variables(*(array.astype(np.int64) for array in (states, strata, widths, lane, column)), floor)  # type: ignore[call-arg]
+    return Encoded(variables, Rows(codes, np.ascontiguousarray(bits.T), values, np.zeros(0, np.int32)), distinct_row)
 
 
 def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:

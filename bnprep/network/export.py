@@ -36,10 +36,7 @@ def spell(form: str, names: list[str], states: list[list[str]]) -> Spelled:
     if form == "bif":
         labels = [spelling.bif_labels(own) for own in states]
     else:
-        labels = [
-            spelling.distinct(own, spelling.net_label if form == "net" else spelling.xml_text)
-            for own in states
-        ]
+        labels = [spelling.distinct(own, spelling.net_label if form == "net" else spelling.xml_text) for own in states]
     return Spelled(spelling.distinct(names, spelling.identifier), labels)
 
 

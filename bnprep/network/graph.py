@@ -62,11 +62,7 @@ def equivalence_class(dag: np.ndarray, reversible: np.ndarray | None = None) -> 
         while via:
             other = (via & -via).bit_length() - 1
             via &= via - 1
-            if (
-                loose >> other & 1
-                and loose & into[target] & ~near[other]
-                or loose & into[other] & ~near[target]
-            ):
+            if loose >> other & 1 and loose & into[target] & ~near[other] or loose & into[other] & ~near[target]:
                 return True
         return False
 

@@ -58,9 +58,7 @@ class Fitter:
             table = _smoothed(self._count(parents, node, weights)[..., : self.data.states[node]])
             if node in self.gates:
                 skipped = self._chance_filtered(node, family, gate, weights)
-                table = table.reshape(*table.shape[:-1], *[1] * (len(family) - len(parents)), -1) * (
-                    1 - skipped
-                )
+                table = table.reshape(*table.shape[:-1], *[1] * (len(family) - len(parents)), -1) * (1 - skipped)
                 table = np.concatenate([table, np.broadcast_to(skipped, (*table.shape[:-1], 1))], axis=-1)
             fitted.parents.append(family)
             fitted.tables.append(table)
@@ -102,9 +100,7 @@ class Fitter:
             whole, left = total_entropy(counts.sum(0)), total_entropy(counts).sum()
             if whole - left > max(whole / 2, self.sizes[other] * math.log(self.data.rows) / 2):
                 closed = counts[:, 1] > 0 if not counts.min(1).any() else None
-                ranked.append(
-                    (round(left / whole, 9), other in starred_nodes, self.sizes[other], other, closed)
-                )
+                ranked.append((round(left / whole, 9), other in starred_nodes, self.sizes[other], other, closed))
         return [Gate(other, closed) for *_, other, closed in sorted(ranked, key=lambda entry: entry[:4])]
 
     def _place_gates(self, dag: np.ndarray) -> tuple[np.ndarray, dict[int, Gate]]:

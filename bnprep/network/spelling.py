@@ -40,9 +40,7 @@ def net_label(text: str) -> str:
 def bif_labels(labels: Sequence[str]) -> list[str]:
     def spell(text: str) -> str:
         if match := _BIN.fullmatch(text):
-            return f"b{labels.index(text) + 1:0{len(str(len(labels)))}}_{match[2]}_{match[3]}".replace(
-                "+", ""
-            )
+            return f"b{labels.index(text) + 1:0{len(str(len(labels)))}}_{match[2]}_{match[3]}".replace("+", "")
         if text == "*" or re.fullmatch(r"0|[1-9]\d{0,8}", text, re.ASCII):
             return text.replace("*", "filtered")
         for sign, word in _SIGNS.items():

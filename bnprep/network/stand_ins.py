@@ -30,9 +30,7 @@ def stand_ins(data: Dataset) -> list[tuple[np.ndarray, Dataset]] | None:
     _remove_effects(values, gaps, categories)
     _draw_gaps(values, gaps)
     complete = np.zeros(data.rows, np.uint8)
-    filled = [
-        Variable(variable.name, None, complete, column) for variable, column in zip(measurements, values.T)
-    ]
+    filled = [Variable(variable.name, None, complete, column) for variable, column in zip(measurements, values.T)]
     parts = ((measured, filled), (categorical, categories))
     return [(places, Dataset.of(variables, data.weights)) for places, variables in parts if len(places) > 1]
 

@@ -104,7 +104,7 @@ class Marking:
         numbers = [literal.number for literal in literals if _by_value(literal, column)]
         texts = [literal.text for literal in literals if not _by_value(literal, column)]
         if numbers:
-            matched |= np.isin(column.numbers(self.batch), numbers)
+            matched |= np.isin(column.numbers(self.batch), np.array(numbers))
             if column.kind_counts[cells.PADDED] and not column.verdict.holds_numbers:
                 matched &= column.kinds(self.batch) != cells.PADDED
         if texts:
@@ -137,9 +137,7 @@ class Marking:
             known &= comparable
         return Truth(holds & known, ~holds & known)
 
-    def _compare(
-        self, column: Column, test: Compare, reads: dict[str, str]
-    ) -> tuple[np.ndarray, np.ndarray | bool]:
+    def _compare(self, column: Column, test: Compare, reads: dict[str, str]) -> tuple[np.ndarray, np.ndarray | bool]:
         by_number, by_text = _OPERATORS[test.operator]
         other, equality = test.other, test.operator in ("==", "!=")
         if isinstance(other, Name) and other.text in reads:

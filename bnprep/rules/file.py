@@ -48,9 +48,7 @@ def format_suggestions(suggestions: Iterable[Suggestion]) -> str:
     for state, rule, evidence, confident in suggestions:
         lines = [f"# {_escaped(line)}" for line in evidence]
         quoted = (
-            f"'{rule}'"
-            if rule.isprintable() and "'" not in rule
-            else _escaped(json.dumps(rule, ensure_ascii=False))
+            f"'{rule}'" if rule.isprintable() and "'" not in rule else _escaped(json.dumps(rule, ensure_ascii=False))
         )
         lines += [("" if confident else "# ") + line for line in ("[[rule]]", f"{state} = {quoted}")]
         blocks.append("\n".join(lines))

@@ -68,9 +68,7 @@ def _stands_apart(rest: np.ndarray, code: float, count: int, sign: int) -> bool:
         return surprise > (_SURPRISE if count > 1 else 3 * _SURPRISE)
     # -1 right beside a count's 0: a natural scale would not peak at 0 and then stop dead.
     sizes = np.diff(np.append(value_starts(rest), len(rest)))
-    return bool(
-        sign < 0 and rest[-1] == 0 and len(sizes) > 3 and sizes[-1] > 3 * count > 6 and sizes[-1] >= sizes[-3]
-    )
+    return bool(sign < 0 and rest[-1] == 0 and len(sizes) > 3 and sizes[-1] > 3 * count > 6 and sizes[-1] >= sizes[-3])
 
 
 def _tail(rest: np.ndarray, code: float, count: int) -> tuple[float, float]:

@@ -38,16 +38,10 @@ def find_skips(gate: np.ndarray, is_ordered: bool, gaps: np.ndarray, searched: i
         others, other_gaps = int(sizes.sum()) - rows, int(hits.sum()) - explained
         if not explained or not others or explained < _PURITY * rows:
             continue
-        cost = math.log(searched) + (
-            math.log(2 * len(sizes)) if is_ordered else closed.sum() * math.log(len(sizes))
-        )
+        cost = math.log(searched) + (math.log(2 * len(sizes)) if is_ordered else closed.sum() * math.log(len(sizes)))
         surprise = _log_choose(rows + others, explained + other_gaps)
         surprise -= _log_choose(rows, explained) + _log_choose(others, other_gaps)
-        if (
-            explained >= _COVERAGE * hits.sum()
-            and other_gaps <= _ELSEWHERE * others
-            and surprise > cost + _SURPRISE
-        ):
+        if explained >= _COVERAGE * hits.sum() and other_gaps <= _ELSEWHERE * others and surprise > cost + _SURPRISE:
             yield Skip(int(target), closed, rows, explained, int(gaps[target].sum()) - explained)
 
 

@@ -42,9 +42,7 @@ def suggest_rules(table: Table, columns: list[Column], runtime: Runtime) -> list
         best.setdefault(targets[gate.skip.target], gate)
     # A zero that switches other columns off means "none", which is a real value.
     real_zeros = {gate.column for gate in gates if gate.closed_at_zero}
-    zeros = {
-        column: found.zeros for column, found in surveys.items() if found.zeros and column not in real_zeros
-    }
+    zeros = {column: found.zeros for column, found in surveys.items() if found.zeros and column not in real_zeros}
     return [
         *(_code_rule(column, found.codes) for column, found in surveys.items() if found.codes),
         *(rule for column in columns for rule in _word_rules(column)),
@@ -60,18 +58,14 @@ def _survey(column: Column) -> _Survey:
     numbers = column.all_numbers()
     ordered = np.sort(numbers[np.isfinite(numbers)])
     codes = sentinels.find_codes(ordered)
-    return _Survey(
-        codes, sentinels.find_zeros(ordered[~np.isin(ordered, list(codes.counts))] if codes else ordered)
-    )
+    return _Survey(codes, sentinels.find_zeros(ordered[~np.isin(ordered, list(codes.counts))] if codes else ordered))
 
 
 def _coded(column: Column, survey: _Survey) -> np.ndarray | bool:
     return np.isin(column.all_numbers(), list(survey.codes.counts)) if survey.codes else False
 
 
-def _find_gates(
-    table: Table, surveys: dict[Column, _Survey], targets: list[Column], runtime: Runtime
-) -> list[_Gate]:
+def _find_gates(table: Table, surveys: dict[Column, _Survey], targets: list[Column], runtime: Runtime) -> list[_Gate]:
     gaps = np.empty((len(targets), table.rows), bool)
     for row, column in zip(gaps, targets):
         row[:] = (column.all_states() != cells.OBSERVED) | _coded(column, surveys[column])
@@ -105,9 +99,7 @@ def _condition(gate: Column, values: np.ndarray | None, closed: np.ndarray) -> s
             return f"{name} {_threshold(values[places[-1]], values[places[-1] + 1], '<=', '<')}"
         if closed[-1]:
             return f"{name} {_threshold(values[places[0] - 1], values[places[0]], '>', '>=')}"
-    spelled = [
-        spell_text((gate.levels or [])[at]) if values is None else spell_number(values[at]) for at in places
-    ]
+    spelled = [spell_text((gate.levels or [])[at]) if values is None else spell_number(values[at]) for at in places]
     return f"{name} == {spelled[0]}" if len(spelled) == 1 else f"{name} in ({', '.join(spelled)})"
 
 
@@ -122,9 +114,7 @@ def _threshold(below: float, above: float, excluding_above: str, at_above: str) 
 
 
 def _evidence(column: Column, spike: Spike) -> str:
-    counts = ", ".join(
-        f"{spell_number(code)} in {counted(count, 'row')}" for code, count in spike.counts.items()
-    )
+    counts = ", ".join(f"{spell_number(code)} in {counted(count, 'row')}" for code, count in spike.counts.items())
     others = f"{spell_number(spike.low)} to {spell_number(spike.high)}"
     return f"{shown(column.name)} holds {counts}; its other values run from {others}."
 
@@ -192,9 +182,7 @@ def _skip_rules(gates: dict[Column, _Gate]) -> list[Suggestion]:
 
 
 def _na_rules(columns: list[Column]) -> list[Suggestion]:
-    evidence = [
-        f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.MARKER], 'row')}." for c in columns
-    ]
+    evidence = [f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.MARKER], 'row')}." for c in columns]
     evidence.append("The table also has empty cells. Use this rule if NA means not applicable.")
     rule = f"{', '.join(spell_name(column.name) for column in columns)}: NA"
     return [Suggestion("filtered", rule, evidence, confident=False)] if columns else []

@@ -74,9 +74,7 @@ _KEYWORDS = {"and", "or", "not", "in", "is"}
 
 
 def parse_rule(text: str) -> Rule:
-    require(
-        len(text) <= limits.RULE_LENGTH, f"a rule is longer than {limits.RULE_LENGTH:,} characters; split it."
-    )
+    require(len(text) <= limits.RULE_LENGTH, f"a rule is longer than {limits.RULE_LENGTH:,} characters; split it.")
     columns, *rest = names.split(text, ":")
     body = ":".join(rest).strip()
     if not columns.strip() or not body:
@@ -231,7 +229,7 @@ class _Parser:
         return Name(words, False) if number is None else Literal(words, number)
 
     def _words(self) -> str:
-        words = []
+        words: list[str] = []
         while (token := self.tokens[-1]) and token[0] not in "<>=!(),\"'`" and token.lower() not in _KEYWORDS:
             if token in ("&", "&&", "|", "||", "+", "-", "*", "/") and words:
                 _fail(self.rule, f"there is no {shown(token)} operator; conditions join with 'and' and 'or'")

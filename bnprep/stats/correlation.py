@@ -59,9 +59,7 @@ def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return sums
 
 
-def correlation_range(
-    sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray] | None
-) -> tuple[np.ndarray, ...]:
+def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray] | None) -> tuple[np.ndarray, ...]:
     """Bounds on each |r| from `block_sums`; pairs near the threshold are then settled one by one.
 
     For ranks taken over whole columns, `rows_lost` is how many of each side's rows the pair does not share.

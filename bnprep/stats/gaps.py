@@ -47,9 +47,7 @@ def predictors(
         left = np.add.reduceat(x_log_x(counts) - x_log_x(gaps) - x_log_x(counts - gaps), starts, axis=1)
         freedom = np.add.reduceat(counts > 0, starts, axis=1, dtype=int) - 1
         gain = entropy[:, None] - left
-        return np.where(
-            gain > freedom * np.log(rows)[:, None] / 2 + np.log(len(codes) * len(missing)), gain, 0
-        )
+        return np.where(gain > freedom * np.log(rows)[:, None] / 2 + np.log(len(codes) * len(missing)), gain, 0)
 
     step = max(1, _BLOCK_STATES * len(codes) // sum(int(column.max()) + 1 for column in codes))
     gains = np.hstack(list(map_(block_gains, [codes[at : at + step] for at in range(0, len(codes), step)])))

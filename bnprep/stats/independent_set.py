@@ -15,9 +15,7 @@ def largest_independent_set(neighbours: list[set[int]]) -> tuple[set[int], bool]
         progress = False
         for node in sorted(left):
             around = (masks[node] | 1 << node) & left_mask
-            if node in left and all(
-                around & ~masks[other] == 1 << other for other in neighbours[node] & left
-            ):
+            if node in left and all(around & ~masks[other] == 1 << other for other in neighbours[node] & left):
                 chosen.add(node)
                 left -= {node} | neighbours[node]
                 left_mask &= ~around
@@ -45,7 +43,7 @@ def _by_integer_programme(nodes: list[int], neighbours: list[set[int]]) -> tuple
         bounds=Bounds(0, 1),
         options={"node_limit": _NODE_LIMIT},
     )
-    picked = [] if found.x is None else np.flatnonzero(found.x > 0.5)
+    picked = np.flatnonzero(found.x is not None and found.x > 0.5)
     return {nodes[at] for at in picked}, found.status == 0
 
 

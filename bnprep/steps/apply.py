@@ -49,9 +49,7 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     drift = {name: found for name, found in drift.items() if name in table.by_name}
     problems = [problem for name, found in drift.items() for problem in _problems(name, found)]
     if problems and options.strict:
-        raise DataError(
-            f"--strict: {'; '.join(problem for problem, _ in problems[:12])}. Refit, or correct the data."
-        )
+        raise DataError(f"--strict: {'; '.join(problem for problem, _ in problems[:12])}. Refit, or correct the data.")
     for problem, outcome in problems:
         runtime.warn(f"{problem}, {outcome}.")
     columns = {
@@ -88,9 +86,7 @@ def _as_fitted(table: Table, report: Report, declared: set[str]) -> Table:
             column = table[found[0]]
             # An identifier may hold numbers or text, so it is left to be judged again.
             fitted_role = None if role == Role.IDENTIFIER else Role(role)
-            changed[column] = column.renamed(
-                name, column.declared if column.name in declared else fitted_role
-            )
+            changed[column] = column.renamed(name, column.declared if column.name in declared else fitted_role)
     return table.with_columns(changed.get(column, column) for column in table.columns)
 
 

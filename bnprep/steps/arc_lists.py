@@ -32,9 +32,7 @@ class ArcList(NamedTuple):
     def shares(self, name: str) -> np.ndarray:
         values = self.table[names.lookup(name, self.table.by_name)[0]].all_numbers()
         for row in np.flatnonzero(~((values >= 0) & (values <= 1)))[:1]:
-            raise DataError(
-                f"{self.where(row)}: {name} must be from 0 to 1, not {shown(self.text(name)[row])}."
-            )
+            raise DataError(f"{self.where(row)}: {name} must be from 0 to 1, not {shown(self.text(name)[row])}.")
         return values
 
     def arcs(self, known: dict[str, int], once: bool = False) -> Iterator[tuple[int, int]]:
@@ -47,9 +45,7 @@ class ArcList(NamedTuple):
                 raise DataError(f"{self.where(row)}{error}") from None
             if once and (source == target or (source, target) in seen):
                 problem = "joins a column to itself" if source == target else "is repeated"
-                raise DataError(
-                    f"{self.where(row)}: {shown(source)} -> {shown(target)} {problem}; remove the row."
-                )
+                raise DataError(f"{self.where(row)}: {shown(source)} -> {shown(target)} {problem}; remove the row.")
             seen.add((source, target))
             yield known[source], known[target]
 

@@ -26,9 +26,7 @@ class Job(NamedTuple):
     def draw(self, rows: int, weights: np.ndarray | None) -> np.ndarray | None:
         if self.replicate is None:
             return None
-        return draw_weights(
-            self.scheme, generator_for(self.seed, self.replicate, 0), rows, weights, self.sigma
-        )
+        return draw_weights(self.scheme, generator_for(self.seed, self.replicate, 0), rows, weights, self.sigma)
 
 
 class Member(NamedTuple):
@@ -63,14 +61,10 @@ def replicate_restarts(restarts: int) -> int:
 def learn_member(learner: "Learner", job: Job) -> Member:
     data = learner.data
     original = job.replicate is None
-    generator = (
-        generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
-    )
+    generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
     # On the original data, hill climbing settles ties by column order, as bnlearn does.
     ties = data.column_order if original else None
-    dag = learner.learn(
-        generator, job.draw(data.rows, data.weights), job.coefficient, job.restarts, ties=ties
-    )
+    dag = learner.learn(generator, job.draw(data.rows, data.weights), job.coefficient, job.restarts, ties=ties)
     edges = graph.equivalence_class(dag, learner.constraints.reversible)
     score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
     return Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score)
@@ -90,9 +84,7 @@ def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
 
     def on_threads(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
         try:
-            return collect(
-                runtime.map(lambda job: learn_member(learner, job), jobs, ahead=len(jobs)), len(jobs)
-            )
+            return collect(runtime.map(lambda job: learn_member(learner, job), jobs, ahead=len(jobs)), len(jobs))
         except BaseException:
             learner.stop()
             raise

@@ -72,16 +72,13 @@ def needed(table: Table, names: Iterable[str]) -> list[Column]:
     return [table[name] for name in names]
 
 
-def envelope(
-    command: str, options: Iterable[Any], table: Table | None, result: Result, runtime: Runtime
-) -> Report:
+def envelope(command: str, options: Iterable[Any], table: Table | None, result: Result, runtime: Runtime) -> Report:
     """The report without its costly details."""
     return {
         "schema": SCHEMA,
         "command": command,
         "version": __version__,
-        "options": {name: _plain(value) for group in options for name, value in _items(group)}
-        | {"seed": runtime.seed},
+        "options": {name: _plain(value) for group in options for name, value in _items(group)} | {"seed": runtime.seed},
         "input": {} if table is None else table.origin | _shape(table),
         "output": {} if result.table is None else _shape(result.table),
         "warnings": runtime.warnings,
@@ -105,9 +102,7 @@ def input_details(table: Table, selection: Selection) -> Report:
 
 
 def _merged(first: Report, second: Report) -> Report:
-    both = {
-        key: _merged(first[key], value) for key, value in second.items() if isinstance(first.get(key), dict)
-    }
+    both = {key: _merged(first[key], value) for key, value in second.items() if isinstance(first.get(key), dict)}
     return first | second | both
 
 

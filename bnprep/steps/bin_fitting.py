@@ -28,9 +28,7 @@ def sorted_values(column: Column) -> Sorted:
     numbers = column.all_numbers()
     numbers.sort()
     observed = numbers[: column.state_counts[OBSERVED]]
-    return Sorted(
-        observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)]
-    )
+    return Sorted(observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)])
 
 
 def own_states(values: Sorted, plan: Plan) -> np.ndarray | None:
@@ -103,7 +101,5 @@ def hartemink_cuts(
     wanted = [targets.get(column, size) for column, size in zip(cuts, sizes)]
     places = hartemink.surviving_cuts(batches(), sizes, wanted, table.rows, runtime.map)
     return {
-        column: found[at]
-        for (column, found), at in zip(cuts.items(), places)
-        if column in plans and found is not None
+        column: found[at] for (column, found), at in zip(cuts.items(), places) if column in plans and found is not None
     }

@@ -81,9 +81,7 @@ def network_cuts(
         dag, settled = _learn([codes[column] for column in columns], runtime), True
         for node, column in enumerate(columns):
             if column in grids:
-                found = _recut(
-                    node, dag, [codes[other] for other in columns], grids[column], plans[column], options
-                )
+                found = _recut(node, dag, [codes[other] for other in columns], grids[column], plans[column], options)
                 settled &= np.array_equal(found, places[column])
                 places[column], codes[column] = found, _grouped(grids[column].cells, found)
         if settled:
@@ -96,9 +94,7 @@ def _grouped(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def _learn(codes: list[np.ndarray], runtime: Runtime) -> np.ndarray:
-    variables = [
-        Variable(f"{at:06}", [""] * (int(one.max()) + 1), gap_codes(one)) for at, one in enumerate(codes)
-    ]
+    variables = [Variable(f"{at:06}", [""] * (int(one.max()) + 1), gap_codes(one)) for at, one in enumerate(codes)]
     data = Dataset.of(variables)
     learner = start_learner(data, build_constraints(data), "order", "bic", runtime)
     return learner.learn(generator_for(runtime.seed), restarts=_RESTARTS)

@@ -80,9 +80,7 @@ def make_plans(table: Table, columns: list[Column], options: Options) -> dict[Co
         named = [table[name] for name in names.select(given, table.by_name, option)]
         if named and not any(column in columns for column in named):
             why = "is left out" if named[0].role == Role.NUMERIC else f"is {named[0].role}, not numeric"
-            raise UsageError(
-                f"{option}: {shown(named[0].name)} {why}; see --columns, --target and --numeric."
-            )
+            raise UsageError(f"{option}: {shown(named[0].name)} {why}; see --columns, --target and --numeric.")
         return named
 
     methods, bins = settings(options.method, "--method", "quantile"), settings(options.bins, "--bins", None)
@@ -94,9 +92,7 @@ def make_plans(table: Table, columns: list[Column], options: Options) -> dict[Co
         count = _bins(bins[column] or ("auto" if method == "mdlp" else DEFAULT_BINS))
         if manual is not None:
             method, count = "manual", len(manual) + 1
-        require(
-            count or method in _CHOOSING, f"--bins auto needs --method r2, mdlp or network, not {method}."
-        )
+        require(count or method in _CHOOSING, f"--bins auto needs --method r2, mdlp or network, not {method}.")
         require(
             method != "hartemink" or (options.initial_bins or limits.BINS) >= (count or 0),
             f"--initial-bins {options.initial_bins} is below the {count} bins asked for {shown(column.name)}.",

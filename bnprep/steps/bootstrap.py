@@ -62,14 +62,12 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     dag, skipped = averaging.consensus(found, threshold, reference.dag, task.constraints)
     values = {}
     if replicates:
-        values = found._asdict() | {
-            "standard_error": np.sqrt(found.strength * (1 - found.strength) / len(replicates))
-        }
+        values = found._asdict() | {"standard_error": np.sqrt(found.strength * (1 - found.strength) / len(replicates))}
     else:
         dag, skipped = reference.dag, []
     node_names, joined = task.data.names, reference.dag | reference.dag.T
     absent = [arc for arc in found.pairs() if found.strength[arc] > max(threshold, 0.5) and not joined[arc]]
-    findings = task.describe() | {
+    findings: Report = task.describe() | {
         "replicates": len(replicates),
         "threshold": threshold,
         "reference": describe_network(learner, reference.dag, options.coefficient, **values),
@@ -99,9 +97,7 @@ def _distances(reference: Member, replicates: list[Member]) -> Report | None:
     if not replicates:
         return None
     edges = reference.equivalence_class
-    distances = np.array(
-        [graph.structural_hamming_distance(edges, one.equivalence_class) for one in replicates]
-    )
+    distances = np.array([graph.structural_hamming_distance(edges, one.equivalence_class) for one in replicates])
     ordered = np.sort(distances)
     low, median, high = np.interp([0.025, 0.5, 0.975], np.linspace(0, 1, len(ordered)), ordered).tolist()
     return {

@@ -63,15 +63,11 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
     kept = {columns[at]: columns[partner] for at, partner in partners.items()}
     if len(columns) < 2 and table.rows:
         kind = "categorical" if options.method == "nmi" else "numeric"
-        runtime.warn(
-            f"there are not two varying {kind} columns to compare, so nothing was dropped; see --method."
-        )
+        runtime.warn(f"there are not two varying {kind} columns to compare, so nothing was dropped; see --method.")
     if clashing := [columns[at].name for at in sorted(forced) if neighbours[at] & forced]:
         runtime.warn(f"{listed(clashing)} duplicate each other, and stay because of --keep.")
     return {
-        "dropped": list(
-            table.map_columns(describe, [column for column in selected if column in kept], runtime)
-        ),
+        "dropped": list(table.map_columns(describe, [column for column in selected if column in kept], runtime)),
         "compared": len(columns),
         "constant": constant,
         "empty": empty,
@@ -92,14 +88,10 @@ def _choose(neighbours: list[set[int]], forced: set[int], fewest: bool, runtime:
     if fewest:
         free = [at for at, others in enumerate(neighbours) if at not in forced and not others & forced]
         place = {at: number for number, at in enumerate(free)}
-        chosen, proven = largest_independent_set(
-            [{place[o] for o in neighbours[at] if o in place} for at in free]
-        )
+        chosen, proven = largest_independent_set([{place[o] for o in neighbours[at] if o in place} for at in free])
         kept |= {free[number] for number in chosen}
         if not proven:
-            runtime.warn(
-                "the duplicates are so entangled that --prefer fewest may not have found the very fewest."
-            )
+            runtime.warn("the duplicates are so entangled that --prefer fewest may not have found the very fewest.")
     partners = {}
     for at, others in enumerate(neighbours):
         if at not in kept and others & kept:

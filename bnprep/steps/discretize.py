@@ -43,9 +43,7 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
         plan, values = plans[column], bin_fitting.sorted_values(column)
         states = bin_fitting.own_states(values, plan)
         if states is not None:
-            return _entry(
-                column, values, plan, marginal.between(states[:-1], states[1:]), options.labels, states
-            )
+            return _entry(column, values, plan, marginal.between(states[:-1], states[1:]), options.labels, states)
         if plan.method in JOINT_METHODS:
             return None
         cuts = bin_fitting.marginal_cuts(column, values.finite, plan, options, classes)
@@ -57,9 +55,7 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
     entries = {column: entry for column, entry in found.items() if entry}
     for method in JOINT_METHODS:
         if waiting := {
-            column: plans[column]
-            for column in numeric
-            if not found[column] and plans[column].method == method
+            column: plans[column] for column in numeric if not found[column] and plans[column].method == method
         }:
             entries |= _fit_jointly(table, selected, entries, waiting, options, runtime)
     idle = {column: entry["bins"]["made"] for column, entry in entries.items() if entry["bins"]["made"] < 2}
@@ -88,9 +84,7 @@ def apply(fitted: Report, table: Table, runtime: Runtime) -> tuple[Table, Report
             labels = sorted([*entry["labels"], *unseen], key=float)
             return _binned(column, entry | {"labels": labels}), {"unseen": unseen}
         low, high = entry["range"] or (-np.inf, np.inf)
-        outside = np.sum(
-            [[(part < low).sum(), (part > high).sum()] for part in map(column.numbers, table.batches)], 0
-        )
+        outside = np.sum([[(part < low).sum(), (part > high).sum()] for part in map(column.numbers, table.batches)], 0)
         return _binned(column, entry), dict(zip(("below", "above"), outside.tolist()))
 
     replayed = list(table.map_columns(replay, columns, runtime))
@@ -114,9 +108,7 @@ def _check_entry(entry: Report) -> None:
 
 def _classes(target: Column) -> np.ndarray:
     target.check()
-    is_measurement = (
-        target.role == Role.NUMERIC and not target.is_whole and target.distinct_numbers(10) is None
-    )
+    is_measurement = target.role == Role.NUMERIC and not target.is_whole and target.distinct_numbers(10) is None
     if is_measurement or target.levels is None or not 1 < len(target.levels) <= limits.BINS:
         raise DataError(
             f"--target {shown(target.name)} must have 2 to {limits.BINS:,} classes; "
@@ -138,9 +130,7 @@ def _fit_jointly(
         if column in entries and entries[column]["bins"]["made"] > 1:
             entry = entries[column]
             context[column] = None if entry["method"] == "states" else np.array(entry["cuts"])
-        elif column in plans or (
-            column.role == Role.CATEGORICAL and 1 < len(column.levels or ()) <= limits.BINS
-        ):
+        elif column in plans or (column.role == Role.CATEGORICAL and 1 < len(column.levels or ()) <= limits.BINS):
             context[column] = None
     method = next(iter(plans.values())).method
     if len(context) < 2:
@@ -149,9 +139,7 @@ def _fit_jointly(
         )
         plans = {column: plan._replace(method="quantile") for column, plan in plans.items()}
         cuts = {
-            column: bin_fitting.marginal_cuts(
-                column, bin_fitting.sorted_values(column).finite, plan, options, None
-            )
+            column: bin_fitting.marginal_cuts(column, bin_fitting.sorted_values(column).finite, plan, options, None)
             for column, plan in plans.items()
         }
     elif method == "hartemink":
@@ -193,9 +181,7 @@ def _warn(fitted: Report, plans: dict[str, Plan], runtime: Runtime) -> None:
     notes = {
         "passed through, being constant": fitted["constant"],
         "passed through, having no observed value": fitted["empty"],
-        "infinite values went into the outer bins of": [
-            name for name, entry in binned.items() if entry["infinite"]
-        ],
+        "infinite values went into the outer bins of": [name for name, entry in binned.items() if entry["infinite"]],
         "fewer bins than asked were possible for": [
             name for name, entry in binned.items() if entry["bins"]["made"] < (plans[name].bins or 0)
         ],

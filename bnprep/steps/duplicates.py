@@ -65,9 +65,7 @@ def _screen_numbers(
             total = np.zeros((6, len(left), len(right)))
             for start in range(0, lefts.shape[1], step):
                 part = lefts[:, start : start + step]
-                total += correlation.block_sums(
-                    part, part if left == right else rights[:, start : start + step]
-                )
+                total += correlation.block_sums(part, part if left == right else rights[:, start : start + step])
         return total
 
     parts = runtime.map(sums_of, ((left, right, batch) for left, right in pairs for batch in table.batches))

@@ -26,9 +26,7 @@ from bnprep.table.table import Table
 
 @dataclass(kw_only=True)
 class Options(Selection):
-    rules: Sequence[
-        tuple[str, str]
-    ] = ()  # in order: "missing" or "filtered" with a rule, "rules" with a path
+    rules: Sequence[tuple[str, str]] = ()  # in order: "missing" or "filtered" with a rule, "rules" with a path
     suggest: bool = False
     indicators: bool = False
     on_missing: str = "keep"
@@ -49,9 +47,7 @@ class Options(Selection):
             self.mean_prior = parsing.numbers(self.mean_prior, "--mean-prior", "MEAN,VARIANCE", 2)
             require(self.mean_prior[1] > 0, "--mean-prior needs a positive variance.")
         if self.precision_prior is not None:
-            self.precision_prior = parsing.numbers(
-                self.precision_prior, "--precision-prior", "SHAPE,SCALE", 2
-            )
+            self.precision_prior = parsing.numbers(self.precision_prior, "--precision-prior", "SHAPE,SCALE", 2)
             require(min(self.precision_prior) > 0, "--precision-prior needs a positive shape and scale.")
 
 
@@ -80,18 +76,14 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
     columns = [marked[name] for name in chosen]
     # Numbers pass through as text, so unless there is a report to write they need not be read at all.
     named = {name for rule in rules for name in rule.columns}
-    base.inspect(
-        marked, (c for c in columns if c.name in named or not c.starts_numeric), runtime, strict=False
-    )
+    base.inspect(marked, (c for c in columns if c.name in named or not c.starts_numeric), runtime, strict=False)
     entries = [
         {"state": state, "rule": text, "columns": rule.columns, "reads": rule.reads} | _tally(rule, found)
         for (state, text), rule, found in zip(options.rules, rules, counts)
     ]
     for entry in entries:
         if not entry["matches"]:
-            runtime.warn(
-                f"the {entry['state']} rule {shown(entry['rule'])} matches nothing; check its spelling."
-            )
+            runtime.warn(f"the {entry['state']} rule {shown(entry['rule'])} matches nothing; check its spelling.")
     indicators: list[Report] = []
     taken = set(table.by_name)
     for column in columns if options.indicators else ():
@@ -123,9 +115,7 @@ def apply(fitted: Report, table: Table, runtime: Runtime) -> tuple[Table, Report
     ]
     base.needed(table, [name for rule in rules for name in (*rule.columns, *rule.reads.values())])
     marked, counts = _mark(table, rules, fitted["changed"], runtime)
-    tallies = [
-        {"rule": e["rule"]} | _tally(rule, found) for e, rule, found in zip(fitted["rules"], rules, counts)
-    ]
+    tallies = [{"rule": e["rule"]} | _tally(rule, found) for e, rule, found in zip(fitted["rules"], rules, counts)]
     return _finish(fitted, marked), {"rules": tallies}
 
 
@@ -163,16 +153,14 @@ def _mark(
 
     counts, states = zip(*runtime.map(mark, table.batches))
     changed = [
-        table[name].with_states(
-            [part.get(name) or partial(table[name].states, at) for at, part in enumerate(states)]
-        )
+        table[name].with_states([part.get(name) or partial(table[name].states, at) for at, part in enumerate(states)])
         for name in set(respelled).union(*states)
     ]
     marked = table.with_changed(changed)
     marked.scan(changed, runtime)
     for name in {name: None for rule in rules for name in ordered_columns(rule)}:
         marked[name].check()
-    return marked, [sum(parts) for parts in zip(*counts)]
+    return marked, [np.sum(parts, axis=0) for parts in zip(*counts)]
 
 
 def _tally(rule: BoundRule, counts: np.ndarray) -> Report:
@@ -190,18 +178,14 @@ def _needing_all_cells(columns: list[Column], options: Options, runtime: Runtime
         return [column.name for column in variables]
     measurements = [c for c in variables if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]
     if left := [column.name for column in measurements if column.state_counts[MISSING]]:
-        runtime.warn(
-            f"{listed(left)} still have missing cells: a measurement has no states, so discretize first."
-        )
+        runtime.warn(f"{listed(left)} still have missing cells: a measurement has no states, so discretize first.")
     return [column.name for column in variables if column not in measurements]
 
 
 def _finish(fitted: Report, table: Table) -> Table:
     """Add the indicators, then deal with the missing cells."""
     if taken := [entry["name"] for entry in fitted["indicators"] if entry["name"] in table.by_name]:
-        raise DataError(
-            f"the indicator {listed(taken)} would replace a column of the same name; rename that."
-        )
+        raise DataError(f"the indicator {listed(taken)} would replace a column of the same name; rename that.")
     table = table.with_changed(_indicator(table, **entry) for entry in fitted["indicators"])
     action, columns = fitted["on_missing"]["action"], base.needed(table, fitted["on_missing"]["columns"])
     incomplete = [column for column in columns if column.state_counts[MISSING]]
@@ -209,9 +193,7 @@ def _finish(fitted: Report, table: Table) -> Table:
         return table.with_changed(map(_with_missing_level, incomplete))
     if not incomplete:
         return table
-    complete = (
-        np.all([column.states(batch) != MISSING for column in incomplete], axis=0) for batch in table.batches
-    )
+    complete = (np.all([column.states(batch) != MISSING for column in incomplete], axis=0) for batch in table.batches)
     return table.where([incomplete[0].spool.put(np.flatnonzero(mask)) for mask in complete])
 
 

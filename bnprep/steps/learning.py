@@ -54,9 +54,7 @@ class LearningOptions(Selection):
         require_choice("--score", self.score, ("bic", "bde", "mdl"))
         require(0 < self.coefficient < math.inf, "--coefficient must be above 0.")
         require(0 <= self.sigma < math.inf, "--sigma cannot be negative.")
-        require(
-            0 <= self.restarts <= limits.REPLICATES, f"--restarts must be from 0 to {limits.REPLICATES:,}."
-        )
+        require(0 <= self.restarts <= limits.REPLICATES, f"--restarts must be from 0 to {limits.REPLICATES:,}.")
         require(
             0 <= self.replicates <= limits.REPLICATES,
             f"--replicates must be from 0 to {limits.REPLICATES:,}.",
@@ -106,10 +104,8 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     return Task(data, _constraints(table, data, options), left_out)
 
 
-def start_learner(
-    data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime
-) -> "Learner":
-    with runtime.progress("Loading the search (the first run compiles it, which takes about 15 s)", None):
+def start_learner(data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime) -> "Learner":
+    with runtime.progress("Loading the search (the first run compiles it, which takes 10 to 20 s)", None):
         from bnprep.network.learner import Learner
 
         learner = Learner(data, constraints, search, score)
@@ -122,9 +118,7 @@ def describe_network(learner: "Learner", dag: np.ndarray, coefficient: float, **
     data, compelled = learner.data, ~graph.equivalence_class(dag, learner.constraints.reversible).T
     score = learner.score(dag, coefficient)
     return {
-        "arcs": describe_arcs(
-            data.names, strongest_first(dag, *values.values()), **values, compelled=compelled
-        ),
+        "arcs": describe_arcs(data.names, strongest_first(dag, *values.values()), **values, compelled=compelled),
         "score": score.value,
         "log_likelihood": score.likelihood,
         "parameters": data.parameters(dag),

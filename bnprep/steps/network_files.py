@@ -26,9 +26,7 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     return export.network_text(form, spelled, fitted), {
         "format": form,
         "names": dict(zip(names, spelled.names)),
-        "labels": {
-            name: dict(zip(own, safe)) for name, own, safe in zip(names, fitter.states, spelled.states)
-        },
+        "labels": {name: dict(zip(own, safe)) for name, own, safe in zip(names, fitter.states, spelled.states)},
         "gates": describe_arcs(names, strongest_first(gates & ~dag)),
     }
 
@@ -51,7 +49,8 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
         cells += sum(table.size for table in network.tables)
         if cells > limits.MIXTURE_CELLS:
             raise DataError(
-                f"the mixture would hold over {limits.MIXTURE_CELLS:,} probabilities; lower --replicates or --max-parents."
+                f"the mixture would hold over {limits.MIXTURE_CELLS:,} probabilities; "
+                "lower --replicates or --max-parents."
             )
     reference, *replicates = networks
     return Mixture(

@@ -11,9 +11,7 @@ Numbers = str | float | Sequence[float]
 PerColumn = str | int | Sequence[str | int] | Mapping[str, Any]
 
 
-def numbers(
-    value: Numbers, option: str, shape: str, count: int | None = None, separator: str = ","
-) -> list[float]:
+def numbers(value: Numbers, option: str, shape: str, count: int | None = None, separator: str = ",") -> list[float]:
     try:
         pieces = value.split(separator) if isinstance(value, str) else value
         found = [float(pieces)] if isinstance(pieces, int | float) else [float(piece) for piece in pieces]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnprep.errors import DataError, require, shown
+from bnprep.errors import require, shown
 from bnprep.network import averaging, export
 from bnprep.network.averaging import Strengths
 from bnprep.network.priors import arc_coefficients, elbow
@@ -14,10 +14,11 @@ from bnprep.network.resampling import generator_for
 from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.steps import bag, learning, network_files, parsing
-from bnprep.steps.arc_lists import ArcList, arc_table, read_arc_list
+from bnprep.steps.arc_lists import ArcList, arc_table
 from bnprep.steps.bag import Job, Member
 from bnprep.steps.base import Result
 from bnprep.steps.learning import ArcSource, LearningOptions, describe_arcs, describe_network
+from bnprep.steps.prior_tables import read_priors, read_strengths
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
         return _from_arc_table(given, options)
     task = learning.prepare_task(table, options, runtime)
     node_names, base = task.data.names, options.coefficient
-    found = _read_priors(options.use, table, node_names) if options.use else None
+    found = read_priors(options.use, table, node_names) if options.use else None
     grid = sorted({*options.grid, base})
     jobs = [Job(runtime.seed, coefficient, options.restarts) for coefficient in grid]
     jobs += _bag_jobs(options, runtime.seed) if found is None else []
@@ -75,9 +76,7 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     below = [coefficient for coefficient in options.grid if coefficient < base] or [base]
     lower = below[len(below) // 2]
     networks = {"reference": plain, "lower": on_grid[lower].dag, "network": dag}
-    findings = task.describe() | {
-        key: describe_network(learner, one, base, **values) for key, one in networks.items()
-    }
+    findings = task.describe() | {key: describe_network(learner, one, base, **values) for key, one in networks.items()}
     findings["lower"]["coefficient"] = lower
     findings["network"]["priors"] = _spread(probability[dag])
     findings |= _analysis(learner, {coefficient: on_grid[coefficient] for coefficient in options.grid})
@@ -124,9 +123,7 @@ def _relearn(
     learner: "Learner", coefficients: np.ndarray, starts: list[np.ndarray], restarts: int, runtime: Runtime
 ) -> np.ndarray:
     def search(start: np.ndarray) -> tuple[float, np.ndarray]:
-        dag = learner.learn(
-            generator_for(runtime.seed), None, coefficients, restarts, start, learner.data.column_order
-        )
+        dag = learner.learn(generator_for(runtime.seed), None, coefficients, restarts, start, learner.data.column_order)
         return learner.score(dag, coefficients).value, dag
 
     return max(runtime.map(search, starts), key=lambda scored: scored[0])[1]
@@ -157,17 +154,7 @@ def _from_arc_table(given: ArcList, options: Options) -> Result:
         not options.network or export.format_of(options.network) == "dot",
         "a table of arcs has no probabilities for --network; write .dot, or give priors the data.",
     )
-    node_names = sorted({*given.text("from"), *given.text("to")})
-    arcs = list(given.arcs({name: at for at, name in enumerate(node_names)}, once=True))
-    strength = _matrix(len(node_names), arcs, given.shares("strength"))
-    direction = _matrix(len(node_names), arcs, given.shares("direction") if given.has("direction") else 1)
-    listed = _matrix(len(node_names), arcs, 1) > 0
-    direction = np.where(listed.T & ~listed, 1 - direction.T, direction)
-    # Two directions that claim more than the whole, or nothing, share it.
-    both = direction + direction.T
-    found = Strengths(
-        np.maximum(strength, strength.T), np.divide(direction, both, np.full(both.shape, 0.5), where=both > 0)
-    )
+    node_names, found = read_strengths(given)
     probability = _rounded(found.probability)
     threshold = averaging.significance_threshold(found.strength)
     dag, _ = averaging.consensus(found, threshold)
@@ -186,31 +173,6 @@ def _from_arc_table(given: ArcList, options: Options) -> Result:
             node_names, dag, found.strength
         )
     return result
-
-
-def _read_priors(source: ArcSource, table: Table, node_names: list[str]) -> Strengths:
-    given = read_arc_list(source, "--use", "prob")
-    places = dict.fromkeys(table.by_name, -1) | {name: at for at, name in enumerate(node_names)}
-    probability = np.zeros((len(node_names), len(node_names)))
-    for row, (arc, prob) in enumerate(zip(given.arcs(places, once=True), given.shares("prob"))):
-        if min(arc) < 0:
-            raise DataError(
-                f"{given.where(row)}: this arc has a column that is left out of learning; remove the row."
-            )
-        probability[arc] = prob
-        if prob + probability[arc[::-1]] > 1 + 1e-9:
-            raise DataError(
-                f"{given.where(row)}: the two directions between {shown(node_names[arc[0]])} and "
-                f"{shown(node_names[arc[1]])} sum to {prob + probability[arc[::-1]]:g}; lower them to 1 or less."
-            )
-    both = probability + probability.T
-    return Strengths(np.minimum(both, 1), np.divide(probability, both, np.zeros(both.shape), where=both > 0))
-
-
-def _matrix(count: int, arcs: list[tuple[int, int]], values: np.ndarray | int) -> np.ndarray:
-    matrix = np.zeros((count, count))
-    matrix[tuple(np.array(arcs, int).reshape(-1, 2).T)] = values
-    return matrix
 
 
 def _rounded(probability: np.ndarray) -> np.ndarray:

@@ -49,13 +49,10 @@ def run(options: Options, runtime: Runtime) -> Result:
     evidence = _evidence(options.given, states, runtime)
     rows: list[Report] = []
     by_file: list[Report] = [
-        {"file": path, "weight": share, "posterior": []}
-        for path, share in zip(paths, options.shares.tolist())
+        {"file": path, "weight": share, "posterior": []} for path, share in zip(paths, options.shares.tolist())
     ]
     for target in names.select(options.target, states, "--target"):
-        answers = [
-            _answer(mixture, path, target, states[target], evidence) for mixture, path in zip(mixtures, paths)
-        ]
+        answers = [_answer(mixture, path, target, states[target], evidence) for mixture, path in zip(mixtures, paths)]
         for entry, answer in zip(by_file, answers):
             entry["posterior"] += _rows(target, states[target], *answer, options.band)
         reference = options.shares @ np.array([answer[0] for answer in answers])
@@ -87,11 +84,7 @@ def _check_alike(first: Mixture, second: Mixture, *paths: str) -> None:
 def _evidence(
     given: Names | Mapping[str, Any] | None, states: dict[str, list[str]], runtime: Runtime
 ) -> dict[str, str]:
-    pairs = (
-        given.items()
-        if isinstance(given, Mapping)
-        else [_split(text, states) for text in names.as_list(given)]
-    )
+    pairs = given.items() if isinstance(given, Mapping) else [_split(text, states) for text in names.as_list(given)]
     evidence: dict[str, str] = {}
     for typed, value in pairs:
         name = names.find(str(typed), states, "--given", "variable")
@@ -120,15 +113,11 @@ def _state(name: str, text: str, states: list[str], runtime: Runtime) -> str:
         if number is not None and levels.as_number(state) == number:
             return state
     if number is None or not bins:
-        raise UsageError(
-            f"--given: {shown(name)} has no state {shown(text)}; its states are {listed(states, 30)}."
-        )
+        raise UsageError(f"--given: {shown(name)} has no state {shown(text)}; its states are {listed(states, 30)}.")
     if not bins[0][0][0] <= number <= bins[-1][0][1]:
         runtime.warn(f"{text} is outside the bins of {shown(name)}, so the nearest one is used.")
     closed_above = not bins[0][1].endswith(")")
-    return next(
-        (state for (_, high), state in bins if number < high or closed_above and number == high), bins[-1][1]
-    )
+    return next((state for (_, high), state in bins if number < high or closed_above and number == high), bins[-1][1])
 
 
 def _answer(
@@ -139,13 +128,9 @@ def _answer(
     order = [mixture.states[node].index(state) for state in states]
     places = {mixture.names.index(name): state for name, state in evidence.items()}
     fixed = {at: mixture.states[at].index(state) for at, state in places.items()}
-    reference, *found = (
-        posterior(network, node, fixed) for network in (mixture.reference, *mixture.replicates)
-    )
+    reference, *found = (posterior(network, node, fixed) for network in (mixture.reference, *mixture.replicates))
     possible = [
-        (one, weight)
-        for one, weight in zip(found or [reference], mixture.weights or [1])
-        if one is not None and weight
+        (one, weight) for one, weight in zip(found or [reference], mixture.weights or [1]) if one is not None and weight
     ]
     if reference is None or not possible:
         spelled = ", ".join(f"{shown(name)} = {shown(state)}" for name, state in evidence.items())

@@ -27,10 +27,7 @@ class Resamples:
 
     def separate(self) -> dict[str, Callable[[], Table]]:
         width = max(3, len(str(len(self.jobs))))
-        return {
-            f"replicate_{at:0{width}}": partial(self._table, [job], False)
-            for at, job in enumerate(self.jobs, 1)
-        }
+        return {f"replicate_{at:0{width}}": partial(self._table, [job], False) for at, job in enumerate(self.jobs, 1)}
 
     def _table(self, jobs: list[Job], numbered: bool) -> Table:
         pieces = [(job, batch) for job in jobs for batch in self.table.batches]

@@ -24,9 +24,7 @@ def build_dataset(
     reasons = {column.name: _why_unusable(column) for column in columns}
     left_out = {name: reason for name, reason in reasons.items() if reason}
     for reason in dict.fromkeys(left_out.values()):
-        runtime.warn(
-            f"left out of learning ({reason}): {listed(n for n in left_out if left_out[n] == reason)}."
-        )
+        runtime.warn(f"left out of learning ({reason}): {listed(n for n in left_out if left_out[n] == reason)}.")
     columns = [column for column in columns if column.name not in left_out]
     if not 2 <= len(columns) <= limits.LEARNING_VARIABLES:
         others = "".join(f"; {shown(name)} is {reason}" for name, reason in list(left_out.items())[:5])
@@ -56,9 +54,7 @@ def row_weights(column: Column, runtime: Runtime) -> np.ndarray:
     weights = column.all_numbers()
     bad = ~(np.isfinite(weights) & (weights >= 0))
     if bad.any():
-        raise DataError(
-            f"--weights {shown(column.name)} needs a number, 0 or more, in row {np.argmax(bad) + 1:,}."
-        )
+        raise DataError(f"--weights {shown(column.name)} needs a number, 0 or more, in row {np.argmax(bad) + 1:,}.")
     if not 2 <= weights.sum() < 2**62:
         raise DataError(
             f"--weights {shown(column.name)} sums to {weights.sum():g}. A weight counts as that many rows, "
@@ -81,9 +77,7 @@ def _why_unusable(column: Column) -> str:
         return "empty"
     if column.is_constant:
         return "constant"
-    too_many = column.role == Role.CATEGORICAL and (
-        not column.levels or len(column.levels) > limits.LEARNING_LEVELS
-    )
+    too_many = column.role == Role.CATEGORICAL and (not column.levels or len(column.levels) > limits.LEARNING_LEVELS)
     return f"text with over {limits.LEARNING_LEVELS} values" if too_many else ""
 
 

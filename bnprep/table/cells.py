@@ -43,9 +43,8 @@ def read_cells(array: pa.Array, markers: Markers, filtered: np.ndarray | None = 
         kinds, numbers = np.where(arrow.valid(array), WORD, BLANK).astype(np.uint8), None
         if array.type == pa.bool_():
             numbers = arrow.floats(array)
-    if numbers is not None:
-        for marker in _numbers_among(markers.anywhere):
-            kinds, numbers = _override(kinds, numbers, numbers == marker, MARKER)
+    if numbers is not None and (coded := _numbers_among(markers.anywhere)):
+        kinds, numbers = _override(kinds, numbers, np.isin(numbers, coded), MARKER)
     if filtered is not None:
         kinds, numbers = _override(kinds, numbers, filtered, STAR)
     return Cells(kinds, numbers)
@@ -80,7 +79,7 @@ def _read_text(text: pa.Array, markers: Markers) -> Cells:
         kinds[rest] = BLANK
         return Cells(kinds, numbers)
     others = _read_by_distinct_value(arrow.take(text, rest), markers)
-    kinds[rest] = others.kinds
+    kinds[rest] = NUMBER if others.kinds is None else others.kinds
     if others.numbers is not None:
         numbers = numbers.copy()
         numbers[rest] = others.numbers
@@ -104,9 +103,7 @@ def _starts_like_number(text: pa.Array) -> np.ndarray:
 def _read_by_distinct_value(array: pa.Array, markers: Markers) -> Cells:
     distinct, places = arrow.encode(array)
     text = arrow.as_text(distinct)
-    kinds, numbers = (
-        _classify_few(tuple(text.to_pylist()), markers) if len(text) < 12 else _classify(text, markers)
-    )
+    kinds, numbers = _classify_few(tuple(text.to_pylist()), markers) if len(text) < 12 else _classify(text, markers)
     return Cells(kinds.take(places), None if np.isnan(numbers).all() else numbers.take(places))
 
 

@@ -50,9 +50,7 @@ def scan_chunk(array: pa.Array, markers: Markers, spool: Spool, filtered: np.nda
     else:
         counts[:] = np.bincount(kinds[kinds > 0], minlength=cells.KINDS)
         counts[cells.NUMBER] = len(kinds) - counts.sum()
-    return Scan(
-        counts, None if kinds is None else spool.put(kinds), None if numbers is None else spool.put(numbers)
-    )
+    return Scan(counts, None if kinds is None else spool.put(kinds), None if numbers is None else spool.put(numbers))
 
 
 @dataclass(eq=False)
@@ -115,8 +113,9 @@ class Column:
 
     def codes(self, batch: int) -> np.ndarray:
         """Each cell's place in `levels`, or `MISSING_CODE` or `FILTERED_CODE`."""
-        if self.verdict.holds_numbers:
-            places = np.searchsorted(self.distinct_numbers(limits.LEVELS), self.numbers(batch))  # type: ignore[arg-type]
+        places: np.ndarray
+        if self.verdict.holds_numbers and self._distinct_numbers is not None:
+            places = np.searchsorted(self._distinct_numbers, self.numbers(batch))
         else:
             spellings, found = self._spellings(batch)
             places = np.array([self._place_of_level.get(text, 0) for text in spellings], np.int16).take(found)
@@ -153,9 +152,7 @@ class Column:
     def starts_numeric(self) -> bool:
         """A glance at the first cells, for callers that can spare the whole column's reading."""
         kinds, numbers = cells.read_cells(self.chunks[0]()[:64], self.markers)
-        return numbers is not None and (
-            kinds is None or not ((kinds == cells.WORD) | (kinds == cells.PADDED)).any()
-        )
+        return numbers is not None and (kinds is None or not ((kinds == cells.WORD) | (kinds == cells.PADDED)).any())
 
     @property
     def is_constant(self) -> bool:
@@ -211,7 +208,8 @@ class Column:
         return replace(self, declared=role)
 
     def with_chunks(self, chunks: Sequence[Chunk], **changes: Any) -> "Column":
-        return replace(self, chunks=chunks, scans={}, **{"identity": object()} | changes)
+        changes.setdefault("identity", object())
+        return replace(self, chunks=chunks, scans={}, **changes)
 
     def with_states(self, states: Sequence[Mask]) -> "Column":
         """This column with these cell states, and every gap spelled the standard way."""
@@ -230,11 +228,7 @@ class Column:
         def chunk(batch: int) -> pa.Array:
             now = states[batch]()
             blanked = arrow.put(self.chunks[batch](), now == MISSING if textual else now != OBSERVED, None)
-            return (
-                arrow.cast(arrow.put(blanked, now == FILTERED, FILTERED_MARK), self.type)
-                if textual
-                else blanked
-            )
+            return arrow.cast(arrow.put(blanked, now == FILTERED, FILTERED_MARK), self.type) if textual else blanked
 
         masks = None if textual else [partial(_is_filtered, part) for part in states]
         return self.with_chunks([partial(chunk, batch) for batch in self.batches], filtered=masks)
@@ -247,7 +241,7 @@ class Column:
         index_type = np.int8 if len(dictionary) < 128 else np.int16
 
         def chunk(batch: int) -> pa.Array:
-            places = codes(batch).astype(index_type)
+            places: np.ndarray = codes(batch).astype(index_type)
             if starred:
                 places[places == FILTERED_CODE] = len(labels)
             gaps = places < 0
@@ -268,9 +262,7 @@ class Column:
             return self.kinds(batch)[rows()] == cells.STAR
 
         masks = [partial(filtered, *pick) for pick in picks] if self.filtered else None
-        return self.with_chunks(
-            [partial(chunk, *pick) for pick in picks], filtered=masks, identity=self.identity
-        )
+        return self.with_chunks([partial(chunk, *pick) for pick in picks], filtered=masks, identity=self.identity)
 
     def scan(self, batch: int) -> Scan:
         if batch not in self.scans:

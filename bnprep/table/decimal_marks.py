@@ -81,9 +81,7 @@ def _evidence(column: Column) -> _Evidence | None:
                 bool((as_thousands & ~as_decimal).any()),
             )
         if arrow.holds_any(text, b"."):
-            dotted = dotted or bool(
-                (arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any()
-            )
+            dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())
     return _Evidence(decimal, thousands, dotted) if found else None
 
 

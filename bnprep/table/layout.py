@@ -46,9 +46,7 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), len(head)))
     lines = list(io.StringIO(head, newline=""))
     start, assumed, delimiter = options.skip_rows or 0, [], options.delimiter
-    if stated := re.fullmatch(
-        r'"?sep=([ -~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE
-    ):
+    if stated := re.fullmatch(r'"?sep=([ -~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE):
         start, delimiter = start + 1, delimiter or stated[1]
         assumed.append("skipped the sep= line")
     delimiter = delimiter or _find_delimiter(lines, start)
@@ -62,9 +60,7 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
 
     sample = _Sample(records, markers_of(options.na))
     told = options.skip_rows is not None or options.header_rows == 0
-    top = (
-        next(at for at, record in enumerate(records) if record.filled) if told else sample.find_header(label)
-    )
+    top = next(at for at, record in enumerate(records) if record.filled) if told else sample.find_header(label)
     header = records[top]
     if titles := [record.line + 1 for record in records[:top] if record.filled]:
         assumed.append(f"skipped the text above the header, up to line {titles[-1]}")
@@ -124,9 +120,7 @@ class _Sample:
         self.fields: dict[int, list[_Field]] = {}
         self.width = _commonest_width(len(record.fields) for record in records if record.filled)[0]
         self.gaps = {"", FILTERED_MARK, *(text.lower() for text in markers.anywhere + markers.among_numbers)}
-        self.full = [
-            at for at, record in enumerate(records) if len(record.fields) == self.width and record.filled
-        ]
+        self.full = [at for at, record in enumerate(records) if len(record.fields) == self.width and record.filled]
 
     def find_header(self, label: str) -> int:
         filled = [at for at, record in enumerate(self.records) if record.filled]
@@ -208,9 +202,7 @@ class _Sample:
         return _all_numbers(above) and not names_categories and not _is_numbering(above)
 
     def _above_numbers(self, at: int) -> list[str]:
-        return [
-            field.text for field in self._columns(at) if field.numeric and field.text.lower() not in self.gaps
-        ]
+        return [field.text for field in self._columns(at) if field.numeric and field.text.lower() not in self.gaps]
 
     def _recurring(self, at: int) -> int:
         return sum(field.text in field.below for field in self._columns(at))

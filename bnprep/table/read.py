@@ -31,8 +31,6 @@ def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = 
                 table.origin["format"] = kind
         except (pa.ArrowException, OSError) as error:
             cause = str(error).splitlines()[0][:200].rstrip(".")
-            raise DataError(
-                f"cannot read {source.label}, which may be damaged or cut short: {cause}."
-            ) from error
+            raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
     table.origin["source"] = "stdin" if path == "-" else os.path.basename(os.path.normpath(path))
     return table

@@ -60,8 +60,7 @@ def from_batches(
             chunks[name].append(spool.put(array))
     index = _index_columns(schema)
     columns = {
-        name: Column(name, kind, chunks[name], spool, markers=markers)
-        for name, kind in zip(names, schema.types)
+        name: Column(name, kind, chunks[name], spool, markers=markers) for name, kind in zip(names, schema.types)
     }
     for name, column in list(columns.items()):
         companion = columns.get(name + COMPANION)

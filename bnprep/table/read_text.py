@@ -57,9 +57,7 @@ def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
     if re.search(INCOMPLETE + "[,\t]{2}", text):
         raise _incomplete(source)
     layout = find_layout(text, options, source.label)
-    check_names(
-        [name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows"
-    )
+    check_names([name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows")
     mark = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     return layout, mark + len(text[: layout.data_start].encode())
 
@@ -121,9 +119,7 @@ def _batches(
                 start += len(block)
                 yield pa.py_buffer(block)
 
-    for batches in runtime.map(
-        lambda block: list(parse(pa.BufferReader(block), len(block))), unquoted_blocks()
-    ):
+    for batches in runtime.map(lambda block: list(parse(pa.BufferReader(block), len(block))), unquoted_blocks()):
         yield from batches
     yield from parse(source.open_text(options.encoding, start))
 
@@ -191,9 +187,7 @@ def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
 
 
-def _without_trailing_blanks(
-    batches: Iterable[pa.RecordBatch], assumed: list[str]
-) -> Iterator[pa.RecordBatch]:
+def _without_trailing_blanks(batches: Iterable[pa.RecordBatch], assumed: list[str]) -> Iterator[pa.RecordBatch]:
     held: list[pa.RecordBatch] = []
     for batch in filter(len, batches):
         end = len(batch)
@@ -238,9 +232,7 @@ def _check_last_quote(source: Source, options: ReadOptions, table: Table) -> Non
             )
 
 
-def _ragged_row(
-    source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow
-) -> DataError:
+def _ragged_row(source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow) -> DataError:
     if INCOMPLETE in row.text:
         return _incomplete(source)
     start = re.split(r"[\r\n]", row.text)[0]

@@ -1,17 +1,15 @@
 """Deciding what a column is for: a measurement, a category, or something to pass through."""
 
 import re
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from bnprep.errors import counted, listed, shown
 from bnprep.table import arrow, cells, levels
-
-if TYPE_CHECKING:
-    from bnprep.table.column import Column
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
 
@@ -32,6 +30,29 @@ class Verdict(NamedTuple):
     warning: str = ""
 
 
+class Readable(Protocol):
+    """What judging needs of a column, which is all that can be known before its role is."""
+
+    name: str
+    type: pa.DataType
+    declared: Role | None
+    chunks: Sequence[Callable[[], pa.Array]]
+
+    @property
+    def batches(self) -> range: ...
+    @property
+    def kind_counts(self) -> np.ndarray: ...
+    @property
+    def is_whole(self) -> bool: ...
+    @property
+    def words(self) -> list[str] | None: ...
+    def text(self, batch: int) -> pa.Array: ...
+    def kinds(self, batch: int) -> np.ndarray: ...
+    def numbers(self, batch: int) -> np.ndarray: ...
+    def all_numbers(self) -> np.ndarray: ...
+    def distinct_numbers(self, at_most: int) -> np.ndarray | None: ...
+
+
 _IDENTIFIER_NAME = (
     r"(?i:(.*[\W_])?(id|uid|index|idx|order|key|row|rowid|rownames?|row\.names|serial)([\W_]?(no|num|number))?)"
     r"|.*[a-z](Id|ID)|[A-Z]{1,8}ID|(?i:id[\W_].*|no\.?|nr\.?|#)|Unnamed: 0"
@@ -48,7 +69,7 @@ _WITH_UNIT = r"^[-+(]?[$€£¥]? ?-?\d[\d.,' \x{a0}\x{202f}]*\)? ?([$€£¥%]|
 _SAMPLE = 1000
 
 
-def judge(column: "Column") -> Verdict:
+def judge(column: Readable) -> Verdict:
     kind = column.type
     if column.declared == Role.NUMERIC:
         words = column.kind_counts[cells.WORD] and kind != pa.bool_()
@@ -62,13 +83,11 @@ def judge(column: "Column") -> Verdict:
     if kind == pa.bool_():
         return Verdict(Role.CATEGORICAL)
     if pa.types.is_dictionary(kind):
-        return (
-            Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
-        )
+        return Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
     return _judge_text(column) if arrow.is_text(kind) else Verdict(Role.NESTED)
 
 
-def _judge_text(column: "Column") -> Verdict:
+def _judge_text(column: Readable) -> Verdict:
     numbers, words, padded, _, _, markers, _ = column.kind_counts
     if not words and not padded and (numbers or not markers):
         return _judge_words(column) if _has_long_codes(column) else _judge_numbers(column)
@@ -87,7 +106,7 @@ def _judge_text(column: "Column") -> Verdict:
     return _judge_words(column)
 
 
-def _judge_numbers(column: "Column") -> Verdict:
+def _judge_numbers(column: Readable) -> Verdict:
     count = column.kind_counts[cells.NUMBER]
     if not column.name:
         return Verdict(Role.IDENTIFIER, True)
@@ -99,7 +118,7 @@ def _judge_numbers(column: "Column") -> Verdict:
     return Verdict(Role.NUMERIC, True)
 
 
-def _judge_mostly_numbers(column: "Column", strays: set[str]) -> Verdict:
+def _judge_mostly_numbers(column: Readable, strays: set[str]) -> Verdict:
     """A scale such as 1, 2, 3, `4+` is categories; one odd word among measurements is a mistake."""
     is_scale = column.distinct_numbers(FEW_VALUES) is not None
     if is_scale and strays == {levels.MISSING_LEVEL}:
@@ -112,7 +131,7 @@ def _judge_mostly_numbers(column: "Column", strays: set[str]) -> Verdict:
     return Verdict(Role.NUMERIC, True, _stray_problem(column))
 
 
-def _judge_words(column: "Column") -> Verdict:
+def _judge_words(column: Readable) -> Verdict:
     sample = _sample(column, cells.WORD)
     if len(sample) and arrow.holds_any(sample, b"012") and arrow.matches(sample, _DATE, True).mean() > 0.9:
         return Verdict(Role.DATE)
@@ -135,16 +154,15 @@ def _judge_words(column: "Column") -> Verdict:
     return Verdict(Role.CATEGORICAL, warning=warning)
 
 
-def _has_long_codes(column: "Column") -> bool:
+def _has_long_codes(column: Readable) -> bool:
     """Whole numbers too long for a double are codes: converting them would change their digits."""
     return column.is_whole and any(
-        (np.abs(column.numbers(batch)) >= 2**53).any()
-        and arrow.matches(column.text(batch), r"^\d{16,}$").any()
+        (np.abs(column.numbers(batch)) >= 2**53).any() and arrow.matches(column.text(batch), r"^\d{16,}$").any()
         for batch in column.batches
     )
 
 
-def _stray_problem(column: "Column") -> str:
+def _stray_problem(column: Readable) -> str:
     row, text = _first(column, cells.WORD)
     others = column.kind_counts[cells.WORD] - 1
     where = f"{shown(column.name)} is a numeric column, but row {row:,} holds {shown(text)}"
@@ -157,7 +175,7 @@ def _stray_problem(column: "Column") -> str:
     return f"{where}. Correct it, mark it as missing with --na or filter-values, or say --categorical."
 
 
-def _first(column: "Column", kind: int) -> tuple[int, str]:
+def _first(column: Readable, kind: int) -> tuple[int, str]:
     """The row, counted from 1 below the header, and the text of the first cell of a kind."""
     start = 1
     for batch in column.batches:
@@ -168,7 +186,7 @@ def _first(column: "Column", kind: int) -> tuple[int, str]:
     raise LookupError(kind)
 
 
-def _sample(column: "Column", kind: int) -> pa.Array:
+def _sample(column: Readable, kind: int) -> pa.Array:
     """The first cells of a kind, wherever the batches happen to end."""
     parts, wanted = [arrow.strings([])], min(_SAMPLE, column.kind_counts[kind])
     for batch in column.batches:

@@ -49,9 +49,7 @@ class Source:
         """The bytes decompressed and as UTF-8, from `start` on."""
         magic = self.magic()
         codec = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
-        stream = pa.transcoding_input_stream(
-            pa.input_stream(self.open(), compression=codec), encoding, "utf-8"
-        )
+        stream = pa.transcoding_input_stream(pa.input_stream(self.open(), compression=codec), encoding, "utf-8")
         if stream.seekable():
             stream.seek(start)
         else:
@@ -81,9 +79,7 @@ def open_source(path: str) -> Iterator[Source]:
                 content = path
             else:
                 stream = stack.enter_context(open(path, "rb"))
-                content = (
-                    path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
-                )
+                content = path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
         except OSError as error:
             raise DataError(f"cannot read {shown(path, 200)}: {error.strerror}.") from error
         yield Source(path, content)

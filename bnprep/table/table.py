@@ -66,9 +66,7 @@ class Table:
     def rows_with_data(self, columns: Sequence[Column]) -> int:
         if any(column.state_counts[cells.OBSERVED] == self.rows for column in columns):
             return self.rows
-        filled = (
-            np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches
-        )
+        filled = (np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches)
         return sum(int(np.count_nonzero(rows)) for rows in filled)
 
     def with_columns(self, columns: Iterable[Column]) -> "Table":
@@ -88,9 +86,7 @@ class Table:
 
     def where(self, kept: Sequence[Mask]) -> "Table":
         """Only these rows of each batch, given by their places."""
-        places = np.concatenate(
-            [start + rows() for start, rows in zip(np.cumsum([0, *self.batch_rows]), kept)]
-        )
+        places = np.concatenate([start + rows() for start, rows in zip(np.cumsum([0, *self.batch_rows]), kept)])
         return replace(
             self,
             columns=[column.picked(list(enumerate(kept))) for column in self.columns],

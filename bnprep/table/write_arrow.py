@@ -43,11 +43,7 @@ def write_parquet(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
         for number, batch in enumerate(batches, 1):
             group.append(batch)
             size = sum(part.get_total_buffer_size() for part in group)
-            if (
-                sum(map(len, group)) >= _ROW_GROUP_ROWS
-                or size >= _ROW_GROUP_BYTES
-                or number == len(table.batches)
-            ):
+            if sum(map(len, group)) >= _ROW_GROUP_ROWS or size >= _ROW_GROUP_BYTES or number == len(table.batches):
                 writer.write_table(pa.Table.from_batches(group))
                 group = []
     except BaseException:
@@ -68,9 +64,7 @@ def write_ipc(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
 def _record_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     table.scan((column for column in table.columns if column.untyped), runtime)
     # Where `NA` may mean something else than an empty cell, making both null would lose that for good.
-    keep_na = (
-        set(table.ambiguous_na(table.columns)) if any(column.untyped for column in table.columns) else set()
-    )
+    keep_na = set(table.ambiguous_na(table.columns)) if any(column.untyped for column in table.columns) else set()
     parts = [part for column in table.columns for part in typed_parts(table, column, column in keep_na)]
     schema = pa.schema([field for field, _ in parts])
     schema = schema.with_metadata(_metadata(table))

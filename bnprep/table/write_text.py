@@ -77,9 +77,7 @@ def write_text(
     try:
         stream.write(packed(header(table, delimiter)))
         stream.flush()
-        for content in runtime.map(
-            lambda batch: packed(body(table, batch, delimiter, na_out)), table.batches
-        ):
+        for content in runtime.map(lambda batch: packed(body(table, batch, delimiter, na_out)), table.batches):
             stream.write(content)
             stream.flush()
     except BaseException:

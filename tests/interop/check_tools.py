@@ -28,9 +28,7 @@ def written(extension):
 @pytest.mark.parametrize("extension", ["net", "bif", "xmlbif"])
 def test_pgmpy(extension):
     names, arcs = written(extension)
-    reader = {"net": readwrite.NETReader, "bif": readwrite.BIFReader, "xmlbif": readwrite.XMLBIFReader}[
-        extension
-    ]
+    reader = {"net": readwrite.NETReader, "bif": readwrite.BIFReader, "xmlbif": readwrite.XMLBIFReader}[extension]
     model = reader(f"n.{extension}").get_model()
     assert set(model.edges()) == arcs
     theirs = VariableElimination(model).query([names["table"]], show_progress=False).values
@@ -54,10 +52,7 @@ def test_bnlearn_takes_the_priors_as_beta():
     frame.to_csv("data.csv", index=False)
     bnprep.priors(frame).table.to_csv("priors.csv", index=False)
     script = 'data <- read.csv("data.csv", colClasses = "factor")'
-    assert (
-        int(r(f'{script}; cat(narcs(hc(data, score = "bde", prior = "cs", beta = read.csv("priors.csv"))))'))
-        >= 3
-    )
+    assert int(r(f'{script}; cat(narcs(hc(data, score = "bde", prior = "cs", beta = read.csv("priors.csv"))))')) >= 3
 
 
 @needs_r

@@ -33,20 +33,14 @@ def test_strengths_and_directions_are_on_equivalence_classes(resampling):
     assert rows.loc["e", "f"].tolist() == pytest.approx([1, 0.5], abs=0.15)
     assert skeleton_of(found["network"]) == {frozenset(pair) for pair in ("ac", "bc", "cd", "ef")}
     for entry in found["strengths"]:
-        assert entry["standard_error"] == pytest.approx(
-            (entry["strength"] * (1 - entry["strength"]) / 50) ** 0.5
-        )
+        assert entry["standard_error"] == pytest.approx((entry["strength"] * (1 - entry["strength"]) / 50) ** 0.5)
     assert sum(found["distance"]["counts"]) == 50 and found["distance"]["median"] <= 1
 
 
 def test_the_surveys_network_is_recovered():
     marked = run("filter-values", SAMPLES / "guests.csv", *GUEST_RULES).data
-    run(
-        "bootstrap", "--report", "r.json", stdin=run("discretize", stdin=run("dedup", stdin=marked).data).data
-    )
-    known = {
-        frozenset(arc) for arc in runpy.run_path(SAMPLES / "make.py")["GUEST_ARCS"] if "bill_usd" not in arc
-    }
+    run("bootstrap", "--report", "r.json", stdin=run("discretize", stdin=run("dedup", stdin=marked).data).data)
+    known = {frozenset(arc) for arc in runpy.run_path(SAMPLES / "make.py")["GUEST_ARCS"] if "bill_usd" not in arc}
     assert skeleton_of(report("r.json")["network"]) == known
 
 
@@ -75,9 +69,7 @@ def test_a_rarely_observed_column_does_not_crowd_out_real_parents(gap):
 
 def test_the_same_bytes_on_any_number_of_threads():
     def outputs(*flags):
-        table = run(
-            "bootstrap", SAMPLES / "bodies.csv", "--replicates", 12, "--report", "r.json", *flags
-        ).data
+        table = run("bootstrap", SAMPLES / "bodies.csv", "--replicates", 12, "--report", "r.json", *flags).data
         return table, Path("r.json").read_bytes()
 
     assert outputs("--jobs", 1) == outputs("--jobs", 3)
@@ -103,9 +95,7 @@ def strengths_of(arcs):
 
 
 def test_a_cycle_loses_its_weakest_arc():
-    dag, skipped = averaging.consensus(
-        strengths_of({(0, 1): (0.6, 1), (1, 2): (0.95, 1), (2, 0): (0.8, 1)}), 0.5
-    )
+    dag, skipped = averaging.consensus(strengths_of({(0, 1): (0.6, 1), (1, 2): (0.95, 1), (2, 0): (0.8, 1)}), 0.5)
     assert np.argwhere(dag).tolist() == [[1, 2], [2, 0]] and skipped == [((0, 1), "cycle")]
 
 
@@ -114,9 +104,7 @@ def test_undirected_pairs_make_no_collider():
     assert dag.sum() == 2 and dag.sum(0).max() == 1
 
 
-@pytest.mark.parametrize(
-    ("strengths", "expected"), [([0, 0, 0.9], 0), ([0.1, 0.8, 0.9], 0.1), ([0.8, 0.9, 0.95], 0)]
-)
+@pytest.mark.parametrize(("strengths", "expected"), [([0, 0, 0.9], 0), ([0.1, 0.8, 0.9], 0.1), ([0.8, 0.9, 0.95], 0)])
 def test_threshold_keeps_every_arc_above_a_half(strengths, expected):
     assert averaging.significance_threshold(np.array(strengths)) == expected
 

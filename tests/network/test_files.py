@@ -104,9 +104,7 @@ def hotel():
     frame = pd.DataFrame(
         {"age": age, "pool": np.where(has_pool, "yes", "no"), "rating": np.where(has_pool, rating, "*")}
     )
-    bnprep.bootstrap(
-        bnprep.discretize(frame, cuts={"age": [50]}).table, replicates=5, mixture="m.json", roots="age"
-    )
+    bnprep.bootstrap(bnprep.discretize(frame, cuts={"age": [50]}).table, replicates=5, mixture="m.json", roots="age")
 
 
 def test_a_number_falls_into_its_bin(hotel):
@@ -116,16 +114,12 @@ def test_a_number_falls_into_its_bin(hotel):
 
 def test_a_gate_that_descends_from_its_variable_still_counts():
     frame = collider_data().astype(str).assign(a=lambda data: data.a.where(data.e == "1", "*"))
-    bnprep.bootstrap(
-        frame, replicates=0, require=["a->c", "c->e"], forbid="e->c,d", mixture="m.json", search="hc"
-    )
+    bnprep.bootstrap(frame, replicates=0, require=["a->c", "c->e"], forbid="e->c,d", mixture="m.json", search="hc")
     assert bnprep.query("m.json", "a", given="e=1").table.reference.iloc[-1] < 0.01
 
 
 def test_a_gate_decides_whether_a_variable_applies(hotel):
-    chances = [
-        bnprep.query("m.json", "rating", given={"pool": state}).table.iloc[-1] for state in ("yes", "no")
-    ]
+    chances = [bnprep.query("m.json", "rating", given={"pool": state}).table.iloc[-1] for state in ("yes", "no")]
     assert [(row.state, row.reference) for row in chances] == [("*", 0), ("*", 1)]
     assert [row["mean"] for row in chances] == pytest.approx([0, 1], abs=0.005)
 
@@ -159,9 +153,7 @@ def test_unusable_mixture(hotel, change, words):
 
 def test_an_intractable_query_is_refused():
     pairs = [[first, second] for first in range(14) for second in range(first)]
-    variables = [
-        {"name": f"v{node}", "states": list("abcd" if node < 14 else "ab")} for node in range(14 + len(pairs))
-    ]
+    variables = [{"name": f"v{node}", "states": list("abcd" if node < 14 else "ab")} for node in range(14 + len(pairs))]
     reference = {"parents": [[]] * 14 + pairs, "tables": [[0.25] * 4] * 14 + [[0.5] * 32] * len(pairs)}
     document = {
         "format": "bnprep-mixture",

@@ -21,9 +21,7 @@ def test_priors_connect_more_and_the_report_compares(bodies):
     prob = table.set_index(["from", "to"]).prob
     own = prob[list(arcs_of(final))]
     assert final["priors"] == pytest.approx({"min": own.min(), "max": own.max(), "mean": own.mean()})
-    assert (prob + prob.swaplevel()[prob.index].to_numpy()).max() <= 1 and len(found["connections"]) == len(
-        prob
-    ) / 2
+    assert (prob + prob.swaplevel()[prob.index].to_numpy()).max() <= 1 and len(found["connections"]) == len(prob) / 2
     curve = pd.DataFrame(found["coefficients"])
     assert curve.coefficient.tolist() == pytest.approx(np.arange(2, 11) / 10)
     assert curve.structure_bits.is_monotonic_decreasing and curve.data_bits.is_monotonic_increasing
@@ -32,9 +30,7 @@ def test_priors_connect_more_and_the_report_compares(bodies):
     assert arcs_of(bnprep.priors(bodies, roots="age,sex", use=table).report["network"]) == arcs_of(final)
 
 
-@pytest.mark.parametrize(
-    ("score", "continuous"), [("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")]
-)
+@pytest.mark.parametrize(("score", "continuous"), [("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")])
 def test_a_prior_tips_a_borderline_arc(score, continuous):
     def joined(frame, prob):
         use = pd.DataFrame({"from": ["a"], "to": ["b"], "prob": [prob]})

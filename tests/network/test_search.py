@@ -38,8 +38,7 @@ def family_score(frame, child, parents, score, coefficient):
         if score == "bde":
             row, cell = 1 / configurations, 1 / configurations / levels[child]
             cost = fit - sum(
-                gammaln(row) - gammaln(row + n.sum()) + (gammaln(cell + n) - gammaln(cell)).sum()
-                for n in tables
+                gammaln(row) - gammaln(row + n.sum()) + (gammaln(cell + n) - gammaln(cell)).sum() for n in tables
             )
     if score == "mdl":
         cost += math.log(frame.shape[1] * math.comb(frame.shape[1], len(parents)))
@@ -76,11 +75,7 @@ def test_the_default_search_finds_the_best_network(kind, score, coefficient):
     }
     best = max(
         sum(
-            max(
-                value
-                for (node, parents), value in local.items()
-                if node == child and set(parents) <= set(order[:at])
-            )
+            max(value for (node, parents), value in local.items() if node == child and set(parents) <= set(order[:at]))
             for at, child in enumerate(order)
         )
         for order in itertools.permutations(frame)
@@ -106,9 +101,7 @@ def test_order_search_ignores_column_order_and_beats_arc_moves(seed):
     found = learned(frame)
     assert found["arcs"] == learned(frame.sample(frac=1, axis=1, random_state=seed))["arcs"]
     assert (
-        found["score"] + 1e-6
-        >= learned(frame, search="tabu")["score"]
-        >= learned(frame, search="hc")["score"] - 1e-6
+        found["score"] + 1e-6 >= learned(frame, search="tabu")["score"] >= learned(frame, search="hc")["score"] - 1e-6
     )
 
 
@@ -167,12 +160,8 @@ def test_contradictions_are_named(options, words):
 
 
 def test_huge_families_are_never_allocated():
-    frame = (
-        pd.DataFrame(np.random.default_rng(0).integers(150, size=(2000, 6))).map("v{}".format).add_prefix("c")
-    )
-    assert (
-        max(np.unique([b for _, b in arcs_of(learned(frame, coefficient=1e-6))], return_counts=True)[1]) == 1
-    )
+    frame = pd.DataFrame(np.random.default_rng(0).integers(150, size=(2000, 6))).map("v{}".format).add_prefix("c")
+    assert max(np.unique([b for _, b in arcs_of(learned(frame, coefficient=1e-6))], return_counts=True)[1]) == 1
     with pytest.raises(bnprep.UsageError, match="cells"):
         learned(frame, require="c[1-5]->c0")
 
@@ -184,9 +173,7 @@ def test_a_weight_counts_as_repeated_rows(kind):
         learned(frame.loc[frame.index.repeat(weights)]),
         learned(frame.assign(w=weights), weights="w"),
     )
-    assert arcs_of(weighted) == arcs_of(repeated) and weighted["score"] == pytest.approx(
-        repeated["score"], rel=1e-9
-    )
+    assert arcs_of(weighted) == arcs_of(repeated) and weighted["score"] == pytest.approx(repeated["score"], rel=1e-9)
 
 
 @pytest.mark.parametrize("rows", [3, 8, 200])
@@ -202,9 +189,7 @@ def test_degenerate_columns_give_finite_scores(rows):
 
 
 def test_whole_numbers_with_few_values_are_categories():
-    frame = pd.DataFrame(
-        {"ten": np.arange(99) % 10, "eleven": np.arange(99) % 11, "halves": np.arange(99) % 4 / 2}
-    )
+    frame = pd.DataFrame({"ten": np.arange(99) % 10, "eleven": np.arange(99) % 11, "halves": np.arange(99) % 4 / 2})
     found = bnprep.bootstrap(frame, replicates=0).report
     assert [entry["type"] for entry in found["variables"].values()] == [
         "discrete",
@@ -216,14 +201,10 @@ def test_whole_numbers_with_few_values_are_categories():
 @pytest.mark.parametrize("kind", ["discrete", "mixed", "gaussian"])
 def test_no_row_needs_to_be_complete(kind):
     frame = pd.concat([four_columns(kind, seed) for seed in range(8)], ignore_index=True)
-    blanked = frame.assign(e=np.arange(len(frame)) % 7 % 2).mask(
-        np.arange(len(frame))[:, None] % 5 == np.arange(5)
-    )
+    blanked = frame.assign(e=np.arange(len(frame)) % 7 % 2).mask(np.arange(len(frame))[:, None] % 5 == np.arange(5))
     assert blanked.isna().any(axis=1).all()
     found = skeleton_of(learned(blanked))
-    assert {frozenset(pair) for pair in ("ac", "bc", "cd")} <= found and not any(
-        "e" in pair for pair in found
-    )
+    assert {frozenset(pair) for pair in ("ac", "bc", "cd")} <= found and not any("e" in pair for pair in found)
 
 
 @pytest.mark.parametrize("seed", range(20))

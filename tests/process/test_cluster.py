@@ -33,9 +33,7 @@ def cluster():
             "--scheduler-file",
             "s.json",
         ]
-        return subprocess.Popen(
-            [sys.executable, "-m", "dask", *arguments, *common], stderr=subprocess.DEVNULL
-        )
+        return subprocess.Popen([sys.executable, "-m", "dask", *arguments, *common], stderr=subprocess.DEVNULL)
 
     processes = [start("scheduler", "--port", "0")]
     try:

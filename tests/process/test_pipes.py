@@ -58,9 +58,7 @@ def test_a_failed_stage_fails_the_rest():
 def tall(tmp_path_factory):
     generator = np.random.default_rng(0)
     frame = pd.DataFrame(generator.normal(size=(150_000, 6)).cumsum(1).round(6)).add_prefix("x")
-    frame = frame.mask(generator.random(frame.shape) < 0.05).assign(
-        g=generator.choice(["a", "b", "*"], len(frame))
-    )
+    frame = frame.mask(generator.random(frame.shape) < 0.05).assign(g=generator.choice(["a", "b", "*"], len(frame)))
     path = tmp_path_factory.mktemp("tall") / "tall.csv"
     frame.to_csv(path, index=False)
     assert path.stat().st_size > 8e6
@@ -83,9 +81,7 @@ def test_spilling_and_batching_change_nothing(tall, stage):
         return {key: value for key, value in report("r.json").items() if key != "input"}
 
     expected, found = run(*stage, tall, "--report", "r.json").data, findings()
-    spilled = run(
-        *stage, "--report", "r.json", stdin=tall.read_bytes(), env=os.environ | {"BNPREP_MEMORY_MB": "1"}
-    )
+    spilled = run(*stage, "--report", "r.json", stdin=tall.read_bytes(), env=os.environ | {"BNPREP_MEMORY_MB": "1"})
     assert spilled.data == expected and findings() == found
     pd.read_csv(tall, dtype=str).to_parquet("other_batches.parquet", row_group_size=37_000)
     assert run(*stage, "other_batches.parquet", "--report", "r.json", "--jobs", 1).data == expected
@@ -93,16 +89,12 @@ def test_spilling_and_batching_change_nothing(tall, stage):
 
 
 def imported(*arguments):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *map(str, arguments)], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-X", "importtime", *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == 0
     return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
 
 
-@pytest.mark.parametrize(
-    "arguments", [["-c", "import bnprep"], ["--help"], ["--version"], ["bootstrap", "--help"]]
-)
+@pytest.mark.parametrize("arguments", [["-c", "import bnprep"], ["--help"], ["--version"], ["bootstrap", "--help"]])
 def test_help_imports_no_numeric_library(arguments):
     found = imported(*([] if arguments[0] == "-c" else ["-m", "bnprep"]), *arguments)
     assert "bnprep" in found and not found & {"numpy", "pyarrow", "pandas", "scipy", "numba"}

@@ -152,9 +152,7 @@ def test_special_targets():
 def test_text_survives_the_c_locale():
     environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PATH": os.environ["PATH"]}
     Path("größe.csv").write_text("größe,b\né,1\nü,2\n")
-    result = run(
-        "filter-values", "größe.csv", "--filtered", "größe: é", "--report", "r.json", env=environment
-    )
+    result = run("filter-values", "größe.csv", "--filtered", "größe: é", "--report", "r.json", env=environment)
     assert result.out == "größe,b\n*,1\nü,2\n" and "größe" in Path("r.json").read_text()
 
 
@@ -171,8 +169,7 @@ def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path)
     }
     command = [sys.executable, "-m", "bnprep", "bootstrap", SAMPLES / "bodies.csv", "--replicates", "3"]
     processes = [
-        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        for _ in range(2)
+        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) for _ in range(2)
     ]
     results = [process.communicate(timeout=600) for process in processes]
     assert results[0] == results[1] == (run(*command[3:]).data, b"")

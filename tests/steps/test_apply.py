@@ -27,9 +27,7 @@ def test_the_pipes_exact_bytes(flags):
         next(row for row in rows if ",999," in row),
         next(row for row in rows if ",no,," in row),
     ):
-        assert run(*replay, stdin=rows[0] + row).out == expected["guest_id"] + expected.get(
-            row.split(",")[0], ""
-        )
+        assert run(*replay, stdin=rows[0] + row).out == expected["guest_id"] + expected.get(row.split(",")[0], "")
 
 
 def test_new_values_are_kept_counted_and_named(fit):
@@ -44,9 +42,7 @@ def test_new_values_are_kept_counted_and_named(fit):
         2,
         ["teal"],
     )
-    assert (
-        "--strict" in run("apply", "-r", "fit.json", "--strict", "-o", "out.csv", stdin=content, code=1).err
-    )
+    assert "--strict" in run("apply", "-r", "fit.json", "--strict", "-o", "out.csv", stdin=content, code=1).err
     assert not Path("out.csv").exists()
 
 

@@ -59,9 +59,7 @@ def test_default_minimum_overlap(rows, overlap):
 def test_no_cancellation_and_no_absolute_floor():
     noise = np.random.default_rng(0).normal(size=60)
     for values in (1e9 + noise * 1e-3, noise * 1e-170, noise * 1e170):
-        assert survivors({"a": np.where(noise > 1, NA, values), "b": np.where(noise < -1, NA, values)}) == [
-            "a"
-        ]
+        assert survivors({"a": np.where(noise > 1, NA, values), "b": np.where(noise < -1, NA, values)}) == ["a"]
     assert survivors({"a": np.arange(1, 6) * 1e-5, "b": np.arange(1, 6) * 1e-5}) == ["a"]
     far = np.concatenate([np.full(200, 1e12), noise])
     assert survivors({"a": far, "b": np.where(far > 1e6, NA, far)}) == ["a"]
@@ -84,9 +82,7 @@ def test_preferences_ignore_column_order(prefer, seed):
     table, found = bnprep.dedup(frame, prefer=prefer, threshold=0.7)
     assert set(table) == set(survivors(frame.iloc[:, ::-1], prefer=prefer, threshold=0.7))
     if prefer == "complete":
-        assert all(
-            frame[entry["kept"]].count() >= frame[entry["column"]].count() for entry in found["dropped"]
-        )
+        assert all(frame[entry["kept"]].count() >= frame[entry["column"]].count() for entry in found["dropped"])
     else:
         close = frame.corr().abs().to_numpy() > 0.7
         larger = itertools.combinations(range(frame.shape[1]), table.shape[1] + 1)

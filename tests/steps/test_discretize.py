@@ -130,9 +130,7 @@ def slow_hartemink(frame, bins, initial):
         for other in frame.columns.drop(name):
             both = frame[[name, other]].dropna()
             if len(both):
-                total += mutual_info_score(
-                    np.searchsorted(own, both[name]), np.searchsorted(cuts[other], both[other])
-                )
+                total += mutual_info_score(np.searchsorted(own, both[name]), np.searchsorted(cuts[other], both[other]))
         return total
 
     for _, name in itertools.product(range(initial - bins), frame):
@@ -155,9 +153,7 @@ def test_hartemink_against_its_definition(seed):
 
 def test_hartemink_starts_from_enough_bins_whatever_the_padding():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["a", "b"])
-    plain, padded = (
-        bnprep.discretize(f, method="hartemink").report for f in (frame, frame.reindex(range(51)))
-    )
+    plain, padded = (bnprep.discretize(f, method="hartemink").report for f in (frame, frame.reindex(range(51))))
     assert plain["columns"]["a"]["cuts"] == padded["columns"]["a"]["cuts"]
     assert bnprep.discretize(frame, method="hartemink", bins=6).table.a.nunique() == 6
 
@@ -171,9 +167,7 @@ def test_r2_against_brute_force(seed):
     generator = np.random.default_rng(seed)
     ordered, bins, share = np.sort(generator.lognormal(size=22).round(1)), 2 + seed % 3, [0, 0.18][seed % 2]
     places = np.flatnonzero(np.diff(ordered)) + 1
-    allowed = [
-        s for s in itertools.combinations(places, bins - 1) if np.diff([0, *s, 22]).min() >= share * 22
-    ]
+    allowed = [s for s in itertools.combinations(places, bins - 1) if np.diff([0, *s, 22]).min() >= share * 22]
     found = fitted(ordered, method="r2", bins=bins, min_share=share)
     best = min(squared_error(ordered, starts) for starts in allowed)
     assert squared_error(ordered, np.cumsum(found["counts"])[:-1]) == pytest.approx(best)
@@ -241,9 +235,7 @@ def slow_mdlp(pairs):
 def test_mdlp_against_its_definition(classes):
     generator = np.random.default_rng(classes)
     y = generator.integers(classes, size=200)
-    frame = pd.DataFrame(
-        {"x": (y + generator.normal(0, 0.4, 200)).round(1), "noise": generator.random(200), "y": y}
-    )
+    frame = pd.DataFrame({"x": (y + generator.normal(0, 0.4, 200)).round(1), "noise": generator.random(200), "y": y})
     table, found = bnprep.discretize(frame, method="mdlp", target="y")
     assert found["columns"]["x"]["cuts"] == pytest.approx(slow_mdlp(sorted(zip(frame.x, y))))
     assert table.y.equals(frame.y) and "'noise'" in found["warnings"][0] and table.noise.nunique() == 2

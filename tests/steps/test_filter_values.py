@@ -122,10 +122,7 @@ def test_indicators():
 
 def test_on_missing_leaves_filtered_cells():
     assert run("filter-values", "--on-missing", "drop", stdin=GAPS).out == "a,b\nx,1\n*,*\n"
-    assert (
-        run("filter-values", "--on-missing", "state", stdin=GAPS).out
-        == "a,b\nx,1\nmissing,2\n*,*\ny,missing\n"
-    )
+    assert run("filter-values", "--on-missing", "state", stdin=GAPS).out == "a,b\nx,1\nmissing,2\n*,*\ny,missing\n"
 
 
 def posterior(values, **options):
@@ -173,8 +170,7 @@ def test_suggestions_go_straight_into_rules():
     Path("rules.toml").write_bytes(run("filter-values", SAMPLES / "guests.csv", "--suggest").data)
     by_hand = ["--missing", "age,income: -1,999", "--filtered", "pool_*: if has_pool == no"]
     results = [
-        run("filter-values", SAMPLES / "guests.csv", *flags).out
-        for flags in (["--rules", "rules.toml"], by_hand)
+        run("filter-values", SAMPLES / "guests.csv", *flags).out for flags in (["--rules", "rules.toml"], by_hand)
     ]
     assert results[0] == results[1]
 

@@ -41,9 +41,7 @@ def meaning(table):
     def cells(column):
         numeric = column.verdict.holds_numbers
         for batch in column.batches:
-            for state, number, text in zip(
-                column.states(batch), column.numbers(batch), column.text(batch).to_pylist()
-            ):
+            for state, number, text in zip(column.states(batch), column.numbers(batch), column.text(batch).to_pylist()):
                 yield (state, None) if state != OBSERVED else (state, number if numeric else canonical(text))
 
     return {column.name: list(cells(column)) for column in table.columns}
@@ -68,9 +66,7 @@ pieces = [*'ab1,,;\t"\n\n\r *.-0é\0', "NA", "1,5", "1e9", "sep=", "PAR1", "\ufe
 
 
 @settings(in_one_folder, max_examples=600)
-@given(
-    st.lists(st.sampled_from(pieces), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary()
-)
+@given(st.lists(st.sampled_from(pieces), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary())
 def test_any_bytes_give_a_whole_table_or_a_message(content):
     Path("in.csv").write_bytes(content)
     with contextlib.suppress(BnprepError):

@@ -60,9 +60,7 @@ def test_assumptions_are_reported():
 
 
 def test_one_category_however_it_is_spelled():
-    run(
-        "filter-values", "--report", "r.json", stdin=csv_of(c=["é", "e\u0301", " é ", "12", "12.0", "x", "x"])
-    )
+    run("filter-values", "--report", "r.json", stdin=csv_of(c=["é", "e\u0301", " é ", "12", "12.0", "x", "x"]))
     assert report("r.json")["input"]["levels"]["c"] == ["12", "x", "é"]
 
 
@@ -183,16 +181,10 @@ def test_na_beside_empty_cells_warns():
 
 
 def test_column_names():
-    content = csv_of(
-        **{"Lot Area": [1, 2, 3, 4], "a,b": [1, 2, 3, 4], "q1": [1, 2, 3, 4], "q2": [1, 2, 3, 4]}
-    )
+    content = csv_of(**{"Lot Area": [1, 2, 3, 4], "a,b": [1, 2, 3, 4], "q1": [1, 2, 3, 4], "q2": [1, 2, 3, 4]})
 
     def binned(*flags):
-        return [
-            name
-            for name, cells in run("discretize", *flags, stdin=content).columns.items()
-            if cells[0] != "1"
-        ]
+        return [name for name, cells in run("discretize", *flags, stdin=content).columns.items() if cells[0] != "1"]
 
     assert binned("-c", "lot area,q*", "-x", "Q2") == ["Lot Area", "q1"]
     assert binned("-c", "a,b") == binned("-c", "`a,b`") == ["a,b"]

@@ -56,9 +56,7 @@ def test_polars_arrow_file_with_string_views():
 
 
 def test_stored_index_is_no_variable_and_comes_back():
-    frame = pd.DataFrame(
-        {"x": pd.array([1, 2, 3, 4, None], "Int64")}, pd.Index([9, 3, 7, 1, 5], name="person")
-    )
+    frame = pd.DataFrame({"x": pd.array([1, 2, 3, 4, None], "Int64")}, pd.Index([9, 3, 7, 1, 5], name="person"))
     frame.to_parquet("in.parquet")
     run("discretize", "in.parquet", "-o", "out.parquet")
     result = pd.read_parquet("out.parquet")
@@ -69,9 +67,7 @@ def test_directory_of_parts():
     Path("parts").mkdir()
     Path("parts/_SUCCESS").touch()
     for number in range(12):
-        pq.write_table(
-            pa.table({"n": [number], "note": ["x" if number else None]}), f"parts/part-{number}.parquet"
-        )
+        pq.write_table(pa.table({"n": [number], "note": ["x" if number else None]}), f"parts/part-{number}.parquet")
     assert run("filter-values", "parts").columns == {
         "n": [str(n) for n in range(12)],
         "note": [""] + ["x"] * 11,
@@ -92,9 +88,7 @@ def test_filtered_numbers_get_a_companion_that_folds_back():
 
 
 def test_bins_are_ordered_dictionaries_with_every_level():
-    data = run(
-        "discretize", "--method", "interval", "--to", "parquet", stdin=csv_of(x=[0, 1, 2, 30, "*", "NA"])
-    ).data
+    data = run("discretize", "--method", "interval", "--to", "parquet", stdin=csv_of(x=[0, 1, 2, 30, "*", "NA"])).data
     column = pd.read_parquet(io.BytesIO(data)).x
     assert column.cat.ordered and list(column.cat.categories) == ["[0,10]", "(10,20]", "(20,30]", "*"]
     assert column.isna().tolist() == [False] * 5 + [True]

@@ -21,9 +21,7 @@ def climb(learn: Learn, problem: Problem, memory: Memory, search: Search, patien
     score, best, stalled = 0.0, 0.0, 0
     for step in range(1, len(search.visited)):
         least = 0.0 if stalled >= patience else IMPOSSIBLE / 2
-        move, source, target, gain = _best_move(
-            problem.rules, memory.arc_keys, search, step, least, tolerance
-        )
+        move, source, target, gain = _best_move(problem.rules, memory.arc_keys, search, step, least, tolerance)
         if move < 0 or search.stop[0]:
             break
         search.visited[step] = search.visited[step - 1] ^ _move_key(memory.arc_keys, move, source, target)
@@ -50,9 +48,9 @@ def _best_move(
     arcs, toggles, order = search.arcs, search.toggles, search.order
     best = (-1, 0, 0, least)
     for first in range(len(order)):
-        source = np.int64(order[first])
+        source = order[first]
         for second in range(len(order)):
-            target = np.int64(order[second])
+            target = order[second]
             if toggles[source, target] < best[3] - tolerance and not arcs[source, target]:
                 continue
             for move in range(_DELETE, _REVERSE + 1) if arcs[source, target] else range(_ADD, _ADD + 1):
@@ -65,15 +63,13 @@ def _best_move(
                 for step in range(steps if legal else 0):
                     legal &= search.visited[step] != key
                 if legal:
-                    best = (move, source, target, gain)  # type: ignore[assignment]
+                    best = (move, source, target, gain)
     return best
 
 
 @kernel
 def _move_key(arc_keys: np.ndarray, move: int, source: int, target: int) -> np.uint64:
-    return (
-        arc_keys[target, source] ^ arc_keys[source, target] if move == _REVERSE else arc_keys[target, source]
-    )
+    return arc_keys[target, source] ^ arc_keys[source, target] if move == _REVERSE else arc_keys[target, source]
 
 
 @kernel
@@ -107,9 +103,7 @@ def _rescore(learn: Learn, problem: Problem, memory: Memory, search: Search, chi
         gains = memory.gains[slot]
         if doubted == size:
             for other in range(len(gains)):
-                search.toggles[other, child] = (
-                    gains[other] if problem.rules.allowed[other, child] else IMPOSSIBLE
-                )
+                search.toggles[other, child] = gains[other] if problem.rules.allowed[other, child] else IMPOSSIBLE
         elif not problem.rules.required[left_out, child] and gains[left_out] > IMPOSSIBLE:
             search.toggles[left_out, child] = -gains[left_out]
 

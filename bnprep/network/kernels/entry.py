@@ -28,9 +28,7 @@ _lock = threading.Lock()
 _loaded: list[Any] = []
 
 
-def run(
-    data: Rows, problem: Problem, memory: Memory, search: Search, *choices: int
-) -> tuple[float, float, float]:
+def run(data: Rows, problem: Problem, memory: Memory, search: Search, *choices: int) -> tuple[float, float, float]:
     with _lock:
         if not _loaded:
             _loaded.extend(_compile(data, problem, memory, search))

@@ -17,9 +17,7 @@ def bit(node: int) -> int:
 
 
 @kernel
-def refit(
-    learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, family: np.ndarray, child: int
-) -> float:
+def refit(learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, family: np.ndarray, child: int) -> float:
     """Drop the parents that now come later; then add, drop or exchange parents while that gains. Return the gain."""
     arc_keys, tolerance, parents = memory.arc_keys[child], problem.settings.tolerance, family[PARENTS:]
     key, size, gained, watched = arc_keys[child], family[SIZE], 0.0, 0

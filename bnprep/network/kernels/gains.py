@@ -50,9 +50,7 @@ def forget(memory: Memory) -> None:
 Learn = Callable[[Problem, Memory, np.uint64, int, np.ndarray, int], int]
 
 
-def learn(
-    problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray, size: int
-) -> int:
+def learn(problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray, size: int) -> int:
     """Compute the gains of a family that `recall` lacks, and return their slot, which is good until the next call."""
     if memory.used[0] == len(memory.gains):
         forget(memory)
@@ -104,9 +102,7 @@ def _has_room(problem: Problem, child: int, parents: np.ndarray, size: int) -> b
 
 
 @kernel
-def _net_gains(
-    problem: Problem, child: int, parents: np.ndarray, size: int, starred: int, gains: np.ndarray
-) -> None:
+def _net_gains(problem: Problem, child: int, parents: np.ndarray, size: int, starred: int, gains: np.ndarray) -> None:
     """Set what each candidate costs against what it explains."""
     variables, settings, sums = problem.variables, problem.settings, problem.tables.sums
     count, continuous = len(gains), variables.column[child] > 0
@@ -119,11 +115,7 @@ def _net_gains(
     groups += starred
     per_parameter = max(math.log(settings.total), 0.0) / 2
     alone = 2 if continuous else variables.states[child] - 1
-    own_cost = (
-        sums[FAMILY, OWN_COST]
-        if settings.score == BDEU
-        else (groups * (alone + slopes) - alone) * per_parameter
-    )
+    own_cost = sums[FAMILY, OWN_COST] if settings.score == BDEU else (groups * (alone + slopes) - alone) * per_parameter
     naming = 0.0
     if settings.score == MDL:
         own_cost += math.lgamma(count + 1.0) - math.lgamma(size + 1.0) - math.lgamma(count - size + 1.0)

@@ -49,8 +49,7 @@ def _add_four(_: Any, target: Any, source: Any, start: Any, factor: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), 4)
         into, out_of = (
-            _address(context, builder, signature.args[at], arguments[at], arguments[2], vector)
-            for at in (0, 1)
+            _address(context, builder, signature.args[at], arguments[at], arguments[2], vector) for at in (0, 1)
         )
         added = builder.fmul(builder.load(out_of, align=8), _repeated(builder, arguments[3], vector))
         builder.store(builder.fadd(builder.load(into, align=8), added), into, align=8)

@@ -11,9 +11,7 @@ from bnprep.views.text import joined, percent
 
 def attention(report: Report) -> Iterator[str]:
     rows = report["output"]["rows"]
-    if drift := [
-        f"{shown(name)} ({percent(_strays(entry), rows)} of rows)" for name, entry in _drifting(report)
-    ]:
+    if drift := [f"{shown(name)} ({percent(_strays(entry), rows)} of rows)" for name, entry in _drifting(report)]:
         yield f"The new data drift from the fitted data in {counted(len(drift), 'column')}: {joined(drift)}."
     yield from overwrites([rule for step in report["steps"] for rule in step.get("rules", ())])
 

@@ -31,9 +31,7 @@ def blocks(report: Report) -> Iterator[Block]:
     reference = report["reference"]["arcs"]
     if not report["replicates"]:
         yield from networks("The network", {"Reference": reference})
-        yield Table(
-            title="Arcs", headers=["from", "to"], rows=[[arc["from"], arc["to"]] for arc in reference]
-        )
+        yield Table(title="Arcs", headers=["from", "to"], rows=[[arc["from"], arc["to"]] for arc in reference])
         return
     yield from networks(
         "The reference and the consensus",

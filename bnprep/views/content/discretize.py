@@ -14,9 +14,7 @@ _POOR_R2 = 0.5
 
 def attention(report: Report) -> Iterator[str]:
     poor = [
-        f"{shown(name)} ({percent(entry['r2'], 1)})"
-        for name, entry in _poorest_first(report)
-        if entry["r2"] < _POOR_R2
+        f"{shown(name)} ({percent(entry['r2'], 1)})" for name, entry in _poorest_first(report) if entry["r2"] < _POOR_R2
     ]
     if poor:
         yield f"The bins keep under {_POOR_R2:.0%} of the variance of {joined(poor)}."
@@ -45,9 +43,7 @@ def blocks(report: Report) -> Iterator[Block]:
 def _poorest_first(report: Report) -> list[tuple[str, Report]]:
     """The columns that were cut, and have a spread to draw."""
     found = [
-        (name, entry)
-        for name, entry in report["columns"].items()
-        if entry["method"] != "states" and entry["histogram"]
+        (name, entry) for name, entry in report["columns"].items() if entry["method"] != "states" and entry["histogram"]
     ]
     return sorted(found, key=lambda item: item[1]["r2"])
 

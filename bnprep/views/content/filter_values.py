@@ -53,9 +53,7 @@ def blocks(report: Report) -> Iterator[Block]:
 
 
 def _gappy(report: Report) -> list[tuple[str, Report]]:
-    found = [
-        (name, entry) for name, entry in report["columns"].items() if entry["missing"] or entry["filtered"]
-    ]
+    found = [(name, entry) for name, entry in report["columns"].items() if entry["missing"] or entry["filtered"]]
     return sorted(found, key=lambda item: item[1]["observed"])
 
 

@@ -27,9 +27,7 @@ def page_text(sections: Sequence[Section]) -> str:
     bodies = []
     for number, section in enumerate(sections, 1):
         with damage_named(section.label):
-            bodies.append(
-                Markup(templates.get_template("section.html").render(section=section, number=number))
-            )
+            bodies.append(Markup(templates.get_template("section.html").render(section=section, number=number)))
     return templates.get_template("page.html").render(
         sections=sections,
         bodies=bodies,

@@ -51,9 +51,7 @@ def lay_out(arcs: Sequence[Arc]) -> Drawing:
     return drawing
 
 
-def _add_part(
-    drawing: Drawing, names: list[str], places: dict[int, Point], links: list[tuple[int, int]]
-) -> None:
+def _add_part(drawing: Drawing, names: list[str], places: dict[int, Point], links: list[tuple[int, int]]) -> None:
     """Add a connected part below the others. Numbers past the names are the bends of long arcs."""
     deep = len({depth for _, depth in places.values()}) > _MOST_WIDE_LAYERS
     labels = {at: label_for(names[at], narrow=deep) for at in places if at < len(names)}
@@ -109,7 +107,5 @@ def _path(points: list[Point]) -> str:
     path = f"M{points[0][0]:g} {points[0][1]:g}"
     for (left, start), (right, end) in pairwise(points):
         middle = (left + right) / 2
-        path += (
-            f"H{right:g}" if start == end else f"C{middle:g} {start:g} {middle:g} {end:g} {right:g} {end:g}"
-        )
+        path += f"H{right:g}" if start == end else f"C{middle:g} {start:g} {middle:g} {end:g} {right:g} {end:g}"
     return path

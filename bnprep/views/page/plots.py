@@ -36,9 +36,7 @@ def strengths(block: Strengths) -> str:
     for label, points in groups.items():
         if points:
             axes.plot(*zip(*points.values()), "o", color=_PAIR_COLOURS[label], markersize=size, label=label)
-    axes.axhline(
-        block.threshold, color=_INK, linewidth=1, linestyle="--", label=f"threshold {block.threshold:.3g}"
-    )
+    axes.axhline(block.threshold, color=_INK, linewidth=1, linestyle="--", label=f"threshold {block.threshold:.3g}")
     axes.set(xlabel="pairs of variables, strongest first", ylabel="strength", ylim=(-0.04, 1.04))
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.legend(loc="upper right", frameon=True, edgecolor="none")
@@ -48,9 +46,7 @@ def strengths(block: Strengths) -> str:
 def curve(curve: Curve) -> str:
     axes = new_axes(3.7, 2.4, 0.85, 0.5)
     axes.plot(curve.x, curve.y, "o-", color=_MAIN, markersize=3.5, linewidth=1.3)
-    axes.plot(
-        curve.x[curve.chosen], curve.y[curve.chosen], "o", color=_ALERT, markersize=10, fillstyle="none"
-    )
+    axes.plot(curve.x[curve.chosen], curve.y[curve.chosen], "o", color=_ALERT, markersize=10, fillstyle="none")
     axes.set(xlabel=curve.x_label, ylabel=curve.y_label)
     axes.margins(0.08)
     axes.locator_params(nbins=5)
