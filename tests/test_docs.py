@@ -55,8 +55,9 @@ def test_the_examples_in_help_run_and_every_report_follows_the_schema():
     for path in SAMPLES.glob("*.csv"):
         shutil.copy(path, path.name)
     succeed(
-        """bnprep filter-values guests.csv --missing 'age,income: -1,999' --report 1.json | bnprep dedup --report 2.json \
-          | bnprep discretize --report 3.json -o clean.csv
+        """bnprep filter-values guests.csv --missing 'age,income: -1,999' --report 1.json |
+          bnprep dedup --report 2.json |
+          bnprep discretize --report 3.json -o clean.csv
         bnprep priors clean.csv --report 4.json --replicates 9
         bnprep bootstrap clean.csv --report 5.json --replicates 9 --network n.bif | bnprep priors --report 6.json
         bnprep filter-values guests.csv --suggest --report 7.json

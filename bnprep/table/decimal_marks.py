@@ -23,6 +23,7 @@ def _whole_cell(pattern: str) -> str:
 _COMMA_DECIMAL = _whole_cell(rf"(\d*|{_DOT_GROUPS}|{_SPACE_GROUPS}),\d+([eE][-+]?\d+)?")
 _COMMA_THOUSANDS = _whole_cell(rf"{_COMMA_GROUPS}(\.\d+)?")
 _DOT_THOUSANDS = _whole_cell(_DOT_GROUPS)
+_SPACE_THOUSANDS = _whole_cell(_SPACE_GROUPS)
 _DOT_DECIMAL = _whole_cell(r"\d*\.\d+([eE][-+]?\d+)?")
 _WORDY = r"^\s*[^-+\x{2212}\d\s.,*]|[a-df-zA-DF-Z:/]"
 
@@ -42,13 +43,14 @@ def settle_decimal_marks(table: Table, stated: str | None, delimiter: str, runti
     if stated == "," or (stated is None and delimiter != "," and by_comma):
         columns = [c for c, found in with_commas.items() if stated or not found.dot_decimal]
         dotted = [column for column in table.columns if not evidence[column] and _dots_may_group(column)]
+        spaced = [column for column in table.columns if not evidence[column] and _spaces_group(column)]
         if dotted and not stated:
             raise DataError(
                 f"{shown(by_comma[0].name)} has decimal commas, while {listed(c.name for c in dotted)} has "
                 "numbers like 1.234. Say --decimal ',' if those dots group thousands, or else use one "
                 "decimal mark throughout."
             )
-        columns, rewrite, note = columns + dotted, _from_decimal_comma, "decimal commas"
+        columns, rewrite, note = columns + dotted + spaced, _from_decimal_comma, "decimal commas"
     else:
         columns = [c for c, found in with_commas.items() if stated or found.comma_thousands]
         rewrite, note = _from_comma_thousands, "commas as grouping thousands"
@@ -103,10 +105,19 @@ def _dots_may_group(column: Column) -> bool:
     return seen
 
 
+def _spaces_group(column: Column) -> bool:
+    text = column.text(0)[:1000]
+    return (
+        bool(arrow.matches(text, _SPACE_THOUSANDS).any()) and not arrow.matches(text, r"^0\d|\d{4}|[b-zB-MO-Z]").any()
+    )
+
+
 def _from_decimal_comma(text: pa.Array) -> pa.Array:
     is_number, plain = arrow.matches(text, _COMMA_DECIMAL), text
     if arrow.holds_any(text, b"."):
         is_number = is_number | arrow.matches(text, _DOT_THOUSANDS)
+    if arrow.holds_any(text, b" \xa0\xaf"):
+        is_number = is_number | arrow.matches(text, _SPACE_THOUSANDS)
     for grouping in (".", " ", "\xa0", "\u202f"):
         plain = arrow.replace(plain, grouping, "")
     return arrow.put(text, is_number, arrow.replace(plain, ",", "."))

@@ -21,6 +21,7 @@ from bnprep.table.options import ReadOptions, markers_of
 from bnprep.table.source import Source
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
+from bnprep.table.totals import without_totals
 from bnprep.table.write_text import INCOMPLETE
 
 _HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 22
@@ -35,7 +36,7 @@ def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runti
         raise _wrong_encoding(source, options) from error
     _check_last_quote(source, options, table)
     table = _name_or_drop_unnamed(table)
-    return settle_decimal_marks(table, options.decimal, layout.delimiter, runtime)
+    return without_totals(settle_decimal_marks(table, options.decimal, layout.delimiter, runtime), runtime)
 
 
 def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:

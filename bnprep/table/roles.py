@@ -137,7 +137,7 @@ def _judge_words(column: Readable) -> Verdict:
         return Verdict(Role.DATE)
     words, warning = column.words, ""
     observed = column.kind_counts[[cells.NUMBER, cells.WORD, cells.PADDED, cells.NUMERIC_MARKER]].sum()
-    many = words is None or len(words) > 2 * FEW_VALUES
+    many = words is None or len(words) > min(2 * FEW_VALUES, max(observed / 2, 4))
     if many and len(sample) and arrow.matches(sample, _WITH_UNIT, True).mean() > 0.9:
         warning = (
             f"{shown(column.name)} is read as text, since its numbers carry units or spaces, like "

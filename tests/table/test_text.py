@@ -35,6 +35,7 @@ SAME = {
     "trailing column": joined(end=",\n"),
     "trailing separator in rows only": joined(ROWS[:1]) + joined(ROWS[1:], end=",\n"),
     "whole numbers with zeros": CLEAN.replace(",14\n", ",14.0\n"),
+    "totals": CLEAN + "40,Total,252\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "zstd": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
 }
@@ -106,6 +107,8 @@ def test_ambiguous_or_broken_file_names_the_cause(content, words):
         ('a,b\n"1,234.5",x\n"2,000",y\n', [], "a,b\n1234.5,x\n2000,y\n"),
         ("a;b\n1.234,5;1.000\n", ["--decimal", ","], "a,b\n1234.5,1000\n"),
         ('a,b\n"1,2",x\n"1,3",y\n', [], 'a,b\n"1,2",x\n"1,3",y\n'),
+        ("a;b\n1,5;48\xa0000\n2,5;900\n", [], "a,b\n1.5,48000\n2.5,900\n"),
+        ("a,b\nx,1\ny,2\nz,3\nTotal,4\n", [], "a,b\nx,1\ny,2\nz,3\nTotal,4\n"),
         ("a\n1,5\n2\n", [], "a\n1.5\n2\n"),
         ("1,2\n3,4\n", ["--header-rows", "0"], "V1,V2\n1,2\n3,4\n"),
         ("a,b\ncm,kg\n1,2\n", ["--header-rows", "2"], "a,b\n1,2\n"),
@@ -178,6 +181,10 @@ def test_roles():
 def test_na_beside_empty_cells_warns():
     assert "'pool'" in run("filter-values", stdin="pool,size\nNA,1\nGd,\n").err
     assert run("filter-values", stdin="pool,size\nNA,1\nGd,NA\n").err == ""
+
+
+def test_numbers_with_units_are_named():
+    assert "'€1.5'" in run("discretize", stdin=csv_of(price=[f"€{n}.5" for n in range(1, 9)], n=range(8))).err
 
 
 def test_column_names():
