@@ -29,7 +29,7 @@ class Runtime:
         require(jobs is None or jobs >= 1, "--jobs must be at least 1.")
         require(seed >= 0, "--seed cannot be negative.")
         self.jobs = jobs or usable_cores()
-        self.seed = seed
+        self.seed = int(seed)
         self.progress = progress
         self.warnings: list[str] = []
 

@@ -38,7 +38,8 @@ def few_values(ordered: np.ndarray, at_most: int) -> np.ndarray | None:
 
 def between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     """Midpoints that stay under `above` even when the two are neighbouring doubles."""
-    middle = below / 2 + above / 2
+    with np.errstate(invalid="ignore"):
+        middle = below / 2 + above / 2
     return np.where((below <= middle) & (middle < above), middle, below)
 
 

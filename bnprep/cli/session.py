@@ -27,7 +27,7 @@ def run_step(command: str, step: Any, given: dict[str, Any]) -> None:
     session = Session(command, given)
     options = session.options(step.Options)
     if hasattr(options, "inherited"):
-        session.given = {key: value for key, value in options.inherited().items() if value} | session.given
+        session.given = {key: value for key, value in options.inherited().items() if value is not None} | session.given
     reading = session.options(ReadOptions)
     eager = command != "filter-values" or "report" in session.given
     table = read_table(session.given["source"], reading, session.runtime, eager)
@@ -94,7 +94,9 @@ class Session:
         helpers += [path for kind, path in self.given.get("rules", ()) if kind == "rules"]
         helpers += [self.given[key] for key in ("blacklist", "whitelist") if key in self.given]
         for target in [*others, main]:
-            replaces_table = target is main and not self.given.get("suggest")
+            replaces_table = (
+                target is main and self.command not in ("bootstrap", "priors") and not self.given.get("suggest")
+            )
             protect_inputs(target, helpers if replaces_table else [*helpers, self.given.get("source", "-")])
         binary_on_screen = main.descriptor == 1 and self.format.name in ("parquet", "arrow") and os.isatty(1)
         require(not binary_on_screen, f"{self.format.name} is not for a terminal; use -o, or pipe it on.")

@@ -49,9 +49,6 @@ class Dataset:
     def kind(self) -> str:
         return "gaussian" if self.continuous.all() else "mixed" if self.continuous.any() else "discrete"
 
-    def total(self, weights: np.ndarray | None) -> float:
-        return self.rows if weights is None else float(weights.sum())
-
     def parameters(self, arcs: np.ndarray) -> int:
         states, continuous = self.states, self.continuous
         groups = np.where(arcs, states[:, None], 1).prod(0, dtype=float)

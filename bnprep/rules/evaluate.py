@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from bnprep.rules.syntax import Among, Bound, Compare, Condition, HasState, Literal, Logic, Name, Span, Value
 from bnprep.table import arrow, cells
@@ -109,7 +108,9 @@ class Marking:
                 matched &= column.kinds(self.batch) != cells.PADDED
         if texts:
             texts += [unicodedata.normalize("NFD", text) for text in texts]
-            texts += [text.lower() for text in texts if column.type == pa.bool_()]
+            # Booleans are spelled as whichever tool wrote them liked.
+            truths = [text for text in texts if text.lower() in ("true", "false")]
+            texts += [case(text) for text in truths for case in (str.lower, str.upper, str.title)]
             matched |= arrow.is_in(arrow.trim(column.text(self.batch)), texts)
         if "" in texts:
             matched |= column.kinds(self.batch) == cells.BLANK

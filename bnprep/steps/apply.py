@@ -10,6 +10,7 @@ from bnprep.runtime import Runtime
 from bnprep.steps import base, dedup, discretize, filter_values
 from bnprep.steps.base import Result, Selection
 from bnprep.table import cells, names
+from bnprep.table.options import markers_of
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -29,8 +30,11 @@ class Options(Selection):
 
     def inherited(self) -> dict[str, Any]:
         """How the fitted pipe read missing cells at its start, and wrote them at its end."""
-        first, last = self.reports[0][0]["options"], self.reports[-1][0]["options"]
-        return {"na": first.get("na"), "decimal": first.get("decimal"), "na_out": last.get("na_out")}
+        first, last = self.reports[0][0], self.reports[-1][0]
+        with damage_named(self.reports[0][1]):
+            found = {key: first["options"].get(key) for key in ("na", "decimal")}
+            found["header_rows"] = 0 if first["options"].get("header_rows") == 0 else None
+            return found | {"likely_decimal": first["input"].get("decimal"), "na_out": last["options"].get("na_out")}
 
 
 def run(table: Table, options: Options, runtime: Runtime) -> Result:
@@ -41,6 +45,8 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     drift: dict[str, Report] = {}
     for report, label in options.reports:
         with damage_named(label):
+            if steps:
+                table = table.with_columns(c.reread(markers_of(report["options"].get("na"))) for c in table.columns)
             table = _as_fitted(table, report, declared)
             table, counts = _STEPS[report["command"]](report, table, runtime)
             for name, found in (counts.pop("columns", {}) | _unseen_categories(table, report)).items():

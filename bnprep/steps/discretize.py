@@ -65,6 +65,8 @@ def fit(table: Table, selected: list[Column], options: Options, runtime: Runtime
         "empty": [column.name for column, made in idle.items() if not made],
         "passed_through": {column.name: str(column.role) for column in selected if column not in plans},
     }
+    if numbered := [c.name for c in selected if c.role == Role.IDENTIFIER and c.verdict.holds_numbers and c.name]:
+        runtime.warn(f"passed through as identifiers: {listed(numbered)}; --numeric would bin them.")
     _warn(fitted, {column.name: plan for column, plan in plans.items()}, runtime)
     return fitted
 
@@ -84,7 +86,10 @@ def apply(fitted: Report, table: Table, runtime: Runtime) -> tuple[Table, Report
             labels = sorted([*entry["labels"], *unseen], key=float)
             return _binned(column, entry | {"labels": labels}), {"unseen": unseen}
         low, high = entry["range"] or (-np.inf, np.inf)
-        outside = np.sum([[(part < low).sum(), (part > high).sum()] for part in map(column.numbers, table.batches)], 0)
+        outside = np.zeros(2, int)
+        for part in map(column.numbers, table.batches):
+            part = part[np.isfinite(part)] if entry["infinite"] else part
+            outside += np.count_nonzero(part < low), np.count_nonzero(part > high)
         return _binned(column, entry), dict(zip(("below", "above"), outside.tolist()))
 
     replayed = list(table.map_columns(replay, columns, runtime))

@@ -94,14 +94,14 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
         sample = numbers[np.isfinite(numbers)][:101]
         if len(sample):
             centre = np.sort(sample)[len(sample) // 2]
-            scale = 1 / (np.abs(sample - centre).max() or abs(centre) or 1)
+            scale = np.abs(sample / 2 - centre / 2).max() or abs(centre) or 1
             return partial(_shifted, column, centre, scale)
     return partial(_shifted, column, 0, 1)
 
 
 def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndarray:
     numbers = column.numbers(batch)
-    return np.where(np.isinf(numbers), np.nan, (numbers - centre) * scale)
+    return np.where(np.isinf(numbers), np.nan, (numbers - centre) / scale)
 
 
 def _screen_categories(

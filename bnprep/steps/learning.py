@@ -52,7 +52,7 @@ class LearningOptions(Selection):
     def __post_init__(self) -> None:
         require_choice("--search", self.search, ("order", "hc", "tabu"))
         require_choice("--score", self.score, ("bic", "bde", "mdl"))
-        require(0 < self.coefficient < math.inf, "--coefficient must be above 0.")
+        require(0 < self.coefficient <= 1e6, "--coefficient must be above 0 and at most a million.")
         require(0 <= self.sigma < math.inf, "--sigma cannot be negative.")
         require(0 <= self.restarts <= limits.REPLICATES, f"--restarts must be from 0 to {limits.REPLICATES:,}.")
         require(

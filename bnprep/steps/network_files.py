@@ -7,6 +7,7 @@ from bnprep.errors import DataError
 from bnprep.network import export, spelling
 from bnprep.network.mixture import Mixture
 from bnprep.network.parameters import Fitted, Fitter
+from bnprep.network.resampling import generator_for
 from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.steps.bag import Job, Member
@@ -41,10 +42,11 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
     data, fitter = task.data, Fitter(task.data, task.constraints)
 
     def fit(at: int) -> Fitted:
-        return fitter.fit(members[at].dag, jobs[at].draw(data.rows, data.weights))
+        weights = jobs[at].draw(data.rows, data.weights)
+        return fitter.refit(members[at].dag, weights, generator_for(runtime.seed, at, 2))
 
-    networks, cells = [], 0
-    for network in runtime.map(fit, range(len(jobs))):
+    networks, cells = [fitter.fit(members[0].dag)], 0
+    for network in runtime.map(fit, range(1, len(jobs))):
         networks.append(network)
         cells += sum(table.size for table in network.tables)
         if cells > limits.MIXTURE_CELLS:

@@ -94,7 +94,7 @@ def _grid(coefficients: parsing.Numbers) -> list[float]:
     shape = "LOW:HIGH, LOW:HIGH:STEP or a list, all above 0"
     grid = parsing.numbers(coefficients, "--coefficients", shape, separator=":" if is_range else ",")
     in_order = not is_range or len(grid) < 4 and grid[0] <= grid[1]
-    require(min(grid) > 0 and in_order, f"--coefficients takes {shape}, not {shown(coefficients)}.")
+    require(0 < min(grid) <= max(grid) <= 1e6 and in_order, f"--coefficients takes {shape}, not {shown(coefficients)}.")
     if is_range:
         step = grid[2] if len(grid) == 3 else (grid[1] - grid[0]) / (_GRID_POINTS - 1) or 1
         count = min(math.floor((grid[1] - grid[0]) / step + 1e-9), _MOST_GRID_POINTS) + 1

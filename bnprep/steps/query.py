@@ -114,7 +114,7 @@ def _state(name: str, text: str, states: list[str], runtime: Runtime) -> str:
             return state
     if number is None or not bins:
         raise UsageError(f"--given: {shown(name)} has no state {shown(text)}; its states are {listed(states, 30)}.")
-    if not bins[0][0][0] <= number <= bins[-1][0][1]:
+    if not any(bins[0][0][0] <= near <= bins[-1][0][1] for near in (number, float(f"{number:g}"))):
         runtime.warn(f"{text} is outside the bins of {shown(name)}, so the nearest one is used.")
     closed_above = not bins[0][1].endswith(")")
     return next((state for (_, high), state in bins if number < high or closed_above and number == high), bins[-1][1])

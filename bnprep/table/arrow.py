@@ -31,6 +31,8 @@ def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
     """A copy with `value` (an array, a scalar or None) wherever `mask` is set."""
     if not mask.any():
         return array
+    if isinstance(array, pa.ExtensionArray):
+        return pa.ExtensionArray.from_storage(array.type, put(array.storage, mask, value))
     array = _without_views(array)
     value = value if isinstance(value, pa.Array) else pa.scalar(value, array.type)
     return call("if_else", mask, value, array)

@@ -201,6 +201,14 @@ class Column:
         counts = np.bincount(codes[codes >= 0]).tolist()
         return {level: count for level, count in zip(self.levels, counts) if level in new}
 
+    def reread(self, markers: Markers) -> "Column":
+        """As the next stage of a pipe would read this column, with its own missing markers."""
+        if markers == self.markers:
+            return self
+        respelled = self.markers != Markers() and self.state_counts[MISSING]
+        column = self.with_states([partial(self.states, batch) for batch in self.batches]) if respelled else self
+        return column.with_chunks(column.chunks, markers=markers)
+
     def renamed(self, name: str, role: Role | None) -> "Column":
         return replace(self, name=name, declared=role)
 

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from bnprep.errors import DataError, listed, shown
 from bnprep.runtime import Runtime
-from bnprep.table import arrow
+from bnprep.table import arrow, names
 from bnprep.table.column import Column
+from bnprep.table.options import ReadOptions
 from bnprep.table.table import Table
 
 _GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"
@@ -34,31 +35,40 @@ class _Evidence(NamedTuple):
     dot_decimal: bool
 
 
-def settle_decimal_marks(table: Table, stated: str | None, delimiter: str, runtime: Runtime) -> Table:
+def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, runtime: Runtime) -> Table:
     """Columns that stay in doubt are left as they are; using one is an error that names `--decimal`."""
-    evidence = dict(zip(table.columns, table.map_columns(_evidence, table.columns, runtime)))
+    stated, categories = options.decimal, names.select(options.categorical, table.by_name, "--categorical")
+    candidates = [column for column in table.columns if column.name not in categories]
+    evidence = dict(zip(candidates, table.map_columns(_evidence, candidates, runtime)))
     with_commas = {column: found for column, found in evidence.items() if found}
+    others = [column for column in candidates if column not in with_commas]
     # In a comma-separated file, "1,2" is as likely a list of answers as a number.
-    by_comma = [c for c, found in with_commas.items() if found.comma_decimal and not found.dot_decimal]
-    if stated == "," or (stated is None and delimiter != "," and by_comma):
-        columns = [c for c, found in with_commas.items() if stated or not found.dot_decimal]
-        dotted = [column for column in table.columns if not evidence[column] and _dots_may_group(column)]
-        spaced = [column for column in table.columns if not evidence[column] and _spaces_group(column)]
+    by_comma = [
+        column
+        for column, found in with_commas.items()
+        if not found.dot_decimal and (options.likely_decimal == "," or (found.comma_decimal and delimiter != ","))
+    ]
+    if stated == "," or (stated is None and by_comma):
+        columns = [column for column, found in with_commas.items() if stated or not found.dot_decimal]
+        dotted, spaced = list(filter(_dots_may_group, others)), list(filter(_spaces_group, others))
         if dotted and not stated:
             raise DataError(
                 f"{shown(by_comma[0].name)} has decimal commas, while {listed(c.name for c in dotted)} has "
                 "numbers like 1.234. Say --decimal ',' if those dots group thousands, or else use one "
                 "decimal mark throughout."
             )
-        columns, rewrite, note = columns + dotted + spaced, _from_decimal_comma, "decimal commas"
+        columns, rewrite, mark = columns + dotted + spaced, _from_decimal_comma, ","
     else:
-        columns = [c for c, found in with_commas.items() if stated or found.comma_thousands]
-        rewrite, note = _from_comma_thousands, "commas as grouping thousands"
+        told = stated or options.likely_decimal
+        columns = [column for column, found in with_commas.items() if told or found.comma_thousands]
+        rewrite, mark = _from_comma_thousands, "."
 
     def rewritten(column: Column) -> Column:
         return column.with_chunks([column.spool.put(rewrite(column.text(batch))) for batch in column.batches])
 
     if columns:
+        note = "decimal commas" if mark == "," else "commas as grouping thousands"
+        table.origin["decimal"] = mark
         table.origin["assumed"].append(f"read {note} in {listed(column.name for column in columns)}")
     return table.with_changed(table.map_columns(rewritten, columns, runtime))
 
@@ -77,10 +87,12 @@ def _evidence(column: Column) -> _Evidence | None:
                 arrow.matches(text, _COMMA_DECIMAL),
                 arrow.matches(text, _COMMA_THOUSANDS),
             )
+            if (arrow.matches(text, r"^\d+,\d+,[\d,]+$") & ~as_thousands).any():
+                return None  # lists, such as 1,2,3
             found = found or bool((as_decimal | as_thousands).any())
             decimal, thousands = (
                 bool((as_decimal & ~as_thousands).any()),
-                bool((as_thousands & ~as_decimal).any()),
+                arrow.holds_any(text, b".") and bool((as_thousands & arrow.matches(text, r"\.")).any()),
             )
         if arrow.holds_any(text, b"."):
             dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())

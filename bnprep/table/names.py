@@ -11,7 +11,7 @@ Names = str | Sequence[str]
 
 
 def as_list(value: Names | None) -> list[str]:
-    return [value] if isinstance(value, str) else [str(item) for item in (() if value is None else value)]
+    return [str(value)] if isinstance(value, str | int) else [str(item) for item in (() if value is None else value)]
 
 
 def split(text: str, separator: str = ",") -> list[str]:

@@ -20,6 +20,8 @@ class ReadOptions:
     encoding: str = "utf-8"
     skip_rows: int | None = None
     header_rows: int | None = None
+    categorical: Names | None = None  # their commas are no decimal marks
+    likely_decimal: str | None = None  # settles a `1,234` that nothing else does
 
     def __post_init__(self) -> None:
         if self.delimiter is not None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bnprep import limits
-from bnprep.errors import DataError, counted, shown
+from bnprep.errors import DataError, counted, listed, shown
 from bnprep.runtime import Runtime
 from bnprep.table import arrow, cells, names
 from bnprep.table.column import Chunk, Column, Scan, scan_chunk
@@ -35,8 +35,10 @@ def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runti
     except UnicodeError as error:
         raise _wrong_encoding(source, options) from error
     _check_last_quote(source, options, table)
+    if layout.doubtful:
+        runtime.warn(f"skipped {listed(layout.doubtful, 3)} above the header; --skip-rows says where that is.")
     table = _name_or_drop_unnamed(table)
-    return without_totals(settle_decimal_marks(table, options.decimal, layout.delimiter, runtime), runtime)
+    return without_totals(settle_decimal_marks(table, options, layout.delimiter, runtime), runtime)
 
 
 def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
@@ -77,7 +79,7 @@ def _read_body(
     def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
         # Reading the numbers now finds the text still in the processor's cache.
         stored = []
-        for text in map(arrow.trim, batch.columns) if layout.padded else batch.columns:
+        for text in map(_unpadded, batch.columns) if layout.padded else batch.columns:
             may_be_rewritten = layout.delimiter != "," and arrow.holds_any(text, b",")
             stored.append(
                 (
@@ -168,6 +170,18 @@ def _parse(
             raise _long_row(source) from error
         if "Empty CSV" not in str(error):
             raise
+
+
+def _unpadded(text: pa.Array) -> pa.Array:
+    """The parser takes a quote that follows a space as text, so such quotes come off here."""
+    trimmed = arrow.trim(text)
+    if not arrow.holds_any(text, b'"'):
+        return trimmed
+    quoted = arrow.matches(text, r'^ +"([^"]|"")*" *$')
+    inner = [
+        cell[1:-1].replace('""', '"') if is_quoted else None for cell, is_quoted in zip(trimmed.to_pylist(), quoted)
+    ]
+    return arrow.put(trimmed, quoted, arrow.strings(inner))
 
 
 def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

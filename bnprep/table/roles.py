@@ -54,8 +54,9 @@ class Readable(Protocol):
 
 
 _IDENTIFIER_NAME = (
-    r"(?i:(.*[\W_])?(id|uid|index|idx|order|key|row|rowid|rownames?|row\.names|serial)([\W_]?(no|num|number))?)"
-    r"|.*[a-z](Id|ID)|[A-Z]{1,8}ID|(?i:id[\W_].*|no\.?|nr\.?|#)|Unnamed: 0"
+    r"(?i:(.*[\W_])?(id|uid|key|rowid|rownames?|row\.names|serial)|id[\W_].*)|.*[a-z](Id|ID)|[A-Z]{1,2}ID"
+    r"|(?i:(row[\W_]?)?(index|idx|order|row)|(id|row|order|serial|case|record)[\W_]?(no|num|number))"
+    r"|[Nn][or]\.?|#|Unnamed: 0"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
@@ -172,6 +173,8 @@ def _stray_problem(column: Readable) -> str:
             f"{where}. Say --decimal ',' if the comma is a decimal mark, --decimal '.' if it groups "
             "thousands, or --categorical if these are not numbers."
         )
+    if row == 1 and not others:
+        where += " (if that row belongs to the header, say --header-rows 2)"
     return f"{where}. Correct it, mark it as missing with --na or filter-values, or say --categorical."
 
 

@@ -31,4 +31,4 @@ def without_totals(table: Table, runtime: Runtime) -> Table:
 def _adds_up(column: Column) -> bool:
     numbers = column.all_numbers()
     parts = numbers[:-1][np.isfinite(numbers[:-1])]
-    return np.count_nonzero(parts) > 1 and math.isclose(parts.sum(), numbers[-1], rel_tol=1e-3)
+    return int(np.count_nonzero(parts)) > 1 and math.isclose(parts.sum(), numbers[-1], rel_tol=1e-3)

@@ -28,10 +28,13 @@ class _Coded(NamedTuple):
 
 def header(table: Table, delimiter: str) -> bytes:
     names = [column.name for column in table.columns]
-    # Quotes tell the reader that a first row of numbers is the header, and which delimiter is the real one.
-    numeric = any(levels.as_number(name) is not None for name in names)
+    # Quotes tell the reader that a first row that looks like data is the header, and which delimiter is the real one.
+    like_data = any(levels.as_number(name) is not None for name in names)
+    like_data = like_data or (
+        names[0] != "" and names[0] in arrow.as_text(table.columns[0].chunks[0]()[:50]).to_pylist()
+    )
     text = arrow.strings(names)
-    forced = np.full(len(names), numeric or names == [""]) | arrow.matches(text, r"^(sep=|\x{feff})")
+    forced = np.full(len(names), like_data or names == [""]) | arrow.matches(text, r"^(sep=|\x{feff})")
     return (delimiter.join(_quoted(text, DELIMITERS, forced).to_pylist()) + "\n").encode()
 
 

@@ -171,3 +171,15 @@ def test_an_intractable_query_is_refused():
 def test_continuous_data_must_be_discretized_first(flags):
     content = (collider_data() / 3).to_csv(index=False)
     assert "discretize first" in run("bootstrap", "--replicates", 100_000, *flags, stdin=content, code=1).err
+
+
+@pytest.mark.parametrize("arc", ["p->q", "q->p"])
+def test_gaps_that_depend_on_another_column_bias_nothing(arc):
+    generator = np.random.default_rng(0)
+    q = generator.integers(2, size=3000)
+    frame = pd.DataFrame({"q": q, "p": noisy_copy(q, 2, 0.2, generator)})
+    shares = [1 - frame.p.mean(), frame.p.mean(), 1 - q.mean(), q.mean()]
+    frame["p"] = frame.p.mask((q == 1) & (generator.random(3000) < 0.6))
+    bnprep.bootstrap(frame, replicates=20, require=arc, mixture="m.json")
+    found = bnprep.query("m.json", "p,q").table
+    assert found.reference.tolist() + found["mean"].tolist() == pytest.approx(shares * 2, abs=0.015)

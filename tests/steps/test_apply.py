@@ -69,3 +69,12 @@ def test_unusable_report(fit, damage, words):
     Path("bad.json").write_text(damage(report("fit.json")))
     message = run("apply", "-r", "bad.json", stdin="a,b,flag\n1,2,0\n", code=1).err
     assert "bad.json" in message and words in message
+
+
+def test_each_step_reads_as_it_did_when_fitted():
+    content = "x;y\n1,5;1\n2,25;2\n3,500;inf\n4;4\n999;5\n"
+    kept = run("dedup", "--threshold", 1, "--report", "1.json", stdin=content).data
+    piped = run("discretize", "--na", 999, "--bins", 2, "--report", "2.json", stdin=kept).out
+    replay = ["apply", "-r", "1.json", "-r", "2.json", "--strict"]
+    assert run(*replay, stdin=content).out == piped
+    assert run(*replay, stdin="x;y\n3,500;inf\n").out.splitlines()[1] == piped.splitlines()[3]

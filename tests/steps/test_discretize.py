@@ -49,6 +49,10 @@ def test_bins(values, options, labels, counts):
     assert [found["cells"].count(label) for label in labels] == counts
 
 
+def test_many_index_labels_stay_categories():
+    assert fitted(range(50), bins=12, labels="index")["labels"][::11] == ["01", "12"]
+
+
 def test_rounding_moves_no_value():
     assert fitted(np.arange(1, 92), bins=10)["cells"][63] == "(55,64]"
     assert fitted(np.linspace(0, 2.1, 9), method="interval", bins=7)["cells"][-1] == "(1.8,2.1]"

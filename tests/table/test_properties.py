@@ -99,4 +99,4 @@ def test_any_rule_runs_or_gives_a_message(text):
         for rule in (f"x: if {text}", text):
             with contextlib.suppress(BnprepError):
                 result = filter_values.run(table, filter_values.Options(rules=[("missing", rule)]), Runtime())
-                assert result.findings["columns"]["w"]["filtered"] == 1
+                assert result.details()["columns"]["w"]["filtered"] == 1
