@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import nullcontext
-from dataclasses import asdict, fields
+from dataclasses import fields
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -13,13 +13,15 @@ import pyarrow as pa
 from bnprep.errors import require
 from bnprep.outputs import Target, Writer, check_targets, deliver, folder, protect_inputs, text_writer
 from bnprep.reports import report_text
-from bnprep.runtime import Runtime, no_progress
+from bnprep.runtime import Progress, Runtime, no_progress
 from bnprep.steps import base
 from bnprep.steps.base import Result
 from bnprep.table.options import ReadOptions
 from bnprep.table.read import read_table
 from bnprep.table.table import Table
 from bnprep.table.write import choose_format, write_table
+
+_LEARNERS = ("bootstrap", "priors")
 
 
 def run_step(command: str, step: Any, given: dict[str, Any]) -> None:
@@ -30,9 +32,13 @@ def run_step(command: str, step: Any, given: dict[str, Any]) -> None:
         session.given = {key: value for key, value in options.inherited().items() if value is not None} | session.given
     reading = session.options(ReadOptions)
     eager = command != "filter-values" or "report" in session.given
-    table = read_table(session.given["source"], reading, session.runtime, eager)
-    result = step.run(table, options, session.runtime)
-    session.finish([options, asdict(reading) | {"na_out": session.given.get("na_out")}], table, result)
+    source, runtime = session.given["source"], session.runtime
+    # While a pipe is being read or written, the screen belongs to the command at its other end.
+    with runtime.progress("Reading", None) if os.path.isfile(source) else nullcontext():
+        table = read_table(source, reading, runtime, eager)
+    with nullcontext() if command in _LEARNERS else runtime.progress("Working", None):
+        result = step.run(table, options, runtime)
+    session.finish([options, reading, {"na_out": session.given.get("na_out")}], table, result)
 
 
 class Session:
@@ -40,11 +46,11 @@ class Session:
         self.command = command
         self.given = {key: value for key, value in given.items() if value is not None and value != ()}
         self.watched = not given["quiet"] and sys.stderr is not None and sys.stderr.isatty()
-        progress = no_progress
+        progress: Progress = no_progress
         if self.watched:
-            from bnprep.cli.terminal import progress_bar
+            from bnprep.cli.terminal import Bars
 
-            progress = progress_bar
+            progress = Bars()
         self.runtime = Runtime(given.get("jobs"), self.given.get("seed", 0), progress)
         pa.set_cpu_count(self.runtime.jobs)
         self.output = self.given.get("output", "-")
@@ -62,7 +68,8 @@ class Session:
         outputs = [(Target(path), text_writer(text)) for path, text in result.documents.items()]
         if "report" in self.given:
             outputs.append((Target(self.given["report"]), text_writer(report_text(base.full_report(report, result)))))
-        with folder(self.output) if self.to_folder else nullcontext():
+        writing = nullcontext() if Target(self.output).is_stream else self.runtime.progress("Writing", None)
+        with folder(self.output) if self.to_folder else nullcontext(), writing:
             deliver(self._main_outputs(result) + outputs)
         if self.given["quiet"]:
             return
@@ -94,9 +101,7 @@ class Session:
         helpers += [path for kind, path in self.given.get("rules", ()) if kind == "rules"]
         helpers += [self.given[key] for key in ("blacklist", "whitelist") if key in self.given]
         for target in [*others, main]:
-            replaces_table = (
-                target is main and self.command not in ("bootstrap", "priors") and not self.given.get("suggest")
-            )
+            replaces_table = target is main and self.command not in _LEARNERS and not self.given.get("suggest")
             protect_inputs(target, helpers if replaces_table else [*helpers, self.given.get("source", "-")])
         binary_on_screen = main.descriptor == 1 and self.format.name in ("parquet", "arrow") and os.isatty(1)
         require(not binary_on_screen, f"{self.format.name} is not for a terminal; use -o, or pipe it on.")

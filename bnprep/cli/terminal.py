@@ -10,9 +10,7 @@ from threading import Timer
 from rich.console import Console
 from rich.progress import (
     BarColumn,
-    MofNCompleteColumn,
     Progress,
-    SpinnerColumn,
     TextColumn,
     TimeRemainingColumn,
 )
@@ -25,23 +23,39 @@ from bnprep.views.summary import headline
 _QUICK_SECONDS = 0.7  # work that ends sooner shows no bar
 
 
-@contextmanager
-def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
-    text = TextColumn(label, markup=False)
-    columns = (text, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) if total else (SpinnerColumn(), text)
-    progress = Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-    )
-    task = progress.add_task(label, total=total)
-    delay = Timer(_QUICK_SECONDS, progress.start)
-    delay.start()
-    try:
-        yield lambda: progress.advance(task)
-    finally:
-        delay.cancel()
-        delay.join()
-        if progress.live.is_started:
-            progress.stop()
+class Bars:
+    """One display for all the work under way, so that a bar can open inside another."""
+
+    def __init__(self) -> None:
+        self.display = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(bar_width=24),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+
+    @contextmanager
+    def __call__(self, label: str, total: int | None) -> Iterator[Advance]:
+        task = self.display.add_task(label, total=total, visible=False)
+
+        def reveal() -> None:
+            self.display.update(task, visible=True)
+            self.display.start()
+
+        delay = Timer(_QUICK_SECONDS, reveal)
+        delay.start()
+        try:
+            yield lambda: self.display.advance(task)
+        finally:
+            delay.cancel()
+            delay.join()
+            self.display.remove_task(task)
+            if self.display.live.is_started and not self.display.tasks:
+                self.display.stop()
 
 
 def print_summary(report: Report) -> None:

@@ -16,7 +16,7 @@ from bnprep.table.table import Table
 from bnprep.version import __version__
 
 # These say where the work is done or goes, not what it is, and must not change a report's bytes.
-_UNREPORTED = {"scheduler", "network", "mixture"}
+_UNREPORTED = {"scheduler", "network", "mixture", "likely_decimal"}
 
 
 @dataclass(kw_only=True)
