@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -11,5 +13,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def pytest_configure(config):
+    # A shell starts background jobs with SIGINT ignored, and the processes under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("filterwarnings", "ignore::bnprep.BnprepWarning")
     config.addinivalue_line("filterwarnings", "error::RuntimeWarning")
