@@ -9,7 +9,6 @@ from threading import Timer
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-)
 from rich.text import Text
 
 from bnprep.reports import Report
