@@ -8,10 +8,10 @@ from bnprep.errors import UsageError
 from bnprep.table import arrow, cells
 from bnprep.table.cells import Markers
 from bnprep.table.column import Column
-from bnprep.table.levels import clean
-from bnprep.table.read_arrow import from_arrow
+from bnprep.table.io.read_arrow import from_arrow
+from bnprep.table.io.write_arrow import typed_parts
+from bnprep.table.names import clean
 from bnprep.table.table import Table
-from bnprep.table.write_arrow import typed_parts
 
 # Integers and Booleans with gaps would otherwise come back as floats and objects.
 _NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {

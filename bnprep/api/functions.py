@@ -15,8 +15,8 @@ from bnprep.outputs import Target, check_targets, deliver, text_writer
 from bnprep.reports import Report, ReportSource
 from bnprep.runtime import Runtime
 from bnprep.steps import base
+from bnprep.table.cells import markers_of
 from bnprep.table.names import Names, as_list
-from bnprep.table.options import markers_of
 from bnprep.table.table import Table
 
 

@@ -16,10 +16,10 @@ from bnprep.reports import report_text
 from bnprep.runtime import Progress, Runtime, no_progress
 from bnprep.steps import base
 from bnprep.steps.base import Result
-from bnprep.table.options import ReadOptions
-from bnprep.table.read import read_table
+from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.read import read_table
+from bnprep.table.io.write import choose_format, write_table
 from bnprep.table.table import Table
-from bnprep.table.write import choose_format, write_table
 
 _LEARNERS = ("bootstrap", "priors")
 

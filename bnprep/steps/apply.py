@@ -10,7 +10,7 @@ from bnprep.runtime import Runtime
 from bnprep.steps import base, dedup, discretize, filter_values
 from bnprep.steps.base import Result, Selection
 from bnprep.table import cells, names
-from bnprep.table.options import markers_of
+from bnprep.table.cells import markers_of
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 

@@ -11,10 +11,10 @@ from bnprep.errors import BnprepError, DataError, shown
 from bnprep.inputs import read_document
 from bnprep.runtime import Runtime
 from bnprep.table import arrow, names
-from bnprep.table.levels import clean
-from bnprep.table.options import ReadOptions
-from bnprep.table.read import read_table
-from bnprep.table.read_arrow import from_arrow
+from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.read import read_table
+from bnprep.table.io.read_arrow import from_arrow
+from bnprep.table.names import clean
 from bnprep.table.table import Table
 
 

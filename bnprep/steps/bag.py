@@ -11,7 +11,7 @@ from bnprep.network.resampling import draw_weights, generator_for
 from bnprep.runtime import Runtime
 
 if TYPE_CHECKING:
-    from bnprep.network.learner import Learner
+    from bnprep.network.search.learner import Learner
 
 
 class Job(NamedTuple):

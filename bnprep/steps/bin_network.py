@@ -14,10 +14,10 @@ from bnprep.errors import DataError
 from bnprep.network.constraints import build_constraints
 from bnprep.network.dataset import Dataset, Variable, gap_codes
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Runtime
 from bnprep.steps.bin_fitting import binned_codes, sorted_values
 from bnprep.steps.bin_plan import Options, Plan
-from bnprep.steps.learning import start_learner
 from bnprep.table.column import Column
 from bnprep.table.table import Table
 

@@ -8,6 +8,7 @@ import numpy as np
 from bnprep.errors import require, require_choice
 from bnprep.network import averaging, graph
 from bnprep.network.resampling import SCHEMES
+from bnprep.network.search.loading import start_learner
 from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.steps import bag, base, learning, network_files
@@ -52,7 +53,7 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
         return _resamples(table, jobs[1:], options, runtime)
     task = learning.prepare_task(table, options, runtime, "--mixture" if options.mixture else "")
     with bag.workers(options.scheduler, runtime) as learn:
-        learner = learning.start_learner(task.data, task.constraints, options.search, options.score, runtime)
+        learner = start_learner(task.data, task.constraints, options.search, options.score, runtime)
         reference, *replicates = learn(learner, jobs)
 
     found = averaging.average(member.equivalence_class for member in replicates or [reference])

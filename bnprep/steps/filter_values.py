@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from bnprep.errors import DataError, listed, require, require_choice, shown
 from bnprep.reports import Report
-from bnprep.rules.binding import bind
-from bnprep.rules.evaluate import BoundRule, Marking, ordered_columns
-from bnprep.rules.syntax import parse_rule
 from bnprep.runtime import Runtime
 from bnprep.steps import base, parsing
 from bnprep.steps.base import Result, Selection
+from bnprep.study.rules.binding import bind
+from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
+from bnprep.study.rules.syntax import parse_rule
 from bnprep.table import names
 from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
 from bnprep.table.column import MISSING_CODE, Column, Mask
@@ -122,14 +122,14 @@ def apply(fitted: Report, table: Table, runtime: Runtime) -> tuple[Table, Report
 def _expanded(kind: str, text: str) -> list[tuple[str, str]]:
     if kind != "rules":
         return [(kind, text)]
-    from bnprep.rules.file import read_rules
+    from bnprep.study.file import read_rules
 
     return read_rules(os.fspath(text))
 
 
 def _suggest(table: Table, selected: list[Column], runtime: Runtime) -> Result:
-    from bnprep.rules.file import format_suggestions
-    from bnprep.rules.suggest import suggest_rules
+    from bnprep.study.file import format_suggestions
+    from bnprep.study.suggest.draft import suggest_rules
 
     found = suggest_rules(table, selected, runtime)
     findings = {

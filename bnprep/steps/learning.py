@@ -10,9 +10,10 @@ import numpy as np
 
 from bnprep import limits
 from bnprep.errors import DataError, UsageError, listed, require, require_choice, shown
-from bnprep.network import export, graph
+from bnprep.network import graph
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
 from bnprep.network.dataset import Dataset
+from bnprep.network.model import export
 from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.steps import base
@@ -24,7 +25,7 @@ from bnprep.table.names import Names
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
-    from bnprep.network.learner import Learner
+    from bnprep.network.search.learner import Learner
 
 ArcSource = str | os.PathLike[str] | Table
 DEFAULT_RESTARTS = 30
@@ -102,15 +103,6 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
             f"{'is' if len(continuous) == 1 else 'are'} continuous; run bnprep discretize first."
         )
     return Task(data, _constraints(table, data, options), left_out)
-
-
-def start_learner(data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime) -> "Learner":
-    with runtime.progress("Loading the search (the first run compiles it, which takes 10 to 20 s)", None):
-        from bnprep.network.learner import Learner
-
-        learner = Learner(data, constraints, search, score)
-        learner.load()
-    return learner
 
 
 def describe_network(learner: "Learner", dag: np.ndarray, coefficient: float, **values: np.ndarray) -> Report:

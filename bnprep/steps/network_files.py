@@ -4,9 +4,9 @@ import numpy as np
 
 from bnprep import limits
 from bnprep.errors import DataError
-from bnprep.network import export, spelling
-from bnprep.network.mixture import Mixture
-from bnprep.network.parameters import Fitted, Fitter
+from bnprep.network.model import export, spelling
+from bnprep.network.model.mixture import Mixture
+from bnprep.network.model.parameters import Fitted, Fitter
 from bnprep.network.resampling import generator_for
 from bnprep.reports import Report
 from bnprep.runtime import Runtime

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bnprep.errors import require, shown
-from bnprep.network import averaging, export
+from bnprep.network import averaging
 from bnprep.network.averaging import Strengths
+from bnprep.network.model import export
 from bnprep.network.priors import arc_coefficients, elbow
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.loading import start_learner
 from bnprep.reports import Report
 from bnprep.runtime import Runtime
 from bnprep.steps import bag, learning, network_files, parsing
@@ -22,7 +24,7 @@ from bnprep.steps.prior_tables import read_priors, read_strengths
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
-    from bnprep.network.learner import Learner
+    from bnprep.network.search.learner import Learner
 
 _GRID_POINTS, _MOST_GRID_POINTS = 9, 200
 _NEEDING_DATA = (
@@ -61,7 +63,7 @@ def run(table: Table, options: Options, runtime: Runtime) -> Result:
     jobs = [Job(runtime.seed, coefficient, options.restarts) for coefficient in grid]
     jobs += _bag_jobs(options, runtime.seed) if found is None else []
     with bag.workers(options.scheduler, runtime) as learn:
-        learner = learning.start_learner(task.data, task.constraints, options.search, options.score, runtime)
+        learner = start_learner(task.data, task.constraints, options.search, options.score, runtime)
         members = learn(learner, jobs)
     on_grid, perturbed = dict(zip(grid, members)), members[len(grid) :]
     found = found or averaging.average(member.equivalence_class for member in perturbed)

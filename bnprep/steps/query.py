@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.inputs import read_json
-from bnprep.network.inference import posterior
-from bnprep.network.mixture import Mixture, from_document
+from bnprep.network.model.inference import posterior
+from bnprep.network.model.mixture import Mixture, from_document
 from bnprep.reports import Report, damage_named
 from bnprep.runtime import Runtime
 from bnprep.steps import parsing
 from bnprep.steps.base import Result
 from bnprep.table import levels, names
+from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.names import Names
-from bnprep.table.read_arrow import from_arrow
 
 
 @dataclass(kw_only=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bnprep.table import arrow
+from bnprep.table.names import Names, as_list
 
 # The state of a cell.
 OBSERVED, MISSING, FILTERED = range(3)
@@ -25,6 +26,12 @@ class Markers(NamedTuple):
 
     anywhere: tuple[str, ...] = ("NA",)
     among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", "?", ".")
+
+
+def markers_of(na: Names | None) -> Markers:
+    if na is None:
+        return Markers()
+    return Markers(tuple(token.strip() for text in as_list(na) for token in text.split(",")), ())
 
 
 class Cells(NamedTuple):

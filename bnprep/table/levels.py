@@ -1,10 +1,10 @@
 """How categories are spelled and ordered."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from bnprep.table.cells import NUMBER_PATTERN
+from bnprep.table.names import clean
 
 MISSING_LEVEL = "missing"  # the state that `--on-missing state` gives to missing cells
 
@@ -12,11 +12,6 @@ _NUMBER = re.compile(NUMBER_PATTERN, re.IGNORECASE | re.ASCII)
 _INTERVAL = re.compile(rf"[\[(]({NUMBER_PATTERN}), ?({NUMBER_PATTERN})[\])]", re.IGNORECASE | re.ASCII)
 _SAFE_INTERVAL = re.compile(rf"b\d+_({NUMBER_PATTERN})_({NUMBER_PATTERN})", re.ASCII)
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)\.0+")
-
-
-def clean(text: str) -> str:
-    """Text without surrounding spaces, and with accents composed."""
-    return unicodedata.normalize("NFC", text.strip())
 
 
 def canonical(text: str) -> str:

@@ -2,12 +2,17 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 from bnprep.errors import UsageError, listed, shown
-from bnprep.table.levels import clean
 
 Names = str | Sequence[str]
+
+
+def clean(text: str) -> str:
+    """Text without surrounding spaces, and with accents composed."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def as_list(value: Names | None) -> list[str]:

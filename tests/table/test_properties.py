@@ -11,11 +11,11 @@ from bnprep.errors import BnprepError
 from bnprep.runtime import Runtime
 from bnprep.steps import filter_values
 from bnprep.table.cells import OBSERVED
+from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.read import read_table
+from bnprep.table.io.read_arrow import from_arrow
+from bnprep.table.io.write import choose_format, write_table
 from bnprep.table.levels import canonical
-from bnprep.table.options import ReadOptions
-from bnprep.table.read import read_table
-from bnprep.table.read_arrow import from_arrow
-from bnprep.table.write import choose_format, write_table
 
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 words = st.text("ab,;\t|\"'\n\r #*é€", max_size=5).map("w{}w".format)

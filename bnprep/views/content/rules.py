@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bnprep.errors import counted, shown
 from bnprep.reports import Report
-from bnprep.rules.syntax import parse_rule
+from bnprep.study.rules.syntax import parse_rule
 from bnprep.views.text import joined
 
 

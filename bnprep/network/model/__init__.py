@@ -1,0 +1,1 @@
+"""A network with probabilities: fitting them, asking questions, and writing them out."""

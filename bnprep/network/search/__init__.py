@@ -1,0 +1,1 @@
+"""Finding the network that scores best."""

@@ -1,0 +1,156 @@
+"""Learning and scoring networks on one data set, under any row weights, from any thread."""
+
+import math
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.errors import require, shown
+from bnprep.network import graph
+from bnprep.network.constraints import Constraints
+from bnprep.network.dataset import GAP_FILTERED, Dataset
+from bnprep.network.search.empty_score import score_empty
+from bnprep.network.search.encoding import encode
+from bnprep.network.search.kernels import entry, state
+from bnprep.network.search.stand_ins import stand_ins
+from bnprep.network.search.workspace import Workspace, allocate
+
+_SCORES = {"bic": state.BIC, "bde": state.BDEU, "mdl": state.MDL}
+_PATIENCE = {"order": 20, "hc": 0, "tabu": 20}
+
+
+class Score(NamedTuple):
+    """In nats. `value` is the likelihood less the cost as the structural coefficients weigh it."""
+
+    value: float
+    likelihood: float
+    cost: float
+
+
+class Learner:
+    def __init__(self, data: Dataset, constraints: Constraints, search: str = "order", score: str = "bic") -> None:
+        self.data, self.constraints, self.search, self.score_name = data, constraints, search, score
+        self._encoded = encode(data)
+        gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in data.variables]
+        self._most_complete = np.argsort(gaps, kind="stable")
+        self._empty = score_empty(data, score)
+        self._stop = np.zeros(1, bool)
+        self._local = threading.local()
+        self._check_required_families()
+        parts = stand_ins(data) if search == "order" else None
+        self._searches_orders = search == "order" and parts is None
+        self._guides = [(at, Learner(part, constraints.among(at), search, score)) for at, part in parts or ()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Learner, (self.data, self.constraints, self.search, self.score_name)
+
+    def load(self) -> None:
+        """Load the compiled search or, the first time, compile it."""
+        self._run(self.constraints.required, self.data.column_order, None, 1.0, state.SCORE_ONLY, 0)
+
+    def stop(self) -> None:
+        """Make running searches return at once, with whatever they have."""
+        self._stop[0] = True
+        for _, guide in self._guides:
+            guide.stop()
+
+    def learn(
+        self,
+        generator: np.random.Generator,
+        weights: np.ndarray | None = None,
+        coefficient: float | np.ndarray = 1.0,
+        restarts: int = 0,
+        start: np.ndarray | None = None,
+        ties: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """A DAG. `ties` is the order of nodes that decides between equally good arc moves; else it is random."""
+        arcs = self.constraints.required if start is None else start
+        order = generator.permutation(len(arcs))
+        method = state.ARC_MOVES
+        if self._guides:
+            proposed, coefficients = self.constraints.required.copy(), np.full(arcs.shape, coefficient)
+            for nodes, guide in self._guides:
+                block = np.ix_(nodes, nodes)
+                proposed[block] = guide.learn(generator, weights, coefficients[block], restarts, arcs[block])
+            arcs = proposed if self.constraints.admit(proposed) else arcs
+        if self._searches_orders:
+            method, order = state.ORDER, graph.topological_order(self.constraints.before | arcs, order)
+        elif ties is not None and self.search != "order":
+            order = ties
+        search = self._workspace().search
+        search.random[0] = generator.integers(2**63)
+        self._run(arcs, order, weights, coefficient, method, restarts)
+        found = [search.arcs.copy()]
+        if self._guides and restarts > 1 and weights is None:
+            # Stand-ins cannot see a category that changes a slope or a spread, so a thorough search also goes without.
+            self._run(self.constraints.required, order, None, coefficient, method, 0)
+            found.append(search.arcs.copy())
+            return max(found, key=lambda dag: self.score(dag, coefficient).value)
+        return found[0]
+
+    def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
+        """On the original data. With gaps, each family's parents are added the most complete first."""
+        value, fit, cost = self._run(arcs, self._most_complete, None, coefficient, state.SCORE_ONLY, 0)
+        likelihood, own_cost = self._empty
+        weight = coefficient if isinstance(coefficient, float) else 1.0
+        return Score(value + likelihood - weight * own_cost, fit + likelihood, cost + own_cost)
+
+    def _run(
+        self,
+        arcs: np.ndarray,
+        order: np.ndarray,
+        weights: np.ndarray | None,
+        coefficient: Any,
+        method: int,
+        restarts: int,
+    ) -> tuple[float, float, float]:
+        rows, tables, memory, search = self._workspace()
+        counts, unit = self._counts(self.data.weights if weights is None else weights)
+        total = float(counts.sum()) * unit
+        constraints = self.constraints
+        settings = state.Settings(
+            _SCORES[self.score_name],
+            int(np.count_nonzero(counts)),
+            unit,
+            total,
+            constraints.max_parents,
+            limits.FAMILY_CELLS,
+            2**-26 + 1e-12 * total,
+        )
+        rules = state.Rules(
+            constraints.allowed,
+            constraints.required,
+            constraints.before,
+            np.full(arcs.shape, coefficient, float),
+        )
+        search.arcs[:], search.order[:] = arcs, order
+        problem = state.Problem(self._encoded.variables, rows, settings, rules, tables)
+        data = self._encoded.rows._replace(counts=counts)
+        return entry.run(data, problem, memory, search, method, restarts, _PATIENCE[self.search])
+
+    def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
+        """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""
+        weights = np.ones(self.data.rows) if weights is None else weights
+        if self._encoded.distinct_row is not None:
+            weights = np.bincount(self._encoded.distinct_row, weights)
+        total = float(weights.sum())
+        if total < 2**31 and (np.rint(weights) == weights).all():
+            return weights.astype(np.int32), 1.0
+        unit = 2.0 ** math.ceil(math.log2(total) - 30)
+        return np.rint(weights / unit).astype(np.int32), unit
+
+    def _workspace(self) -> Workspace:
+        if not hasattr(self._local, "workspace"):
+            self._local.workspace = allocate(self._encoded.rows, self._most_complete, self._stop)
+        return self._local.workspace
+
+    def _check_required_families(self) -> None:
+        for name, parents, states in zip(self.data.names, self.constraints.required.T, self.data.states):
+            cells = math.prod(self._encoded.variables.strata[parents].tolist()) * int(states)
+            require(
+                cells <= limits.FAMILY_CELLS,
+                f"the required parents of {shown(name)} need a table of {cells:,} cells, and the limit is "
+                f"{limits.FAMILY_CELLS:,}; require fewer, or use fewer bins.",
+            )

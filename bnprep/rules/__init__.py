@@ -1,1 +1,0 @@
-"""The rule language of filter-values: reading rules, running them, and proposing them."""

@@ -1,0 +1,1 @@
+"""The rule language of filter-values: reading rules and running them."""

@@ -1,0 +1,1 @@
+"""Proposing rules for a raw table."""
