@@ -1,18 +1,19 @@
-"""The one reader: any supported format, from a path or a pipe."""
+"""Reading a table in any format, from a path or a pipe."""
 
 import os
+import re
 
 import pyarrow as pa
 
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
-from bnprep.table.cells import markers_of
+from bnprep.table.io.formats import CSV, FORMATS, PARQUET, Format
 from bnprep.table.io.options import ReadOptions
-from bnprep.table.io.read_arrow import from_batches, ipc_batches, parquet_batches
-from bnprep.table.io.read_text import read_text
-from bnprep.table.io.source import open_source
+from bnprep.table.io.source import Source, open_source
 from bnprep.table.spool import Spool, memory_budget
 from bnprep.table.table import Table
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
@@ -23,15 +24,24 @@ def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = 
     spool = Spool(memory_budget())
     with open_source(path) as source:
         try:
-            kind = source.format()
-            if kind == "text":
-                table = read_text(source, options, spool, runtime, eager)
-            else:
-                schema, batches = parquet_batches(source) if kind == "parquet" else ipc_batches(source)
-                table = from_batches(schema, batches, markers_of(options.na), spool, source.label)
-                table.origin["format"] = kind
+            file_format = _recognise(source)
+            table = file_format.load_reader()(source, options, spool, runtime, eager)
         except (pa.ArrowException, OSError) as error:
             cause = str(error).splitlines()[0][:200].rstrip(".")
             raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
+    table.origin.setdefault("format", file_format.name)  # the text reader has already said CSV or TSV
     table.origin["source"] = "stdin" if path == "-" else os.path.basename(os.path.normpath(path))
     return table
+
+
+def _recognise(source: Source) -> Format:
+    """Go by the content, since a pipe has no extension and an extension may lie."""
+    if source.is_folder:
+        return PARQUET
+    first_bytes = source.first_bytes()
+    for file_format in FORMATS:
+        if file_format.signature and re.match(file_format.signature, first_bytes):
+            return file_format
+    if first_bytes.startswith(_WORKBOOK_SIGNATURES):
+        raise DataError(f"{source.label} is an Excel workbook or a zip archive; save the sheet as CSV.")
+    return CSV

@@ -1,8 +1,6 @@
-"""Reading typed data: Parquet, Arrow IPC, and Arrow tables in memory."""
+"""From Arrow data to a Table: the last step of reading any format whose columns have types."""
 
 import json
-import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -13,36 +11,12 @@ from bnprep.errors import DataError
 from bnprep.table import arrow
 from bnprep.table.cells import Markers
 from bnprep.table.column import Chunk, Column
-from bnprep.table.io.source import Source
 from bnprep.table.names import clean
 from bnprep.table.roles import Role
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
-COMPANION = "__filtered"
-Batches = tuple[pa.Schema, Iterable[pa.RecordBatch]]
-
-
-def parquet_batches(source: Source) -> Batches:
-    if isinstance(source.content, str) and os.path.isdir(source.content):
-        return _part_files(source)
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(source.open(), pre_buffer=False, buffer_size=1 << 20)
-    return file.schema_arrow, file.iter_batches(_batch_rows(file.schema_arrow))
-
-
-def ipc_batches(source: Source) -> Batches:
-    if source.magic().startswith(b"ARROW1"):
-        file = pa.ipc.open_file(source.open())
-        return file.schema, map(file.get_batch, range(file.num_record_batches))
-    with source.open() as stream:
-        stream.seek(max(0, stream.size() - 8))
-        # Arrow itself accepts a stream that stops between two batches.
-        if stream.read() != b"\xff" * 4 + bytes(4):
-            raise DataError(f"{source.label} is an incomplete Arrow stream: its writer may have failed.")
-    reader = pa.ipc.open_stream(source.open())
-    return reader.schema, reader
+COMPANION = "__filtered"  # the Boolean column `x__filtered` says which cells of `x` are filtered
 
 
 def from_batches(
@@ -72,29 +46,17 @@ def from_batches(
 
 
 def from_arrow(table: pa.Table, markers: Markers = Markers(), label: str = "the table") -> Table:  # noqa: B008
-    return from_batches(table.schema, table.to_batches(_batch_rows(table.schema)), markers, Spool(), label)
+    return from_batches(table.schema, table.to_batches(rows_per_batch(table.schema)), markers, Spool(), label)
 
 
-def _part_files(source: Source) -> Batches:
-    import pyarrow.dataset
-
-    found = pyarrow.dataset.dataset(source.content, partitioning="hive")
-    if not found.files:
-        raise DataError(f"{source.label} is a directory with no Parquet files in it.")
-    # part-2 comes before part-10, and a column that is all null in one part takes its type from the others.
-    files = sorted(found.files, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path))
-    schemas = [found.schema, *(part.physical_schema for part in found.get_fragments())]
-    schema = pa.unify_schemas(schemas, promote_options="permissive")
-    parts = pyarrow.dataset.dataset(files, schema, partitioning="hive", partition_base_dir=source.content)
-    return schema, parts.to_batches(batch_size=_batch_rows(schema), batch_readahead=1, fragment_readahead=1)
-
-
-def _batch_rows(schema: pa.Schema) -> int:
+def rows_per_batch(schema: pa.Schema) -> int:
+    """Fewer rows in a wide table, to keep a batch near eight million cells."""
     return max(2048, min(1 << 17, (8 << 20) // max(1, len(schema))))
 
 
 def _resized(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    size, empty = _batch_rows(schema), True
+    """Split long batches. A table with no rows still gets one batch."""
+    size, empty = rows_per_batch(schema), True
     for batch in batches:
         for start in range(0, len(batch), size):
             empty = False

@@ -13,42 +13,34 @@ import pyarrow as pa
 from bnprep.errors import DataError, UsageError, shown
 from bnprep.table.spool import memory_budget, no_room
 
-_FORMATS = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff\xff\xff\xff": "arrow"}
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FIRST_BYTES = 4096  # enough to recognise a format
 
 
 @dataclass
 class Source:
     path: str  # as the user gave it; "-" is stdin
-    content: str | pa.Buffer
+    content: str | pa.Buffer  # a path that can be opened again, or the bytes themselves
 
     @property
     def label(self) -> str:
         return "stdin" if self.path == "-" else shown(self.path, 200)
 
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self.content, str) and os.path.isdir(self.content)
+
     def open(self) -> pa.NativeFile:
         return open_file(self.content) if isinstance(self.content, str) else pa.BufferReader(self.content)
 
-    def magic(self) -> bytes:
+    def first_bytes(self) -> bytes:
         with self.open() as stream:
-            return stream.read(8)
-
-    def format(self) -> str:
-        """Told from the content, since a pipe has no extension and an extension may lie."""
-        if isinstance(self.content, str) and os.path.isdir(self.content):
-            return "parquet"
-        magic = self.magic()
-        if magic.startswith(_WORKBOOKS):
-            raise DataError(f"{self.label} is an Excel workbook or a zip archive; save the sheet as CSV.")
-        if magic.startswith(b"PAR1") and b"\x15" not in magic and len(magic) == 8 and magic.isascii():
-            return "text"  # a header that happens to start with PAR1
-        return next((name for start, name in _FORMATS.items() if magic.startswith(start)), "text")
+            return stream.read(_FIRST_BYTES)
 
     def open_text(self, encoding: str, start: int = 0) -> pa.NativeFile:
         """The bytes decompressed and as UTF-8, from `start` on."""
-        magic = self.magic()
-        codec = next((name for start, name in _COMPRESSIONS.items() if magic.startswith(start)), None)
+        first_bytes = self.first_bytes()
+        codec = next((name for signature, name in _COMPRESSIONS.items() if first_bytes.startswith(signature)), None)
         stream = pa.transcoding_input_stream(pa.input_stream(self.open(), compression=codec), encoding, "utf-8")
         if stream.seekable():
             stream.seek(start)

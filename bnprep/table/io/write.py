@@ -1,61 +1,59 @@
-"""The one writer: the format comes from `--to` or the path's extension."""
+"""Writing a table in the format that `--to` or the path's extension asks for."""
 
 import os
 from typing import BinaryIO, NamedTuple
 
-from bnprep.errors import require, shown
+from bnprep.errors import require, require_choice, shown
 from bnprep.runtime import Runtime
-from bnprep.table.io.write_arrow import write_ipc, write_parquet
-from bnprep.table.io.write_text import write_text
+from bnprep.table.io.formats import CSV, FORMATS, WRITTEN, Format, WriteOptions
 from bnprep.table.table import Table
 
-_EXTENSIONS = {
-    **dict.fromkeys((".csv", ".txt"), "csv"),
-    **dict.fromkeys((".tsv", ".tab"), "tsv"),
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
-    **dict.fromkeys((".arrow", ".feather", ".ipc"), "arrow"),
-}
-_CODECS = {".gz": "gzip", ".zst": "zstd"}
-# A Makefile's `$@.tmp` is fine as CSV, but CSV under one of these names would mislead.
-_OTHER_FORMATS = {
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".html",
-    ".xml",
-    ".zip",
-    ".bz2",
-    ".xz",
-    ".rds",
-    ".sav",
-}
+_COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
+# An unknown extension, such as a Makefile's `$@.tmp`, gets CSV. Under one of these, CSV would mislead.
+_FOREIGN_EXTENSIONS = (
+    *(".xlsx", ".xls", ".ods", ".rds", ".sav"),
+    *(".json", ".jsonl", ".html", ".xml"),
+    *(".zip", ".bz2", ".xz"),
+)
 
 
-class Format(NamedTuple):
-    name: str
-    codec: str | None = None
+class OutputFormat(NamedTuple):
+    file_format: Format
+    compression: str | None
+
+    @property
+    def name(self) -> str:
+        return self.file_format.name
+
+    @property
+    def is_binary(self) -> bool:
+        return self.file_format.is_binary
 
 
-def choose_format(path: str, to: str | None) -> Format:
+def choose_format(path: str, to: str | None) -> OutputFormat:
     stem, extension = os.path.splitext(path.lower())
-    codec = _CODECS.get(extension)
-    if codec:
+    compression = _COMPRESSIONS.get(extension)
+    if compression:
         extension = os.path.splitext(stem)[1]
+    file_format = _by_name(to) if to else _by_extension(extension)
+    require(not (compression and file_format.is_binary), f"only text can be compressed; shorten {shown(path)}.")
+    return OutputFormat(file_format, compression)
+
+
+def write_table(table: Table, stream: BinaryIO, form: OutputFormat, na_out: str | None, runtime: Runtime) -> None:
+    form.file_format.load_writer()(table, stream, WriteOptions(na_out, form.compression), runtime)
+
+
+def _by_name(name: str) -> Format:
+    require_choice("--to", name, WRITTEN)
+    return next(file_format for file_format in FORMATS if file_format.name == name)
+
+
+def _by_extension(extension: str) -> Format:
+    chosen = next((file_format for file_format in FORMATS if extension in file_format.extensions), CSV)
+    *others, last = (file_format.extensions[0] for file_format in FORMATS if file_format.writer)
     require(
-        to or extension not in _OTHER_FORMATS,
-        f"cannot write a table as {shown(extension)}; use .csv, .tsv, .parquet or .arrow, or say --to.",
+        chosen.writer and extension not in _FOREIGN_EXTENSIONS,
+        f"cannot write a table as {shown(extension)}; use {', '.join(others)} or {last}, or say --to.",
     )
-    name = to or _EXTENSIONS.get(extension, "csv")
-    require(not codec or name in ("csv", "tsv"), f"only text can be compressed; shorten {shown(path)}.")
-    return Format(name, codec)
-
-
-def write_table(table: Table, stream: BinaryIO, form: Format, na_out: str | None, runtime: Runtime) -> None:
-    if form.name == "parquet":
-        write_parquet(table, stream, runtime)
-    elif form.name == "arrow":
-        write_ipc(table, stream, runtime)
-    else:
-        write_text(table, stream, "\t" if form.name == "tsv" else ",", na_out, runtime, form.codec)
+    return chosen

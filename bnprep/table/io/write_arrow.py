@@ -1,8 +1,7 @@
-"""Writing typed data: Parquet, Arrow IPC, and Arrow tables in memory."""
+"""From a Table to Arrow data: the first step of writing any format whose columns have types."""
 
 import json
 from collections.abc import Callable, Iterator
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +13,7 @@ from bnprep.table.column import Column
 from bnprep.table.io.read_arrow import COMPANION
 from bnprep.table.table import Table
 
-Part = tuple[pa.Field, Callable[[int], pa.Array]]
-_ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 18, 64 << 20
+Part = tuple[pa.Field, Callable[[int], pa.Array]]  # a field, and its values for a given batch
 
 
 def typed_parts(table: Table, column: Column, keep_na: bool = False) -> list[Part]:
@@ -31,37 +29,7 @@ def typed_parts(table: Table, column: Column, keep_na: bool = False) -> list[Par
     return parts
 
 
-def write_parquet(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
-    import pyarrow.parquet
-
-    schema, batches = _record_batches(table, runtime)
-    # Measurements rarely repeat, so building a dictionary for them is wasted time.
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    writer = pyarrow.parquet.ParquetWriter(stream, schema, use_dictionary=repeating)
-    try:
-        group: list[pa.RecordBatch] = []
-        for number, batch in enumerate(batches, 1):
-            group.append(batch)
-            size = sum(part.get_total_buffer_size() for part in group)
-            if sum(map(len, group)) >= _ROW_GROUP_ROWS or size >= _ROW_GROUP_BYTES or number == len(table.batches):
-                writer.write_table(pa.Table.from_batches(group))
-                group = []
-    except BaseException:
-        # Closing would add the footer that makes a part of the table look whole.
-        writer.is_open = False
-        raise
-    writer.close()
-
-
-def write_ipc(table: Table, stream: BinaryIO, runtime: Runtime) -> None:
-    schema, batches = _record_batches(table, runtime)
-    writer = (pa.ipc.new_file if stream.seekable() else pa.ipc.new_stream)(stream, schema)
-    for batch in batches:
-        writer.write_batch(batch)
-    writer.close()
-
-
-def _record_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+def to_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     table.scan((column for column in table.columns if column.untyped), runtime)
     # Where `NA` may mean something else than an empty cell, making both null would lose that for good.
     keep_na = set(table.ambiguous_na(table.columns)) if any(column.untyped for column in table.columns) else set()
@@ -78,7 +46,8 @@ def _record_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator
 def _values(column: Column, keep_na: bool) -> tuple[pa.DataType, Callable[[int], pa.Array]]:
     if column.untyped and column.verdict.holds_numbers and not column.verdict.problem:
         whole = column.is_whole and not any(
-            arrow.holds_any(column.text(batch), b"f") or (np.abs(column.numbers(batch)) >= 2**53).any()
+            arrow.holds_any(column.text(batch), b"f")  # the f of "inf"
+            or (np.abs(column.numbers(batch)) >= 2**53).any()
             for batch in column.batches
         )
         kind = pa.int64() if whole else pa.float64()

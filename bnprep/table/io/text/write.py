@@ -13,7 +13,8 @@ import pyarrow.csv
 from bnprep.runtime import Runtime
 from bnprep.table import arrow, cells, levels
 from bnprep.table.column import Column
-from bnprep.table.io.layout import DELIMITERS
+from bnprep.table.io.formats import WriteOptions
+from bnprep.table.io.text.preamble import DELIMITERS
 from bnprep.table.table import Table
 
 INCOMPLETE = "bnprep stopped before the end of this table"
@@ -26,7 +27,15 @@ class _Coded(NamedTuple):
     places: np.ndarray
 
 
-def header(table: Table, delimiter: str) -> bytes:
+def write_csv(table: Table, stream: BinaryIO, options: WriteOptions, runtime: Runtime) -> None:
+    _write(table, stream, ",", options, runtime)
+
+
+def write_tsv(table: Table, stream: BinaryIO, options: WriteOptions, runtime: Runtime) -> None:
+    _write(table, stream, "\t", options, runtime)
+
+
+def _header(table: Table, delimiter: str) -> bytes:
     names = [column.name for column in table.columns]
     # Quotes tell the reader that a first row that looks like data is the header, and which delimiter is the real one.
     like_data = any(levels.as_number(name) is not None for name in names)
@@ -38,7 +47,7 @@ def header(table: Table, delimiter: str) -> bytes:
     return (delimiter.join(_quoted(text, DELIMITERS, forced).to_pylist()) + "\n").encode()
 
 
-def body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buffer:
+def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buffer:
     special = delimiter if len(table.columns) > 1 else DELIMITERS
     fields = [_field(column, batch, na_out) for column in table.columns]
     empty_rows = _empty_rows(fields, table.batch_rows[batch])
@@ -70,17 +79,17 @@ def body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buf
     return arrow.content(arrow.join(parts, delimiter) if len(parts) > 1 else parts[0])
 
 
-def write_text(
-    table: Table, stream: BinaryIO, delimiter: str, na_out: str | None, runtime: Runtime, codec: str | None
-) -> None:
+def _write(table: Table, stream: BinaryIO, delimiter: str, options: WriteOptions, runtime: Runtime) -> None:
+    na_out, compression = options
+
     def packed(content: bytes | pa.Buffer) -> bytes | pa.Buffer:
         # Both gzip and zstd read members joined end to end as one stream.
-        return pa.Codec(codec, 3).compress(content) if codec else content
+        return pa.Codec(compression, 3).compress(content) if compression else content
 
     try:
-        stream.write(packed(header(table, delimiter)))
+        stream.write(packed(_header(table, delimiter)))
         stream.flush()
-        for content in runtime.map(lambda batch: packed(body(table, batch, delimiter, na_out)), table.batches):
+        for content in runtime.map(lambda batch: packed(_body(table, batch, delimiter, na_out)), table.batches):
             stream.write(content)
             stream.flush()
     except BaseException:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from bnprep.errors import DataError, shown
 from bnprep.table.cells import markers_of
-from bnprep.table.io.header import Record, Sample, commonest_width
 from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.text.header import Record, Sample, commonest_width
 
 DELIMITERS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers and names
 _QUOTED_FIELD = re.compile(rf'(?<![^\r\n{DELIMITERS}])"(?:[^"]++|"")*+(?:"|\Z)')
 _RECORDS = 100
 
 
-class Layout(NamedTuple):
+class Preamble(NamedTuple):
     delimiter: str
     names: list[str]
     data_start: int  # in characters
@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     doubtful: list[str]  # skipped lines with several fields, which deserve a warning
 
 
-def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
+def read_preamble(head: str, options: ReadOptions, label: str) -> Preamble:
     """`head` is the start of the file, in whole lines."""
     csv.field_size_limit(max(csv.field_size_limit(), len(head)))
     lines = list(io.StringIO(head, newline=""))
@@ -61,7 +61,7 @@ def find_layout(head: str, options: ReadOptions, label: str) -> Layout:
     padded = spaced > 0 and 2 * spaced >= len(header.fields)
     if padded:
         assumed.append("took spaces around the fields as layout")
-    return Layout(delimiter, names, sum(map(len, lines[:data_line])), data_line, padded, assumed, doubtful)
+    return Preamble(delimiter, names, sum(map(len, lines[:data_line])), data_line, padded, assumed, doubtful)
 
 
 def _records(lines: list[str], start: int, delimiter: str) -> list[Record]:

@@ -16,12 +16,12 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow, cells, names
 from bnprep.table.cells import markers_of
 from bnprep.table.column import Chunk, Column, Scan, scan_chunk
-from bnprep.table.io.decimal_marks import settle_decimal_marks
-from bnprep.table.io.layout import Layout, find_layout
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source
-from bnprep.table.io.totals import without_totals
-from bnprep.table.io.write_text import INCOMPLETE
+from bnprep.table.io.text.decimal_marks import settle_decimal_marks
+from bnprep.table.io.text.preamble import Preamble, read_preamble
+from bnprep.table.io.text.totals import without_totals
+from bnprep.table.io.text.write import INCOMPLETE
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
@@ -29,20 +29,20 @@ _HEAD_BYTES, _BLOCK_BYTES = 1 << 16, 1 << 22
 _BATCH_ROWS, _BATCH_BYTES = 16_384, 56 << 20
 
 
-def read_text(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
     try:
-        layout, data_start = _read_head(source, options)
-        table = _read_body(source, options, layout, data_start, spool, runtime, eager)
+        preamble, data_start = _read_head(source, options)
+        table = _read_body(source, options, preamble, data_start, spool, runtime, eager)
     except UnicodeError as error:
         raise _wrong_encoding(source, options) from error
     _check_last_quote(source, options, table)
-    if layout.doubtful:
-        runtime.warn(f"skipped {listed(layout.doubtful, 3)} above the header; --skip-rows says where that is.")
+    if preamble.doubtful:
+        runtime.warn(f"skipped {listed(preamble.doubtful, 3)} above the header; --skip-rows says where that is.")
     table = _name_or_drop_unnamed(table)
-    return without_totals(settle_decimal_marks(table, options, layout.delimiter, runtime), runtime)
+    return without_totals(settle_decimal_marks(table, options, preamble.delimiter, runtime), runtime)
 
 
-def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
+def _read_head(source: Source, options: ReadOptions) -> tuple[Preamble, int]:
     wanted_lines = (options.skip_rows or 0) + 30
     head, size = b"", _HEAD_BYTES
     with source.open_text(options.encoding) as stream:
@@ -60,16 +60,16 @@ def _read_head(source: Source, options: ReadOptions) -> tuple[Layout, int]:
     text = head.decode("utf-8-sig")
     if re.search(INCOMPLETE + "[,\t]{2}", text):
         raise _incomplete(source)
-    layout = find_layout(text, options, source.label)
-    check_names([name for name in layout.names if name], source.label, "rename one of each, or check --skip-rows")
+    preamble = read_preamble(text, options, source.label)
+    check_names([name for name in preamble.names if name], source.label, "rename one of each, or check --skip-rows")
     mark = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    return layout, mark + len(text[: layout.data_start].encode())
+    return preamble, mark + len(text[: preamble.data_start].encode())
 
 
 def _read_body(
     source: Source,
     options: ReadOptions,
-    layout: Layout,
+    preamble: Preamble,
     data_start: int,
     spool: Spool,
     runtime: Runtime,
@@ -80,8 +80,8 @@ def _read_body(
     def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
         # Reading the numbers now finds the text still in the processor's cache.
         stored = []
-        for text in map(_unpadded, batch.columns) if layout.padded else batch.columns:
-            may_be_rewritten = layout.delimiter != "," and arrow.holds_any(text, b",")
+        for text in map(_unpadded, batch.columns) if preamble.padded else batch.columns:
+            may_be_rewritten = preamble.delimiter != "," and arrow.holds_any(text, b",")
             stored.append(
                 (
                     spool.put(text),
@@ -91,27 +91,27 @@ def _read_body(
         return batch.num_rows, stored
 
     batches = _without_trailing_blanks(
-        _enlarged(_batches(source, options, layout, data_start, runtime)), layout.assumed
+        _enlarged(_batches(source, options, preamble, data_start, runtime)), preamble.assumed
     )
     stored = list(runtime.map(store, batches))
-    stored = stored or [store(pa.record_batch([arrow.strings([])] * len(layout.names), layout.names))]
+    stored = stored or [store(pa.record_batch([arrow.strings([])] * len(preamble.names), preamble.names))]
     columns = []
-    for place, name in enumerate(layout.names):
+    for place, name in enumerate(preamble.names):
         chunks, scans = zip(*(parts[place] for _, parts in stored))
         found = {batch: one for batch, one in enumerate(scans) if one}
         columns.append(Column(name, pa.string(), chunks, spool, markers=markers, untyped=True, scans=found))
-    origin = {"format": "tsv" if layout.delimiter == "\t" else "csv", "assumed": layout.assumed}
+    origin = {"format": "tsv" if preamble.delimiter == "\t" else "csv", "assumed": preamble.assumed}
     return Table(columns, [rows for rows, _ in stored], origin)
 
 
 def _batches(
-    source: Source, options: ReadOptions, layout: Layout, start: int, runtime: Runtime
+    source: Source, options: ReadOptions, preamble: Preamble, start: int, runtime: Runtime
 ) -> Iterator[pa.RecordBatch]:
     """Until the first quote every line end ends a row, so blocks can be cut there and parsed side by side."""
-    parse = partial(_parse, source, options, layout)
+    parse = partial(_parse, source, options, preamble)
 
     # The parser's cost for each column of a block would dominate in a wide file.
-    size = min(max(_BLOCK_BYTES, len(layout.names) << 13), 4 * _BLOCK_BYTES)
+    size = min(max(_BLOCK_BYTES, len(preamble.names) << 13), 4 * _BLOCK_BYTES)
 
     def unquoted_blocks() -> Iterator[pa.Buffer]:
         nonlocal start
@@ -129,17 +129,17 @@ def _batches(
 
 
 def _parse(
-    source: Source, options: ReadOptions, layout: Layout, stream: pa.NativeFile, unquoted_bytes: int = 0
+    source: Source, options: ReadOptions, preamble: Preamble, stream: pa.NativeFile, unquoted_bytes: int = 0
 ) -> Iterator[pa.RecordBatch]:
     ragged = []
 
     def on_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(layout.delimiter, "").strip():
+        if not row.text.replace(preamble.delimiter, "").strip():
             return "skip"
         ragged.append(row)
         return "error"
 
-    places = [str(place) for place in range(len(layout.names))]
+    places = [str(place) for place in range(len(preamble.names))]
     try:
         yield from pyarrow.csv.open_csv(
             stream,
@@ -149,7 +149,7 @@ def _parse(
                 use_threads=False,
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=layout.delimiter,
+                delimiter=preamble.delimiter,
                 newlines_in_values=not unquoted_bytes,
                 ignore_empty_lines=len(places) > 1,
                 invalid_row_handler=on_ragged_row,
@@ -164,7 +164,7 @@ def _parse(
         )
     except pa.ArrowInvalid as error:
         if ragged:
-            raise _ragged_row(source, options, layout, ragged[0]) from error
+            raise _ragged_row(source, options, preamble, ragged[0]) from error
         if "UTF8" in str(error) or "columns, got" in str(error):
             raise _wrong_encoding(source, options) from error
         if "straddl" in str(error):
@@ -248,17 +248,17 @@ def _check_last_quote(source: Source, options: ReadOptions, table: Table) -> Non
             )
 
 
-def _ragged_row(source: Source, options: ReadOptions, layout: Layout, row: pyarrow.csv.InvalidRow) -> DataError:
+def _ragged_row(source: Source, options: ReadOptions, preamble: Preamble, row: pyarrow.csv.InvalidRow) -> DataError:
     if INCOMPLETE in row.text:
         return _incomplete(source)
     start = re.split(r"[\r\n]", row.text)[0]
     lines = source.lines(options.encoding)
-    number = next((number for number, line in lines if number > layout.data_line and line == start), None)
+    number = next((number for number, line in lines if number > preamble.data_line and line == start), None)
     where = f"line {number:,}" if number else "a row"
     if start != row.text and start.count('"') % 2:
         remedy = "Check that its quote is closed"
     else:
-        remedy = f"Correct the row, quote any field that holds {shown(layout.delimiter)}"
+        remedy = f"Correct the row, quote any field that holds {shown(preamble.delimiter)}"
     return DataError(
         f"{source.label}: {where} has {counted(row.actual_columns, 'field')} where the header has "
         f"{row.expected_columns}: {shown(start, 60)}. {remedy}, or check --delimiter and --skip-rows."

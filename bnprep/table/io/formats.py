@@ -1,0 +1,64 @@
+"""The one list of table formats, and what their readers and writers look like.
+
+A format names its functions as "module:function", so that its library is imported only for a file that needs it.
+`--help` uses this list, so nothing numeric may be imported here.
+"""
+
+from __future__ import annotations
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from bnprep.runtime import Runtime
+    from bnprep.table.io.options import ReadOptions
+    from bnprep.table.io.source import Source
+    from bnprep.table.spool import Spool
+    from bnprep.table.table import Table
+
+
+class Reader(Protocol):
+    def __call__(self, source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+        """Read every row into the spool. `eager` is a hint that most columns' cells will be looked at."""
+
+
+class WriteOptions(NamedTuple):
+    """Only text formats use these."""
+
+    na_out: str | None  # how to spell a missing cell
+    compression: str | None
+
+
+class Writer(Protocol):
+    def __call__(self, table: Table, stream: BinaryIO, options: WriteOptions, runtime: Runtime) -> None:
+        """Write the table. On failure, leave nothing in the stream that could pass for a whole table."""
+
+
+class Format(NamedTuple):
+    name: str  # as `--to` and reports spell it
+    extensions: tuple[str, ...]  # these choose the format of an output; the usual one comes first
+    reader: str
+    writer: str | None = None
+    signature: bytes | None = None  # a regular expression for an input's first bytes
+    is_binary: bool = True
+
+    def load_reader(self) -> Reader:
+        return resolve_name(f"{__package__}.{self.reader}")
+
+    def load_writer(self) -> Writer:
+        return resolve_name(f"{__package__}.{self.writer}")
+
+
+# Text has no signature: it is whatever no other format claims, and its reader finds the delimiter.
+CSV = Format("csv", (".csv", ".txt"), "text.read:read", "text.write:write_csv", is_binary=False)
+# The look-ahead leaves to CSV a header that starts with PAR1. In Parquet, 0x15 or a byte outside ASCII follows.
+PARQUET = Format("parquet", (".parquet", ".pq"), "parquet:read", "parquet:write", rb"PAR1(?![^\x15\x80-\xff]{4})")
+
+FORMATS = (
+    CSV,
+    Format("tsv", (".tsv", ".tab"), "text.read:read", "text.write:write_tsv", is_binary=False),
+    PARQUET,
+    Format("arrow", (".arrow", ".feather", ".ipc"), "ipc:read", "ipc:write", rb"ARROW1|\xff{4}"),
+)
+
+WRITTEN = tuple(file_format.name for file_format in FORMATS if file_format.writer)
