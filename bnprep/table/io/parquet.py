@@ -52,9 +52,9 @@ def _open_file(source: Source) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
 
 
 def _open_folder(source: Source) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
-    import pyarrow.dataset
+    from pyarrow.dataset import dataset
 
-    folder = pyarrow.dataset.dataset(source.content, partitioning="hive")
+    folder = dataset(source.content, partitioning="hive")
     if not folder.files:
         raise DataError(f"{source.label} is a directory with no Parquet files in it.")
     # Padding the numbers puts part-2 before part-10.
@@ -62,5 +62,5 @@ def _open_folder(source: Source) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
     # A column that is all null in one part takes its type from the others.
     schemas = [folder.schema, *(part.physical_schema for part in folder.get_fragments())]
     schema = pa.unify_schemas(schemas, promote_options="permissive")
-    parts = pyarrow.dataset.dataset(files, schema, partitioning="hive", partition_base_dir=source.content)
+    parts = dataset(files, schema, partitioning="hive", partition_base_dir=source.content)
     return schema, parts.to_batches(batch_size=rows_per_batch(schema), batch_readahead=1, fragment_readahead=1)
