@@ -164,7 +164,7 @@ def test_a_closed_pipe_ends_quietly(survey):
 
 def test_terminal_leaves_the_plotting_stack_alone(survey):
     imports = run(survey, f"show {' '.join(SURVEY)}", PYTHONPROFILEIMPORTTIME="1").stderr
-    assert "rich" in imports and not re.search("matplotlib|jinja2|sugiyama|numba", imports)
+    assert "rich" in imports and not re.search("matplotlib|jinja2|pygraphviz|numba", imports)
 
 
 def test_a_few_missing_cells_still_show():
@@ -309,8 +309,25 @@ def test_layout_points_right_without_overlaps(seed):
     assert set(drawing.paths) == {(arc.source, arc.target) for arc in arcs}
     assert all(nodes[arc.source].x < nodes[arc.target].x for arc in arcs)
     for one, other in combinations(drawing.nodes, 2):
-        assert one.x != other.x or abs(one.y - other.y) > (one.label.height + other.label.height) / 2
-    assert lay_out(arcs) == drawing
+        assert not is_on(one, other.x, other.y, other.label.width / 2, other.label.height / 2)
+    for (source, target), path in drawing.paths.items():
+        numbers = [float(text) for text in re.findall(r"-?[\d.]+", path)]
+        assert is_on(nodes[source], *numbers[:2], 2, 2)
+        assert is_on(nodes[target], *numbers[-2:], 12, 12)
+        assert not is_on(nodes[target], *numbers[-2:], 0, 0), "no room is left for the arrowhead"
+    assert all(0 < node.x < drawing.width and 0 < node.y < drawing.height for node in drawing.nodes)
+    assert lay_out(arcs[::-1]) == drawing
+
+
+def is_on(node, x, y, x_reach, y_reach):
+    return abs(x - node.x) <= node.label.width / 2 + x_reach and abs(y - node.y) <= node.label.height / 2 + y_reach
+
+
+def test_layout_takes_any_name_as_text(capfd):
+    names = ["<b>bold</b>", 'a" -> "b', "back\\", "\\N", "%1", "node", "", "nul\0", "数"]
+    drawing = lay_out([Arc(source, target, 1, True, True) for source, target in zip(names, names[1:])])
+    assert [node.name for node in sorted(drawing.nodes, key=lambda node: node.x)] == names
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize(
