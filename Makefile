@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
 BNPREP := $(abspath $(BIN))/bnprep
 # Public networks and data for the benchmarks: networks/*.bif and the Sachs files.
 DATA ?= data
 
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
-.PHONY: demo test lint bench accuracy interop docs clean
+.PHONY: demo test test-oldest lint bench accuracy interop docs clean
 
 demo: .venv/installed
 	@mkdir -p demo
@@ -23,6 +24,14 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
+
+# The tests again, on the oldest release of each dependency that pyproject.toml allows.
+test-oldest: .venv/installed-dev
+	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
+	    pyproject.toml -o $(OLDEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --constraints $(OLDEST)/pins.txt --editable '.[dev]'
+	$(OLDEST)/bin/pytest $(or $(ARGS),-n auto --maxprocesses 4)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -57,6 +57,7 @@ def _load_matplotlib() -> None:
     os.environ.pop("MPLBACKEND", None)  # a notebook sets one that may not be installed here
     try:
         with tempfile.TemporaryDirectory(prefix="bnprep-") as folder:
+            # Before 3.11, matplotlib lists the system's fonts anyway, which is slower and may nudge a legend.
             os.environ |= {"MPLCONFIGDIR": folder, "MPL_IGNORE_SYSTEM_FONTS": "1"}
             import matplotlib.figure
 

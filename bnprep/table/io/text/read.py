@@ -156,7 +156,7 @@ def _parse(
             ),
             # Only an unquoted empty field is null, which tells a row of bare separators from `"",,`.
             pyarrow.csv.ConvertOptions(
-                default_column_type=pa.string(),
+                column_types=dict.fromkeys(places, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
