@@ -1,6 +1,7 @@
 """bnprep as a process: its settings, its signals, its messages and its exit code."""
 
 import gc
+import inspect
 import os
 import signal
 import sys
@@ -18,38 +19,47 @@ class _Stopped(BaseException):
     """A signal, raised as an exception so that drafts are cleaned up on the way out."""
 
 
-class _Unused:
-    """Hides optional packages that pyarrow and numba would import just in case, at up to half a second."""
+class _SkipSlowImports:
+    """An import hook that makes two optional packages look absent to libraries that import them just in case.
 
-    def __init__(self, names: set[str]) -> None:
-        self.names = names
+    pyarrow imports pandas to check whether a value is a Series (0.24 s, nearly doubling a small job), and numba
+    imports scipy.linalg to check for BLAS (0.1 s). Commands use no pandas, and our kernels use no BLAS.
+    Without pandas, pyarrow cannot turn nanoseconds into Python values, so use `table.arrow.as_text` for those.
+    """
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name in self.names:
+        if name == "pandas" or (name == "scipy.linalg" and _is_called_from("numba.np.linalg")):
             raise ModuleNotFoundError(name, name=name)
+
+
+def _is_called_from(module: str) -> bool:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__") != module:
+        frame = frame.f_back
+    return frame is not None
 
 
 def main() -> NoReturn:
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
-    _configure(command)
+    _configure()
     code = _run(f"bnprep {command}".strip())
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
     if code > 128:
-        # Dying of the signal itself is how a shell loop or make knows to stop.
+        # A shell loop, or make, stops only if the process is ended by the signal itself.
         signal.signal(code - 128, signal.SIG_DFL)
         os.kill(os.getpid(), code - 128)
     # Every output is closed, and tearing down the interpreter takes as long as a small job.
     os._exit(code)
 
 
-def _configure(command: str) -> None:
+def _configure() -> None:
+    # Imports make many objects and no garbage, so collecting during them is wasted time.
     gc.set_threshold(100_000)
     # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    learns = command in ("bootstrap", "priors", "discretize")
-    sys.meta_path.insert(0, _Unused({"pandas", "scipy.linalg"} if learns else {"pandas"}))
+    sys.meta_path.insert(0, _SkipSlowImports())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:

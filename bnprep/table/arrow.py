@@ -1,7 +1,8 @@
 """The Arrow kernels that bnprep uses, and views of Arrow's buffers.
 
-Importing `pyarrow.compute` generates docstrings for hundreds of functions, which is a quarter of a small
-job's time. This module calls the same kernels through the extension that it wraps.
+Importing `pyarrow.compute` generates hundreds of wrappers, which takes 37 ms: an eighth of a small job, in every
+stage of a pipe. So this module, and no other, takes the same objects from the private extension behind it.
+A test checks that each one is still the object that `pyarrow.compute` exports.
 """
 
 import json
@@ -83,7 +84,7 @@ def floats(array: pa.Array) -> np.ndarray:
 
 
 def encode(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The distinct values, and each cell's place among them; null is one past the end."""
+    """The distinct values, and each cell's index among them. A null's index is the number of distinct values."""
     if not pa.types.is_dictionary(array.type):
         array = call("dictionary_encode", array)
     places = cast(array.indices, pa.int32())
@@ -93,6 +94,7 @@ def encode(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def offsets(text: pa.Array) -> np.ndarray:
+    """The byte at which each string starts, and then the byte at which the last one ends."""
     return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
 
 
@@ -105,6 +107,7 @@ def content(text: pa.Array) -> pa.Buffer:
 
 
 def holds_any(text: pa.Array, characters: bytes) -> bool:
+    """Whether any of these bytes is in any of the strings: a quick check before a slow kernel."""
     whole = content(text).to_pybytes()
     return any(character in whole for character in characters)
 
@@ -116,25 +119,55 @@ def only_where(text: pa.Array, mask: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
 
 
-def is_text(kind: pa.DataType) -> bool:
-    return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
+def is_text(arrow_type: pa.DataType) -> bool:
+    return pa.types.is_string(arrow_type) or pa.types.is_large_string(arrow_type) or pa.types.is_string_view(arrow_type)
 
 
-def is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+def is_number(arrow_type: pa.DataType) -> bool:
+    return pa.types.is_integer(arrow_type) or pa.types.is_floating(arrow_type) or pa.types.is_decimal(arrow_type)
 
 
 def as_text(array: pa.Array) -> pa.Array:
     """Any array as strings; nested values become JSON."""
-    kind = array.type
-    if pa.types.is_dictionary(kind):
+    arrow_type = array.type
+    if pa.types.is_dictionary(arrow_type):
         return take(as_text(array.dictionary), array.indices)
-    if pa.types.is_duration(kind):
+    if pa.types.is_duration(arrow_type):
         # A bare count would be read back as a measurement.
-        return call("binary_join_element_wise", cast(array, pa.string()), kind.unit, " ")
-    if is_text(kind) or is_number(kind) or pa.types.is_temporal(kind) or kind in (pa.bool_(), pa.null()):
+        return call("binary_join_element_wise", cast(array, pa.string()), arrow_type.unit, " ")
+    if (
+        is_text(arrow_type)
+        or is_number(arrow_type)
+        or pa.types.is_temporal(arrow_type)
+        or arrow_type in (pa.bool_(), pa.null())
+    ):
         return cast(array, pa.string())
-    return strings(map(_spell, array.to_pylist()))
+    values = map(_keeping_nanoseconds, array) if _has_nanoseconds(arrow_type) else array.to_pylist()
+    return strings(map(_spell, values))
+
+
+def _has_nanoseconds(arrow_type: pa.DataType) -> bool:
+    if isinstance(arrow_type, pa.BaseExtensionType):
+        return _has_nanoseconds(arrow_type.storage_type)
+    if pa.types.is_dictionary(arrow_type):
+        return _has_nanoseconds(arrow_type.value_type)
+    inner_types = (arrow_type.field(number).type for number in range(arrow_type.num_fields))
+    return getattr(arrow_type, "unit", None) == "ns" or any(map(_has_nanoseconds, inner_types))
+
+
+def _keeping_nanoseconds(scalar: pa.Scalar) -> object:
+    """Like `as_py`, but a time too fine for Python's own types becomes text. `as_py` would need pandas for it."""
+    if not scalar.is_valid or not _has_nanoseconds(scalar.type):
+        return scalar.as_py()
+    if isinstance(scalar, pa.MapScalar):
+        return [list(map(_keeping_nanoseconds, entry.values())) for entry in scalar.values]
+    if isinstance(scalar, pa.ListScalar):
+        return list(map(_keeping_nanoseconds, scalar.values))
+    if isinstance(scalar, pa.StructScalar):
+        return {name: _keeping_nanoseconds(value) for name, value in scalar.items()}
+    if not pa.types.is_temporal(scalar.type):  # a union, a dictionary or an extension, around one value
+        return _keeping_nanoseconds(scalar.value)
+    return as_text(pa.repeat(scalar, 1))[0].as_py() if scalar.value % 1000 else scalar.as_py()
 
 
 def _spell(value: object) -> str | None:
@@ -152,4 +185,5 @@ def _bits(array: pa.Array, buffer: int) -> np.ndarray:
 
 
 def _without_views(array: pa.Array) -> pa.Array:
+    """`take` and `if_else` have no kernel for string views, which polars writes."""
     return cast(array, pa.string()) if pa.types.is_string_view(array.type) else array

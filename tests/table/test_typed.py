@@ -120,3 +120,19 @@ def test_piped_in_whole_or_cut_short(form):
     data = run("filter-values", "--to", form, stdin="a,b\n1,x\n2,y\n").data
     assert run("filter-values", stdin=data).out == "a,b\n1,x\n2,y\n"
     assert "stdin" in run("filter-values", stdin=data[:-8], code=1).err
+
+
+def test_nanoseconds_inside_nested_values_are_written_in_full():
+    stamp, fine = pa.timestamp("ns"), 1_700_000_000_123_456_789
+    nested = {
+        "list": pa.array([[fine, None, 0], None], pa.list_(stamp)),
+        "struct": pa.array([{"n": 1, "wait": 1001}, None], pa.struct({"n": pa.int8(), "wait": pa.duration("ns")})),
+        "map": pa.array([[("k", [fine])], []], pa.map_(pa.string(), pa.list_(stamp))),
+    }
+    pq.write_table(pa.table({"x": [1, 2], **nested}), "in.parquet")
+    assert run("filter-values", "in.parquet").columns == {
+        "x": ["1", "2"],
+        "list": ['["2023-11-14 22:13:20.123456789", null, "1970-01-01 00:00:00"]', ""],
+        "struct": ['{"n": 1, "wait": "1001 ns"}', ""],
+        "map": ['[["k", ["2023-11-14 22:13:20.123456789"]]]', "[]"],
+    }

@@ -1,0 +1,35 @@
+"""Guards on the short cuts that save start-up time, so that a library's new release cannot undo one unnoticed."""
+
+import re
+import subprocess
+import sys
+
+import pyarrow._compute
+import pyarrow.compute
+from support import ROOT
+
+
+def test_private_arrow_names_are_the_public_objects():
+    sources = {
+        path.name: path.read_text() for path in (ROOT / "bnprep").rglob("*.py") if "_compute" in path.read_text()
+    }
+    assert list(sources) == ["arrow.py"]
+    used = set(re.findall(r"\b_compute\.(\w+)", sources["arrow.py"]))
+    assert "call_function" in used
+    for name in used:
+        assert getattr(pyarrow._compute, name) is getattr(pyarrow.compute, name)
+
+
+def test_scipy_linalg_is_hidden_from_numba_alone():
+    script = """
+import sys
+from bnprep.cli import process
+process._configure()
+import numba
+assert numba.njit(lambda x: x + 1)(1) == 2
+print("scipy.linalg" in sys.modules)
+import scipy.linalg
+print(scipy.linalg.det([[2, 0], [0, 3]]))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["False", "6.0"], done.stderr
