@@ -3,7 +3,7 @@
 import numpy as np
 
 BLOCK_ROWS = 8192
-_ROUNDING = 1e-4  # of a single-precision sum of that many products, relative to its size
+_ROUNDING = 1e-4  # a bound on the relative error of a single-precision sum of BLOCK_ROWS products
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
@@ -41,9 +41,10 @@ def ranks(values: np.ndarray) -> np.ndarray:
 
 
 def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """For every pair of a row of `left` and one of `right`, over the cells observed in both:
+    """The sums that give the correlation of each row of `left` with each row of `right`; a row is a variable.
 
-    the count, the two sums, the two sums of squares and the sum of products. Batches' sums add up.
+    The shape is (6, len(left), len(right)): the count, Σx, Σy, Σx², Σy² and Σxy, over the cells observed in both.
+    The sums of several batches can be added together.
     """
     same = left is right
     x, x_seen = _zeroed(left)
@@ -63,7 +64,8 @@ def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray]
     """Bounds on each |r| from `block_sums`; pairs near the threshold are then settled one by one.
 
     For ranks taken over whole columns, `rows_lost` is how many of each side's rows the pair does not share.
-    Ranking again without them moves no rank by more than that, which bounds the angle between the two.
+    Ranking again without those rows moves no rank by more than their number. |r| is the cosine of the angle
+    between the two centred columns, so this limits how far each column can turn, and so how far |r| can move.
     """
     count, x, y, xx, yy, xy = sums
     with np.errstate(all="ignore"):
@@ -85,6 +87,7 @@ def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray]
 
 
 def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The values with 0 in the gaps, and 1 or 0 for whether each is observed; None if all are."""
     seen = ~np.isnan(values)
     if seen.all():
         return values, None
@@ -94,6 +97,7 @@ def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
 
 
 def _sums_where(values: np.ndarray | None, seen: np.ndarray | None, rows: int = 0) -> np.ndarray:
+    """Each row of `values`, summed over the cells that each row of `seen` marks. None stands for all ones."""
     if values is None:
         return np.array([[rows]])
     return values.sum(1)[:, None] if seen is None else values @ seen.T

@@ -14,11 +14,12 @@ def total_entropy(counts: np.ndarray, axis: int | tuple[int, ...] | None = -1) -
 
 def joint_counts(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """A contingency table of two columns of codes, over the rows where neither is negative."""
+    # The codes of gaps, -2 and -1, are counted in two extra rows and columns, which are then cut off.
     width = shape[1] + 2
-    cells = np.multiply(first, width, dtype=np.intp)
-    cells += second
-    cells += 2 * width + 2
-    return np.bincount(cells, minlength=(shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
+    flat_index = np.multiply(first, width, dtype=np.intp)
+    flat_index += second
+    flat_index += 2 * width + 2
+    return np.bincount(flat_index, minlength=(shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
 
 
 def normalized_mutual_information(table: np.ndarray) -> float:

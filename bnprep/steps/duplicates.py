@@ -10,7 +10,7 @@ from bnprep.runtime import Runtime
 from bnprep.stats import correlation
 from bnprep.stats.information import joint_counts, normalized_mutual_information, total_entropy
 from bnprep.table.cells import OBSERVED
-from bnprep.table.column import Column, Mask
+from bnprep.table.column import Column, LazyArray
 from bnprep.table.table import Table
 
 _BLOCK = 512  # columns in one matrix product
@@ -85,7 +85,7 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
     """A column's values or ranks by batch, shifted and scaled so that sums of products stay accurate."""
     if ranked:
         whole = correlation.ranks(column.all_numbers()) - column.state_counts[OBSERVED] / 2
-        parts: list[Mask] = [
+        parts: list[LazyArray] = [
             column.spool.put(part.copy()) for part in np.split(whole, np.cumsum(table.batch_rows)[:-1])
         ]
         return lambda batch: parts[batch]()

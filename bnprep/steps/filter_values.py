@@ -18,7 +18,7 @@ from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
 from bnprep.study.rules.syntax import parse_rule
 from bnprep.table import names
 from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
-from bnprep.table.column import MISSING_CODE, Column, Mask
+from bnprep.table.column import MISSING_CODE, Column, LazyArray
 from bnprep.table.levels import MISSING_LEVEL
 from bnprep.table.roles import FEW_VALUES, Role
 from bnprep.table.table import Table
@@ -146,7 +146,7 @@ def _mark(
     used = {name: table[name] for rule in rules for name in (*rule.columns, *rule.reads.values())}
     table.scan(used.values(), runtime)
 
-    def mark(batch: int) -> tuple[list[np.ndarray], dict[str, Mask]]:
+    def mark(batch: int) -> tuple[list[np.ndarray], dict[str, LazyArray]]:
         marking = Marking(table, batch)
         counts = [marking.run(rule) for rule in rules]
         return counts, {name: table[name].spool.put(marking.states[name]) for name in marking.changed}

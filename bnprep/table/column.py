@@ -16,10 +16,11 @@ from bnprep.table.roles import Role, Verdict, judge
 from bnprep.table.spool import Spool
 
 Value = TypeVar("Value")
-Chunk = Callable[[], pa.Array]
-Mask = Callable[[], np.ndarray]
+# Data is fetched by calling a function, since it may be in memory, in the spool's file, or not yet computed.
+Chunk = Callable[[], pa.Array]  # one column's cells in one batch of rows
+LazyArray = Callable[[], np.ndarray]
 
-# A gap among category codes is its state, negated.
+# Category codes count from 0, so gaps get negative ones: -1 for missing and -2 for filtered.
 MISSING_CODE, FILTERED_CODE = -MISSING, -FILTERED
 
 
@@ -35,11 +36,11 @@ class lazy(Generic[Value]):
 
 
 class Scan(NamedTuple):
-    """One chunk's `Cells`, spooled, with the count of each kind."""
+    """One chunk's `cells.Reading`, kept in the spool, with the count of each kind."""
 
     counts: np.ndarray
-    kinds: Mask | None
-    numbers: Mask | None
+    kinds: LazyArray | None
+    numbers: LazyArray | None
 
 
 def scan_chunk(array: pa.Array, markers: Markers, spool: Spool, filtered: np.ndarray | None = None) -> Scan:
@@ -59,12 +60,12 @@ class Column:
     type: pa.DataType
     chunks: Sequence[Chunk]
     spool: Spool
-    filtered: Sequence[Mask] | None = None  # for types that cannot hold the `*` mark
+    filtered: Sequence[LazyArray] | None = None  # flags for each batch, for types that cannot hold the `*` mark
     markers: Markers = Markers()
     declared: Role | None = None
     untyped: bool = False  # read from a text file, so its Arrow type says nothing
-    derived: bool = False  # categories that a step made, on one dictionary throughout
-    identity: object = field(default_factory=object)  # lasts as long as no cell is changed
+    derived: bool = False  # categories that a step made; all its chunks share one dictionary
+    identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
     scans: dict[int, Scan] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -99,8 +100,8 @@ class Column:
         return arrow.as_text(self.chunks[batch]())
 
     def kinds(self, batch: int) -> np.ndarray:
-        found = self.scan(batch)
-        return found.kinds() if found.kinds else np.zeros(found.counts.sum(), np.uint8)
+        scan = self.scan(batch)
+        return scan.kinds() if scan.kinds else np.zeros(scan.counts.sum(), np.uint8)
 
     def states(self, batch: int) -> np.ndarray:
         kinds = self.kinds(batch)
@@ -108,8 +109,8 @@ class Column:
 
     def numbers(self, batch: int) -> np.ndarray:
         """Each cell's number, or NaN. Not to be written to."""
-        found = self.scan(batch)
-        return found.numbers() if found.numbers else np.full(found.counts.sum(), np.nan)
+        scan = self.scan(batch)
+        return scan.numbers() if scan.numbers else np.full(scan.counts.sum(), np.nan)
 
     def codes(self, batch: int) -> np.ndarray:
         """Each cell's place in `levels`, or `MISSING_CODE` or `FILTERED_CODE`."""
@@ -117,11 +118,13 @@ class Column:
         if self.verdict.holds_numbers and self._distinct_numbers is not None:
             places = np.searchsorted(self._distinct_numbers, self.numbers(batch))
         else:
-            spellings, found = self._spellings(batch)
-            places = np.array([self._place_of_level.get(text, 0) for text in spellings], np.int16).take(found)
+            spellings, spelling_of_cell = self._spellings(batch)
+            place_of_spelling = np.array([self._place_of_level.get(text, 0) for text in spellings], np.int16)
+            places = place_of_spelling.take(spelling_of_cell)
         return self.with_gap_codes(places.astype(np.int16, copy=False), batch)
 
     def with_gap_codes(self, places: np.ndarray, batch: int) -> np.ndarray:
+        """One batch's codes, with `MISSING_CODE` or `FILTERED_CODE` wherever this column has a gap."""
         if self.state_counts[OBSERVED] == len(self):
             return places
         states = self.states(batch)
@@ -145,12 +148,12 @@ class Column:
         """The sorted distinct numbers, or None if there are more than `at_most`."""
         if len(_distinct(self.numbers(0)[: 4 * at_most])) > at_most:
             return None
-        found = self._distinct_numbers
-        return None if found is None or len(found) > at_most else found
+        distinct = self._distinct_numbers
+        return None if distinct is None or len(distinct) > at_most else distinct
 
     @property
     def starts_numeric(self) -> bool:
-        """A glance at the first cells, for callers that can spare the whole column's reading."""
+        """Whether the first cells are numbers or gaps. This is much quicker than judging the whole column."""
         kinds, numbers = cells.read_cells(self.chunks[0]()[:64], self.markers)
         return numbers is not None and (kinds is None or not ((kinds == cells.WORD) | (kinds == cells.PADDED)).any())
 
@@ -170,17 +173,17 @@ class Column:
     @lazy
     def words(self) -> list[str] | None:
         """The observed categories when read as text, in order; None past the limit on levels."""
-        found: set[str] = set()
+        observed: set[str] = set()
         for batch in self.batches:
             spellings, places = self._spellings(batch)
             used = np.zeros(len(spellings), bool)
             used[places[_STATE_IN_TEXT.take(self.kinds(batch)) == OBSERVED]] = True
-            found.update(spellings[place] for place in np.flatnonzero(used))
-            if len(found) > limits.LEVELS:
+            observed.update(spellings[place] for place in np.flatnonzero(used))
+            if len(observed) > limits.LEVELS:
                 return None
         if pa.types.is_dictionary(self.type) and self.type.ordered:
-            return [text for text in self._stated_levels() if text in found]
-        return levels.in_order(found)
+            return [text for text in self._stated_levels() if text in observed]
+        return levels.in_order(observed)
 
     @lazy
     def levels(self) -> list[str] | None:
@@ -202,7 +205,7 @@ class Column:
         return {level: count for level, count in zip(self.levels, counts) if level in new}
 
     def reread(self, markers: Markers) -> "Column":
-        """As the next stage of a pipe would read this column, with its own missing markers."""
+        """This column as a later command would read it from a pipe, if that command had these missing markers."""
         if markers == self.markers:
             return self
         respelled = self.markers != Markers() and self.state_counts[MISSING]
@@ -219,27 +222,29 @@ class Column:
         changes.setdefault("identity", object())
         return replace(self, chunks=chunks, scans={}, **changes)
 
-    def with_states(self, states: Sequence[Mask]) -> "Column":
+    def with_states(self, states: Sequence[LazyArray]) -> "Column":
         """This column with these cell states, and every gap spelled the standard way."""
         if pa.types.is_dictionary(self.type) and self.levels is not None:
             labels = [text for text in self._stated_levels() if text != FILTERED_MARK]
             places = np.array([labels.index(text) for text in self.levels] or [0], np.int16)
 
             def codes(batch: int) -> np.ndarray:
-                now = states[batch]().astype(np.int16)
-                return np.where(now == OBSERVED, places.take(self.codes(batch), mode="clip"), -now)
+                new_states = states[batch]().astype(np.int16)
+                return np.where(new_states == OBSERVED, places.take(self.codes(batch), mode="clip"), -new_states)
 
             starred = any((part() == FILTERED).any() for part in states)
             return self.as_categories(labels, codes, starred, self.type.ordered)
         textual = arrow.is_text(self.type)
 
         def chunk(batch: int) -> pa.Array:
-            now = states[batch]()
-            blanked = arrow.put(self.chunks[batch](), now == MISSING if textual else now != OBSERVED, None)
-            return arrow.cast(arrow.put(blanked, now == FILTERED, FILTERED_MARK), self.type) if textual else blanked
+            new_states = states[batch]()
+            if not textual:
+                return arrow.put(self.chunks[batch](), new_states != OBSERVED, None)
+            blanked = arrow.put(self.chunks[batch](), new_states == MISSING, None)
+            return arrow.cast(arrow.put(blanked, new_states == FILTERED, FILTERED_MARK), self.type)
 
-        masks = None if textual else [partial(_is_filtered, part) for part in states]
-        return self.with_chunks([partial(chunk, batch) for batch in self.batches], filtered=masks)
+        filtered_flags = None if textual else [partial(_is_filtered, part) for part in states]
+        return self.with_chunks([partial(chunk, batch) for batch in self.batches], filtered=filtered_flags)
 
     def as_categories(
         self, labels: list[str], codes: Callable[[int], np.ndarray], starred: bool, ordered: bool = True
@@ -256,21 +261,23 @@ class Column:
             indices = pa.array(places, mask=gaps if gaps.any() else None)
             return pa.DictionaryArray.from_arrays(indices, dictionary, ordered=ordered, safe=False)
 
-        kind = pa.dictionary(pa.from_numpy_dtype(index_type), pa.string(), ordered)
+        arrow_type = pa.dictionary(pa.from_numpy_dtype(index_type), pa.string(), ordered)
         chunks = [partial(chunk, batch) for batch in self.batches]
-        return Column(self.name, kind, chunks, self.spool, derived=True)
+        return Column(self.name, arrow_type, chunks, self.spool, derived=True)
 
-    def picked(self, picks: Sequence[tuple[int, Mask]]) -> "Column":
-        """A new batch for each pick: one of these batches, and the places of the rows to take from it."""
+    def picked(self, picks: Sequence[tuple[int, LazyArray]]) -> "Column":
+        """A column with one batch for each pick. A pick is a batch's number and the indices of rows in it."""
 
-        def chunk(batch: int, rows: Mask) -> pa.Array:
+        def chunk(batch: int, rows: LazyArray) -> pa.Array:
             return arrow.cast(arrow.take(self.chunks[batch](), rows()), self.type)
 
-        def filtered(batch: int, rows: Mask) -> np.ndarray:
+        def filtered(batch: int, rows: LazyArray) -> np.ndarray:
             return self.kinds(batch)[rows()] == cells.STAR
 
-        masks = [partial(filtered, *pick) for pick in picks] if self.filtered else None
-        return self.with_chunks([partial(chunk, *pick) for pick in picks], filtered=masks, identity=self.identity)
+        filtered_flags = [partial(filtered, *pick) for pick in picks] if self.filtered else None
+        return self.with_chunks(
+            [partial(chunk, *pick) for pick in picks], filtered=filtered_flags, identity=self.identity
+        )
 
     def scan(self, batch: int) -> Scan:
         if batch not in self.scans:
@@ -279,22 +286,24 @@ class Column:
         return self.scans[batch]
 
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:
+        """A batch's distinct texts, ending with "" for null, and each cell's index among them."""
         chunk = self.chunks[batch]()
         distinct, places = arrow.encode(chunk if pa.types.is_dictionary(self.type) else arrow.as_text(chunk))
         return [levels.canonical(text or "") for text in arrow.as_text(distinct).to_pylist()] + [""], places
 
     def _stated_levels(self) -> list[str]:
+        """The categories that a dictionary column lists, in its order, whether or not any cell has them."""
         stated = dict.fromkeys(text for batch in self.batches for text in self._spellings(batch)[0])
         return [text for text in stated if text and text not in self.markers.anywhere]
 
     @lazy
     def _distinct_numbers(self) -> np.ndarray | None:
-        found = np.zeros(0)
+        distinct = np.zeros(0)
         for batch in self.batches:
-            found = _distinct(np.concatenate([found, self.numbers(batch)]))
-            if len(found) > limits.LEVELS:
+            distinct = _distinct(np.concatenate([distinct, self.numbers(batch)]))
+            if len(distinct) > limits.LEVELS:
                 return None
-        return found
+        return distinct
 
     @lazy
     def _place_of_level(self) -> dict[str, int]:
@@ -306,11 +315,12 @@ class Column:
         return _STATE_IN_NUMBERS if in_doubt and self.verdict.holds_numbers else _STATE_IN_TEXT
 
 
+# The state of each kind of cell. They differ only at NUMERIC_MARKER.
 _STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERVED, FILTERED], np.uint8)
 _STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED], np.uint8)
 
 
-def _is_filtered(states: Mask) -> np.ndarray:
+def _is_filtered(states: LazyArray) -> np.ndarray:
     return states() == FILTERED
 
 

@@ -27,7 +27,7 @@ def as_number(text: str) -> float | None:
 
 def spell_number(number: float) -> str:
     """The shortest text that reads back as this number."""
-    return repr(float(number) + 0.0).removesuffix(".0")
+    return repr(float(number) + 0.0).removesuffix(".0")  # adding zero turns -0.0 into 0.0
 
 
 def bounds(label: str) -> tuple[float, float] | None:

@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 
 
 class Readable(Protocol):
-    """What judging needs of a column, which is all that can be known before its role is."""
+    """The part of `Column` that does not depend on its role, and so can be used to decide the role."""
 
     name: str
     type: pa.DataType
@@ -71,21 +71,21 @@ _SAMPLE = 1000
 
 
 def judge(column: Readable) -> Verdict:
-    kind = column.type
+    arrow_type = column.type
     if column.declared == Role.NUMERIC:
-        words = column.kind_counts[cells.WORD] and kind != pa.bool_()
+        words = column.kind_counts[cells.WORD] and arrow_type != pa.bool_()
         return Verdict(Role.NUMERIC, True, _stray_problem(column) if words else "")
     if column.declared:
-        return Verdict(column.declared, arrow.is_number(kind))
-    if arrow.is_number(kind) or pa.types.is_null(kind):
+        return Verdict(column.declared, arrow.is_number(arrow_type))
+    if arrow.is_number(arrow_type) or pa.types.is_null(arrow_type):
         return _judge_numbers(column)
-    if pa.types.is_temporal(kind):
+    if pa.types.is_temporal(arrow_type):
         return Verdict(Role.DATE)
-    if kind == pa.bool_():
+    if arrow_type == pa.bool_():
         return Verdict(Role.CATEGORICAL)
-    if pa.types.is_dictionary(kind):
-        return Verdict(Role.CATEGORICAL) if kind.ordered and column.words is not None else _judge_words(column)
-    return _judge_text(column) if arrow.is_text(kind) else Verdict(Role.NESTED)
+    if pa.types.is_dictionary(arrow_type):
+        return Verdict(Role.CATEGORICAL) if arrow_type.ordered and column.words is not None else _judge_words(column)
+    return _judge_text(column) if arrow.is_text(arrow_type) else Verdict(Role.NESTED)
 
 
 def _judge_text(column: Readable) -> Verdict:
@@ -113,7 +113,7 @@ def _judge_numbers(column: Readable) -> Verdict:
         return Verdict(Role.IDENTIFIER, True)
     if count > 2 and re.fullmatch(_IDENTIFIER_NAME, column.name) and column.is_whole:
         ordered = np.sort(column.all_numbers())[:count]
-        # Doubles cannot tell such long numbers apart.
+        # Past 2**53, different identifiers may be read as the same double, so repeats prove nothing.
         if (ordered[1:] != ordered[:-1]).all() or ordered[-1] >= 2**53:
             return Verdict(Role.IDENTIFIER, True)
     return Verdict(Role.NUMERIC, True)
@@ -190,7 +190,7 @@ def _first(column: Readable, kind: int) -> tuple[int, str]:
 
 
 def _sample(column: Readable, kind: int) -> pa.Array:
-    """The first cells of a kind, wherever the batches happen to end."""
+    """The first cells of a kind. They may span batches, so that the size of a batch cannot change a role."""
     parts, wanted = [arrow.strings([])], min(_SAMPLE, column.kind_counts[kind])
     for batch in column.batches:
         if not wanted:

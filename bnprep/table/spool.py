@@ -24,14 +24,14 @@ class Spool:
     def __init__(self, budget: float = float("inf")) -> None:
         self._room = budget
         self._held: dict[int, Any] = {}
-        self._places: dict[int, tuple[int, int]] = {}
+        self._in_file: dict[int, tuple[int, int]] = {}  # the start and the size, in bytes
         self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
     def put(self, array: Value) -> Callable[[], Value]:
         """Store an Arrow or NumPy array; the result fetches it."""
         with self._lock:
-            key = len(self._held) + len(self._places)
+            key = len(self._held) + len(self._in_file)
             self._held[key] = array
             self._room -= _size(array)
             if self._room < 0:
@@ -44,14 +44,14 @@ class Spool:
             return array
         with self._lock:
             assert self._file is not None
-            start, size = self._places[key]
+            start, size = self._in_file[key]
             self._file.seek(start)
             stored = self._file.read(size)
         # Only this process can reach the file, so unpickling is safe.
         return pickle.loads(stored)
 
     def _spill(self) -> None:
-        """Move everything out: the steps need the room for whole columns of a table this tall."""
+        """Move every array to the file, not just the excess: steps need the memory to work on whole columns."""
         import tempfile
 
         first = self._file is None
@@ -61,7 +61,7 @@ class Spool:
             for key in list(self._held):
                 start = self._file.tell()
                 pickle.dump(self._held[key], self._file, protocol=5)
-                self._places[key] = start, self._file.tell() - start
+                self._in_file[key] = start, self._file.tell() - start
                 del self._held[key]
             self._file.flush()
         except OSError as error:

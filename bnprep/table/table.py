@@ -11,7 +11,7 @@ from bnprep import limits
 from bnprep.errors import DataError, listed, require
 from bnprep.runtime import Runtime
 from bnprep.table import cells, names
-from bnprep.table.column import Column, Mask, lazy
+from bnprep.table.column import Column, LazyArray, lazy
 from bnprep.table.names import Names
 from bnprep.table.roles import Role
 
@@ -25,7 +25,7 @@ class Table:
     batch_rows: list[int]  # never empty: a table with no rows has one batch of none
     origin: dict[str, Any] = field(default_factory=dict)  # what the reader found, for the report
     metadata: dict[bytes, bytes] = field(default_factory=dict)  # from a Parquet or Arrow schema
-    source_rows: np.ndarray | None = None  # the places of these rows among those read, if some were dropped
+    source_rows: np.ndarray | None = None  # each row's index in the input, if some rows were dropped
 
     def __getitem__(self, name: str) -> Column:
         return self.by_name[name]
@@ -60,7 +60,7 @@ class Table:
 
     @property
     def whole_column_threads(self) -> int:
-        """No more threads than memory allows, or than the columns' length repays."""
+        """How many whole columns fit in memory side by side. Short columns are quicker on one thread."""
         return max(1, _WHOLE_COLUMN_BYTES // (24 * self.rows)) if self.rows > 10_000 else 1
 
     def rows_with_data(self, columns: Sequence[Column]) -> int:
@@ -84,8 +84,8 @@ class Table:
         roles = dict.fromkeys(as_categories, Role.CATEGORICAL) | dict.fromkeys(as_numbers, Role.NUMERIC)
         return self.with_changed(self[name].with_role(role) for name, role in roles.items())
 
-    def where(self, kept: Sequence[Mask]) -> "Table":
-        """Only these rows of each batch, given by their places."""
+    def where(self, kept: Sequence[LazyArray]) -> "Table":
+        """A table of fewer rows. `kept` gives, for each batch, the indices of its rows to keep."""
         places = np.concatenate([start + rows() for start, rows in zip(np.cumsum([0, *self.batch_rows]), kept)])
         return replace(
             self,

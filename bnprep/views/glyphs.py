@@ -35,10 +35,10 @@ class Glyphs(NamedTuple):
         lower, mean, upper = (round(value * (width - 1)) for value in band)
         return Text.assemble(
             *(
-                (self.dot if at == mean else self.band, _COLOURS["main"])
-                if at == mean or lower <= at <= upper
+                (self.dot if x == mean else self.band, _COLOURS["main"])
+                if x == mean or lower <= x <= upper
                 else (self.track, "dim")
-                for at in range(width)
+                for x in range(width)
             )
         )
 
@@ -46,8 +46,8 @@ class Glyphs(NamedTuple):
         bars, steps = len(histogram.counts), len(self.heights) - 1
         width = room // bars * bars or room  # bars of equal width, where there is room
         counts = [
-            max(histogram.counts[at * bars // width : max((at + 1) * bars // width, at * bars // width + 1)])
-            for at in range(width)
+            max(histogram.counts[x * bars // width : max((x + 1) * bars // width, x * bars // width + 1)])
+            for x in range(width)
         ]
         heights = [math.ceil(count / max(counts) * steps * _HISTOGRAM_LINES) for count in counts]
         # A cut goes between two characters, so that it hides no bar.
@@ -55,8 +55,8 @@ class Glyphs(NamedTuple):
         lines = []
         for floor in range(steps * (_HISTOGRAM_LINES - 1), -1, -steps):
             line = Text(style=_COLOURS["main"])
-            for at, height in enumerate([*heights, 0]):
-                line.append(self.cut * (at in cuts), _COLOURS["alert"])
+            for x, height in enumerate([*heights, 0]):
+                line.append(self.cut * (x in cuts), _COLOURS["alert"])
                 line.append(self.heights[max(0, min(height - floor, steps))])
             lines.append(line)
         axis, length = "", width + len(cuts)

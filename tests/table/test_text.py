@@ -173,8 +173,8 @@ def test_roles():
         score=[["1.5", "n/a", "?", "2"][n % 4] for n in rows],
     )
     run("filter-values", "--report", "r.json", stdin=content)
-    found = report("r.json")
-    assert list(found["input"]["roles"].values()) == [
+    written = report("r.json")
+    assert list(written["input"]["roles"].values()) == [
         *(
             "identifier",
             "identifier",
@@ -187,7 +187,7 @@ def test_roles():
             "numeric",
         )
     ]
-    assert found["columns"]["score"]["missing"] == 16
+    assert written["columns"]["score"]["missing"] == 16
 
 
 def test_na_beside_empty_cells_warns():

@@ -25,7 +25,7 @@ def bind(state: str, text: str, table: Table, selected: Collection[str]) -> Boun
     bound = BoundRule(STATE_NAMES.index(state), columns, rule.test, reads)
     compared = list(ordered_columns(bound))
     wordy = [name for name in compared if not _has_numbers(table, name)]
-    # A glob may well take in some text columns, but a condition names each of its own.
+    # A pattern such as `q*` may match a few text columns harmlessly. In a condition, even one is a mistake.
     if wordy and (len(wordy) == len(compared) or not isinstance(rule.test, list)):
         table[wordy[0]].check()
         raise UsageError(f"{where}: {shown(wordy[0])} holds no numbers to compare; list its values instead.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.study.rules.syntax import Among, Bound, Compare, Condition, HasState, Literal, Logic, Name, Span, Value
+from bnprep.study.rules.syntax import Among, Compare, Condition, HasState, Literal, Logic, Name, NumberTest, Span, Value
 from bnprep.table import arrow, cells
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
@@ -68,14 +68,14 @@ class Marking:
         """Apply a rule; for each of its columns, count the cells matched and the observed ones among them."""
         holds = None if isinstance(rule.test, list) else self._truth(rule.test, rule.reads).true
         counts = np.zeros((len(rule.columns), 2), np.int64)
-        for at, name in enumerate(rule.columns):
+        for index, name in enumerate(rule.columns):
             states = self._states(name)
             matched = self._listed(name, rule.test) if isinstance(rule.test, list) else holds
             assert matched is not None
             if rule.state == MISSING:
                 matched = matched & (states != FILTERED)
             if matched.any():
-                counts[at] = np.count_nonzero(matched), np.count_nonzero(matched & (states == OBSERVED))
+                counts[index] = np.count_nonzero(matched), np.count_nonzero(matched & (states == OBSERVED))
                 self.states[name] = np.where(matched, np.uint8(rule.state), states)
                 self.changed[name] = matched | self.changed.get(name, False)
         return counts
@@ -86,14 +86,14 @@ class Marking:
         return self.states[name]
 
     def _listed(self, name: str, values: list[Value]) -> np.ndarray:
-        """The cells that hold one of the values. One that an earlier rule marked holds nothing any more."""
+        """The cells that hold one of the values, except those that an earlier rule has marked."""
         column = self.table[name]
         matched = self._equal(column, [value for value in values if isinstance(value, Literal)])
         for value in values:
             if isinstance(value, Span):
                 numbers = column.numbers(self.batch)
                 matched |= (value.low <= numbers) & (numbers <= value.high)
-            elif isinstance(value, Bound):
+            elif isinstance(value, NumberTest):
                 numbers = column.numbers(self.batch)
                 matched |= _OPERATORS[value.operator][0](numbers, value.number) & ~np.isnan(numbers)
         return matched & ~self.changed[name] if name in self.changed else matched
@@ -108,7 +108,7 @@ class Marking:
                 matched &= column.kinds(self.batch) != cells.PADDED
         if texts:
             texts += [unicodedata.normalize("NFD", text) for text in texts]
-            # Booleans are spelled as whichever tool wrote them liked.
+            # Tools write true, TRUE or True, so a rule's Boolean matches all three.
             truths = [text for text in texts if text.lower() in ("true", "false")]
             texts += [case(text) for text in truths for case in (str.lower, str.upper, str.title)]
             matched |= arrow.is_in(arrow.trim(column.text(self.batch)), texts)

@@ -22,19 +22,21 @@ class Span(NamedTuple):
     high: float
 
 
-class Bound(NamedTuple):
+class NumberTest(NamedTuple):
+    """A listed value such as `>= 90`."""
+
     operator: str
     number: float
 
 
-Value = Literal | Span | Bound
+Value = Literal | Span | NumberTest
 
 
 class Name(NamedTuple):
     """On the right of a comparison, a bare word is a column if there is one of that name, else text."""
 
     text: str
-    certain: bool
+    certain: bool  # it can only be a column, as when it is in backticks
 
 
 class Compare(NamedTuple):
@@ -108,10 +110,10 @@ def spell_text(text: str) -> str:
 
 
 def _pieces(body: str) -> Iterator[str]:
-    at = 0
-    while at < len(body) and (match := _VALUE.match(body, at)):
+    position = 0
+    while position < len(body) and (match := _VALUE.match(body, position)):
         yield match[1] or match[2].strip()
-        at = match.end()
+        position = match.end()
 
 
 def _value(rule: str, piece: str) -> Value:
@@ -125,7 +127,7 @@ def _value(rule: str, piece: str) -> Value:
         number = as_number(match[2])
         if number is None:
             _fail(rule, f"{match[1]} needs a number after it; put text such as {shown(piece)} in quotes")
-        return Bound(_SYNONYMS.get(match[1], match[1]), number)
+        return NumberTest(_SYNONYMS.get(match[1], match[1]), number)
     low, dots, high = (part.strip() for part in piece.partition(".."))
     ends = as_number(low), as_number(high)
     if dots and ends != (None, None):
@@ -146,14 +148,14 @@ def _fail(rule: str, problem: str) -> NoReturn:
 class _Parser:
     def __init__(self, rule: str, text: str) -> None:
         self.rule, self.depth = rule, 0
-        tokens, at, text = [], 0, text.rstrip()
-        while at < len(text):
-            match = _TOKEN.match(text, at)
+        tokens, position, text = [], 0, text.rstrip()
+        while position < len(text):
+            match = _TOKEN.match(text, position)
             if not match:
-                _fail(rule, f"cannot read {shown(text[at:].strip(), 20)}; close every quote and backtick")
+                _fail(rule, f"cannot read {shown(text[position:].strip(), 20)}; close every quote and backtick")
             tokens.append(_SYNONYMS.get(match[1], match[1]))
-            at = match.end()
-        self.tokens = ["", *reversed(tokens)]
+            position = match.end()
+        self.tokens = ["", *reversed(tokens)]  # a stack: the next token is last, and "" marks the end
 
     def condition(self) -> Condition:
         tree = self._either()

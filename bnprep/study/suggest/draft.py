@@ -21,11 +21,15 @@ _RARE_ZEROS, _CLEAR_OF_ZERO = 0.2, 0.15  # as shares of the rows, and of the med
 
 
 class _Survey(NamedTuple):
+    """A numeric column's suspect values."""
+
     codes: Spike | None = None
     zeros: Spike | None = None
 
 
 class _Gate(NamedTuple):
+    """A column whose value decides whether another column applies."""
+
     column: Column
     condition: str
     skip: skips.Skip
@@ -42,9 +46,9 @@ def suggest_rules(table: Table, columns: list[Column], runtime: Runtime) -> list
         best.setdefault(targets[gate.skip.target], gate)
     # A zero that switches other columns off means "none", which is a real value.
     real_zeros = {gate.column for gate in gates if gate.closed_at_zero}
-    zeros = {column: found.zeros for column, found in surveys.items() if found.zeros and column not in real_zeros}
+    zeros = {column: survey.zeros for column, survey in surveys.items() if survey.zeros and column not in real_zeros}
     return [
-        *(_code_rule(column, found.codes) for column, found in surveys.items() if found.codes),
+        *(_code_rule(column, survey.codes) for column, survey in surveys.items() if survey.codes),
         *(rule for column in columns for rule in _word_rules(column)),
         *_zero_rules(zeros, table.rows),
         *_skip_rules({column: best[column] for column in targets if column in best}),
@@ -81,15 +85,15 @@ def _find_gates(table: Table, surveys: dict[Column, _Survey], targets: list[Colu
             codes = column.all_codes()
         else:
             return []
-        found = []
+        gates = []
         # A few numbers may be a scale or mere codes, so they are tried both ways.
         for is_ordered in {values is not None, values is not None and len(values) > 10}:
             for skip in skips.find_skips(codes, is_ordered, gaps, len(surveys) * len(targets)):
                 at_zero = values is not None and values[skip.closed].tolist() == [0]
-                found.append(_Gate(column, _condition(column, values, skip.closed), skip, at_zero))
-        return [gate for gate in found if targets[gate.skip.target] is not column]
+                gates.append(_Gate(column, _condition(column, values, skip.closed), skip, at_zero))
+        return [gate for gate in gates if targets[gate.skip.target] is not column]
 
-    return [gate for found in table.map_columns(gates_of, list(surveys), runtime) for gate in found]
+    return [gate for gates in table.map_columns(gates_of, list(surveys), runtime) for gate in gates]
 
 
 def _condition(gate: Column, values: np.ndarray | None, closed: np.ndarray) -> str:
@@ -99,7 +103,9 @@ def _condition(gate: Column, values: np.ndarray | None, closed: np.ndarray) -> s
             return f"{name} {_threshold(values[places[-1]], values[places[-1] + 1], '<=', '<')}"
         if closed[-1]:
             return f"{name} {_threshold(values[places[0] - 1], values[places[0]], '>', '>=')}"
-    spelled = [spell_text((gate.levels or [])[at]) if values is None else spell_number(values[at]) for at in places]
+    spelled = [
+        spell_text((gate.levels or [])[code]) if values is None else spell_number(values[code]) for code in places
+    ]
     return f"{name} == {spelled[0]}" if len(spelled) == 1 else f"{name} in ({', '.join(spelled)})"
 
 
@@ -132,10 +138,10 @@ def _word_rules(column: Column) -> list[Suggestion]:
     for batch in column.batches:
         rows = np.flatnonzero(column.kinds(batch) == cells.WORD)
         words.update(arrow.trim(arrow.take(column.text(batch), rows)).to_pylist())
-    found = sorted(word for word in words if not any(map(str.isdigit, word)))
-    rule = f"{spell_name(column.name)}: {', '.join(map(spell_text, found))}"
-    evidence = f"{shown(column.name)} is numeric apart from {listed(found)}."
-    return [Suggestion("missing", rule, [evidence])] if 0 < len(found) <= 5 else []
+    without_digits = sorted(word for word in words if not any(map(str.isdigit, word)))
+    rule = f"{spell_name(column.name)}: {', '.join(map(spell_text, without_digits))}"
+    evidence = f"{shown(column.name)} is numeric apart from {listed(without_digits)}."
+    return [Suggestion("missing", rule, [evidence])] if 0 < len(without_digits) <= 5 else []
 
 
 def _zero_rules(zeros: dict[Column, Spike], rows: int) -> list[Suggestion]:

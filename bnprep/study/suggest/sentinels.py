@@ -22,9 +22,12 @@ class Spike(NamedTuple):
 
 
 def find_codes(ordered: np.ndarray) -> Spike | None:
-    """Conventional codes at either end that the tail of the other values does not explain."""
+    """Conventional codes at either end that the tail of the other values does not explain.
+
+    The helpers look only at the top end. The bottom end is given to them negated, with `sign` -1.
+    """
     tops, bottoms = _outer_codes(ordered, 1), _outer_codes(-ordered[::-1], -1)
-    found: dict[float, int] = {}
+    accepted: dict[float, int] = {}
     # Each end is judged against the values that are left once both ends' candidates are set aside.
     for sign, own, other in ((1, tops, bottoms), (-1, bottoms, tops)):
         values = (ordered if sign > 0 else -ordered[::-1])[sum(other.values()) :]
@@ -32,9 +35,9 @@ def find_codes(ordered: np.ndarray) -> Spike | None:
             codes = dict(list(own.items())[:size])
             rest = values[: len(values) - sum(codes.values())]
             if _stands_apart(rest, min(codes), codes[min(codes)], sign):
-                found |= {sign * code: count for code, count in codes.items()}
+                accepted |= {sign * code: count for code, count in codes.items()}
                 break
-    return _spike(ordered[~np.isin(ordered, list(found))], dict(sorted(found.items()))) if found else None
+    return _spike(ordered[~np.isin(ordered, list(accepted))], dict(sorted(accepted.items()))) if accepted else None
 
 
 def find_zeros(ordered: np.ndarray) -> Spike | None:
@@ -66,7 +69,7 @@ def _stands_apart(rest: np.ndarray, code: float, count: int, sign: int) -> bool:
     step, surprise = _tail(rest, code, count)
     if code - rest[-1] > 1.5 * step:
         return surprise > (_SURPRISE if count > 1 else 3 * _SURPRISE)
-    # -1 right beside a count's 0: a natural scale would not peak at 0 and then stop dead.
+    # A few -1 just below many 0 are a code too: real values would not peak at 0 and then all but stop.
     sizes = np.diff(np.append(value_starts(rest), len(rest)))
     return bool(sign < 0 and rest[-1] == 0 and len(sizes) > 3 and sizes[-1] > 3 * count > 6 and sizes[-1] >= sizes[-3])
 

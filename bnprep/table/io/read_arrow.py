@@ -34,7 +34,8 @@ def from_batches(
             chunks[name].append(spool.put(array))
     index = _index_columns(schema)
     columns = {
-        name: Column(name, kind, chunks[name], spool, markers=markers) for name, kind in zip(names, schema.types)
+        name: Column(name, arrow_type, chunks[name], spool, markers=markers)
+        for name, arrow_type in zip(names, schema.types)
     }
     for name, column in list(columns.items()):
         companion = columns.get(name + COMPANION)
@@ -63,7 +64,7 @@ def _resized(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[p
             # A slice would drag the whole batch's buffers into the spool with it.
             yield batch if len(batch) <= size else pa.concat_batches([batch[start : start + size]])
     if empty:
-        yield pa.RecordBatch.from_arrays([pa.nulls(0, kind) for kind in schema.types], schema.names)
+        yield pa.RecordBatch.from_arrays([pa.nulls(0, arrow_type) for arrow_type in schema.types], schema.names)
 
 
 def _index_columns(schema: pa.Schema) -> list[str]:

@@ -18,9 +18,9 @@ Part = tuple[pa.Field, Callable[[int], pa.Array]]  # a field, and its values for
 
 def typed_parts(table: Table, column: Column, keep_na: bool = False) -> list[Part]:
     """A column as Arrow stores it: its values, then its companion if filtered cells need one."""
-    kind, values = _values(column, keep_na)
-    parts: list[Part] = [(pa.field(column.name, kind), values)]
-    marks_itself = (arrow.is_text(kind) or pa.types.is_dictionary(kind)) and not column.filtered
+    arrow_type, values = _values(column, keep_na)
+    parts: list[Part] = [(pa.field(column.name, arrow_type), values)]
+    marks_itself = (arrow.is_text(arrow_type) or pa.types.is_dictionary(arrow_type)) and not column.filtered
     if (column.filtered or column.untyped) and not marks_itself and column.kind_counts[cells.STAR]:
         name = column.name + COMPANION
         if name in table.by_name:
@@ -31,7 +31,7 @@ def typed_parts(table: Table, column: Column, keep_na: bool = False) -> list[Par
 
 def to_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     table.scan((column for column in table.columns if column.untyped), runtime)
-    # Where `NA` may mean something else than an empty cell, making both null would lose that for good.
+    # `NA` stays as text where it may differ in meaning from an empty cell: as nulls, the two would be one.
     keep_na = set(table.ambiguous_na(table.columns)) if any(column.untyped for column in table.columns) else set()
     parts = [part for column in table.columns for part in typed_parts(table, column, column in keep_na)]
     schema = pa.schema([field for field, _ in parts])
@@ -50,8 +50,8 @@ def _values(column: Column, keep_na: bool) -> tuple[pa.DataType, Callable[[int],
             or (np.abs(column.numbers(batch)) >= 2**53).any()
             for batch in column.batches
         )
-        kind = pa.int64() if whole else pa.float64()
-        return kind, lambda batch: arrow.cast(pa.array(column.numbers(batch), from_pandas=True), kind)
+        arrow_type = pa.int64() if whole else pa.float64()
+        return arrow_type, lambda batch: arrow.cast(pa.array(column.numbers(batch), from_pandas=True), arrow_type)
 
     def blanked(batch: int) -> pa.Array:
         chunk = column.chunks[batch]()
@@ -66,7 +66,7 @@ def _values(column: Column, keep_na: bool) -> tuple[pa.DataType, Callable[[int],
 
 
 def _on_one_dictionary(column: Column, values: Callable[[int], pa.Array]) -> Callable[[int], pa.Array]:
-    """An Arrow file cannot change a dictionary from batch to batch, as Parquet's row groups do."""
+    """Recode all batches to one dictionary. Parquet's row groups may each have their own; an Arrow file's may not."""
     if column.derived:
         return values
     dictionaries = [values(batch).dictionary for batch in column.batches]

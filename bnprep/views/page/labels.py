@@ -32,8 +32,8 @@ def label_for(name: str, narrow: bool) -> Label:
     breaks = [gap.end() for gap in re.finditer(r"[ _./…-](?=.)", text)]
     if not (narrow and breaks and len(text) > _LONGEST_UNBROKEN):
         return Label([text])
-    at = min(breaks, key=lambda at: abs(2 * at - 1 - len(text)))
-    return Label([text[:at].rstrip(), text[at:]])
+    split = min(breaks, key=lambda position: abs(2 * position - 1 - len(text)))
+    return Label([text[:split].rstrip(), text[split:]])
 
 
 def _character_width(char: str) -> float:

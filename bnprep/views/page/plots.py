@@ -11,7 +11,7 @@ _AXIS_CHARACTERS = 36
 def histogram(histogram: Histogram) -> str:
     axes = new_axes(2.8, 1.15, 0.05, 0.22)
     bars = len(histogram.counts)
-    axes.stairs(histogram.counts, [at / bars for at in range(bars + 1)], fill=True, color=_PALE)
+    axes.stairs(histogram.counts, [edge / bars for edge in range(bars + 1)], fill=True, color=_PALE)
     axes.axhline(0, color=_PALE, clip_on=False)
     axes.vlines([cut.place for cut in histogram.cuts], 0, max(histogram.counts), color=_ALERT, linewidth=1.3)
     for mark in histogram.axis_labels(_AXIS_CHARACTERS):

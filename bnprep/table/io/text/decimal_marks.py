@@ -40,16 +40,16 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
     stated, categories = options.decimal, names.select(options.categorical, table.by_name, "--categorical")
     candidates = [column for column in table.columns if column.name not in categories]
     evidence = dict(zip(candidates, table.map_columns(_evidence, candidates, runtime)))
-    with_commas = {column: found for column, found in evidence.items() if found}
+    with_commas = {column: signs for column, signs in evidence.items() if signs}
     others = [column for column in candidates if column not in with_commas]
     # In a comma-separated file, "1,2" is as likely a list of answers as a number.
     by_comma = [
         column
-        for column, found in with_commas.items()
-        if not found.dot_decimal and (options.likely_decimal == "," or (found.comma_decimal and delimiter != ","))
+        for column, signs in with_commas.items()
+        if not signs.dot_decimal and (options.likely_decimal == "," or (signs.comma_decimal and delimiter != ","))
     ]
     if stated == "," or (stated is None and by_comma):
-        columns = [column for column, found in with_commas.items() if stated or not found.dot_decimal]
+        columns = [column for column, signs in with_commas.items() if stated or not signs.dot_decimal]
         dotted, spaced = list(filter(_dots_may_group, others)), list(filter(_spaces_group, others))
         if dotted and not stated:
             raise DataError(
@@ -60,7 +60,7 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
         columns, rewrite, mark = columns + dotted + spaced, _from_decimal_comma, ","
     else:
         told = stated or options.likely_decimal
-        columns = [column for column, found in with_commas.items() if told or found.comma_thousands]
+        columns = [column for column, signs in with_commas.items() if told or signs.comma_thousands]
         rewrite, mark = _from_comma_thousands, "."
 
     def rewritten(column: Column) -> Column:
@@ -75,7 +75,7 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
 
 def _evidence(column: Column) -> _Evidence | None:
     """None unless the column is mostly numbers, and some have commas."""
-    decimal = thousands = dotted = found = False
+    decimal = thousands = dotted = has_comma_numbers = False
     if not any(arrow.holds_any(column.text(batch), b",") for batch in column.batches):
         return None
     for batch in column.batches:
@@ -89,14 +89,14 @@ def _evidence(column: Column) -> _Evidence | None:
             )
             if (arrow.matches(text, r"^\d+,\d+,[\d,]+$") & ~as_thousands).any():
                 return None  # lists, such as 1,2,3
-            found = found or bool((as_decimal | as_thousands).any())
+            has_comma_numbers = has_comma_numbers or bool((as_decimal | as_thousands).any())
             decimal, thousands = (
                 bool((as_decimal & ~as_thousands).any()),
                 arrow.holds_any(text, b".") and bool((as_thousands & arrow.matches(text, r"\.")).any()),
             )
         if arrow.holds_any(text, b"."):
             dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())
-    return _Evidence(decimal, thousands, dotted) if found else None
+    return _Evidence(decimal, thousands, dotted) if has_comma_numbers else None
 
 
 def _is_wordy(text: pa.Array, column: Column) -> bool:

@@ -36,38 +36,38 @@ class Sample:
     def __init__(self, records: list[Record], markers: Markers) -> None:
         self.records = records
         self.fields: dict[int, list[_Field]] = {}
-        self.filled = [at for at, record in enumerate(records) if record.filled]
-        self.width = commonest_width(len(records[at].fields) for at in self.filled)[0]
-        self.full = [at for at in self.filled if len(records[at].fields) == self.width]
-        self.used = max(len(records[at].filled) for at in self.full)
+        self.filled = [index for index, record in enumerate(records) if record.filled]
+        self.width = commonest_width(len(records[index].fields) for index in self.filled)[0]
+        self.full = [index for index in self.filled if len(records[index].fields) == self.width]
+        self.used = max(len(records[index].filled) for index in self.full)
         spellings = (*markers.anywhere, *markers.among_numbers, "", FILTERED_MARK, MISSING_LEVEL)
         self.gaps = {text.lower() for text in spellings}
 
     def find_header(self, label: str) -> int:
         """The first record, unless a later one is plainly the header. Nothing is skipped on a guess."""
-        for count, (above, at) in enumerate(zip(self.filled, self.filled[1:_TITLES]), 1):
-            record, adjacent = self.records[above], at == above + 1
+        for count, (above, index) in enumerate(zip(self.filled, self.filled[1:_TITLES]), 1):
+            record, adjacent = self.records[above], index == above + 1
             if adjacent and above in self.full and len(record.filled) == self.used:
                 break
-            if at not in self.full or len(self.records[at].filled) < max(self.used - 1, min(self.used, 2)):
+            if index not in self.full or len(self.records[index].filled) < max(self.used - 1, min(self.used, 2)):
                 continue
             only_titles = all(len(self.records[row].filled) == 1 for row in self.filled[:count])
             one_title_cell = only_titles and (self.used > 2 or (self.used == 2 and not adjacent))
-            if self._names(at) or (one_title_cell and not self._is_data(at)):
+            if self._names(index) or (one_title_cell and not self._is_data(index)):
                 has_holes = record.filled != list(range(len(record.filled)))
                 if adjacent and above in self.full and has_holes and len(record.filled) > 1:
                     if len(record.filled) == self.used - 1:
                         break  # a header with one column unnamed
-                    raise _two_row_header(label, record, self.records[at])
-                return at
+                    raise _two_row_header(label, record, self.records[index])
+                return index
         return self.filled[0]
 
     def check_header(self, top: int, lines: list[str], label: str) -> None:
         header = self.records[top]
-        below = [at for at in self.full if at > top]
+        below = [index for index in self.full if index > top]
         if not below or top not in self.full:
             return
-        quotes = [lines[self.records[at].line].count('"') for at in (top, below[0])]
+        quotes = [lines[self.records[index].line].count('"') for index in (top, below[0])]
         if self._is_data(top) and not quotes[0] >= 2 * self.width > quotes[1]:
             raise DataError(
                 f"{label} seems to have no header: line {header.line + 1} holds {listed(header.fields, 4)}. "
@@ -80,7 +80,7 @@ class Sample:
 
     def names(self, top: int, assumed: list[str]) -> list[str]:
         names = [clean(text) for text in self.records[top].fields]
-        rows = [self.records[at].fields for at in self.full if at > top]
+        rows = [self.records[index].fields for index in self.full if index > top]
         if not rows:
             return names
         if len(names) > self.width and not any(names[self.width :]):
@@ -93,15 +93,15 @@ class Sample:
             return ["", *names]
         return names
 
-    def _names(self, at: int) -> bool:
+    def _names(self, index: int) -> bool:
         """Whether a record has only new words above the columns of numbers and of categories."""
-        fields = [field for field in self._columns(at) if field.text.lower() not in self.gaps]
+        fields = [field for field in self._columns(index) if field.text.lower() not in self.gaps]
         telling = [field for field in fields if field.numeric or len(set(field.below)) < len(field.below) / 3]
         new = not any(field.text in field.below for field in fields)
         return new and bool(telling) and not any(_all_numbers([field.text]) for field in telling)
 
-    def _is_data(self, at: int) -> bool:
-        fields, above = self._columns(at), self._above_numbers(at)
+    def _is_data(self, index: int) -> bool:
+        fields, above = self._columns(index), self._above_numbers(index)
         if not above:
             return len(fields) > 1 and all(text in below and len(below) > 2 for text, below, _ in fields)
         names_categories = any(
@@ -110,17 +110,17 @@ class Sample:
         )
         return _all_numbers([field.text for field in above]) and not names_categories and not _are_labels(above, fields)
 
-    def _above_numbers(self, at: int) -> list[_Field]:
-        return [field for field in self._columns(at) if field.numeric and field.text.lower() not in self.gaps]
+    def _above_numbers(self, index: int) -> list[_Field]:
+        return [field for field in self._columns(index) if field.numeric and field.text.lower() not in self.gaps]
 
-    def _columns(self, at: int) -> list[_Field]:
-        if at not in self.fields:
-            rows = [self.records[row].fields for row in self.full if row > at][:_ROWS]
-            self.fields[at] = []
-            for place, text in enumerate(self.records[at].fields[: min(self.width, _COLUMNS)]):
+    def _columns(self, index: int) -> list[_Field]:
+        if index not in self.fields:
+            rows = [self.records[row].fields for row in self.full if row > index][:_ROWS]
+            self.fields[index] = []
+            for place, text in enumerate(self.records[index].fields[: min(self.width, _COLUMNS)]):
                 below = [value for row in rows if (value := row[place].strip()).lower() not in self.gaps]
-                self.fields[at].append(_Field(text.strip(), below, _all_numbers(below)))
-        return self.fields[at]
+                self.fields[index].append(_Field(text.strip(), below, _all_numbers(below)))
+        return self.fields[index]
 
 
 def _all_numbers(texts: list[str]) -> bool:
@@ -132,7 +132,7 @@ def _are_labels(numbers: list[_Field], fields: list[_Field]) -> bool:
     texts = [field.text for field in numbers]
     if all(map(_is_year, texts)):
         return not any(all(map(_is_year, field.below)) for field in numbers)
-    from_zero, from_one = ([str(first + at) for at in range(len(texts))] for first in (0, 1))
+    from_zero, from_one = ([str(first + step) for step in range(len(texts))] for first in (0, 1))
     if texts == from_zero:
         return len(texts) > 2 or not fields[0].text
     return texts == from_one and 2 < len(texts) < len(fields)

@@ -1,4 +1,4 @@
-"""Finding the delimiter and the header in the first lines of a text file."""
+"""What the first lines of a text file show: its delimiter, its header, and where its data starts."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ class Preamble(NamedTuple):
     names: list[str]
     data_start: int  # in characters
     data_line: int
-    padded: bool  # spaces beside the header's delimiters show that such spaces are layout
+    padded: bool  # the header has spaces beside its delimiters, so fields are trimmed
     assumed: list[str]
     doubtful: list[str]  # skipped lines with several fields, which deserve a warning
 
@@ -45,7 +45,7 @@ def read_preamble(head: str, options: ReadOptions, label: str) -> Preamble:
 
     sample = Sample(records, markers_of(options.na))
     told = options.skip_rows is not None or options.header_rows == 0
-    top = next(at for at, record in enumerate(records) if record.filled) if told else sample.find_header(label)
+    top = next(index for index, record in enumerate(records) if record.filled) if told else sample.find_header(label)
     header = records[top]
     if titles := [record.line + 1 for record in records[:top] if record.filled]:
         assumed.append(f"skipped the text above the header, up to line {titles[-1]}")

@@ -78,7 +78,7 @@ def _read_body(
     markers = markers_of(options.na)
 
     def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
-        # Reading the numbers now finds the text still in the processor's cache.
+        # Scanning now is quicker than later, because the text is still in the processor's cache.
         stored = []
         for text in map(_unpadded, batch.columns) if preamble.padded else batch.columns:
             may_be_rewritten = preamble.delimiter != "," and arrow.holds_any(text, b",")
@@ -98,8 +98,8 @@ def _read_body(
     columns = []
     for place, name in enumerate(preamble.names):
         chunks, scans = zip(*(parts[place] for _, parts in stored))
-        found = {batch: one for batch, one in enumerate(scans) if one}
-        columns.append(Column(name, pa.string(), chunks, spool, markers=markers, untyped=True, scans=found))
+        scan_of_batch = {batch: scan for batch, scan in enumerate(scans) if scan}
+        columns.append(Column(name, pa.string(), chunks, spool, markers=markers, untyped=True, scans=scan_of_batch))
     origin = {"format": "tsv" if preamble.delimiter == "\t" else "csv", "assumed": preamble.assumed}
     return Table(columns, [rows for rows, _ in stored], origin)
 
@@ -110,7 +110,7 @@ def _batches(
     """Until the first quote every line end ends a row, so blocks can be cut there and parsed side by side."""
     parse = partial(_parse, source, options, preamble)
 
-    # The parser's cost for each column of a block would dominate in a wide file.
+    # The parser has a fixed cost for each column of each block, so a wide file gets larger blocks.
     size = min(max(_BLOCK_BYTES, len(preamble.names) << 13), 4 * _BLOCK_BYTES)
 
     def unquoted_blocks() -> Iterator[pa.Buffer]:
@@ -139,24 +139,24 @@ def _parse(
         ragged.append(row)
         return "error"
 
-    places = [str(place) for place in range(len(preamble.names))]
+    field_names = [str(place) for place in range(len(preamble.names))]
     try:
         yield from pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
-                column_names=places,
+                column_names=field_names,
                 block_size=unquoted_bytes + 1 if unquoted_bytes else limits.ROW_BYTES,
                 use_threads=False,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=preamble.delimiter,
                 newlines_in_values=not unquoted_bytes,
-                ignore_empty_lines=len(places) > 1,
+                ignore_empty_lines=len(field_names) > 1,
                 invalid_row_handler=on_ragged_row,
             ),
             # Only an unquoted empty field is null, which tells a row of bare separators from `"",,`.
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(places, pa.string()),
+                column_types=dict.fromkeys(field_names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,

@@ -61,7 +61,7 @@ def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Bu
             pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
             return sink.getvalue()
     if empty_rows.any():
-        # Bare separators would be read back as layout.
+        # A row of bare separators may be skipped when read back, so its first field is written as "".
         first = fields[0]
         fields[0] = arrow.take(first.levels, first.places) if isinstance(first, _Coded) else first
     parts, done = [], 0
@@ -110,7 +110,7 @@ def _spoil(stream: BinaryIO, separators: str) -> None:
 
 def _field(column: Column, batch: int, na_out: str | None) -> pa.Array | _Coded:
     chunk = column.chunks[batch]()
-    # The next stage knows only the standard markers, so others cannot be left in place.
+    # The next command in a pipe knows only the standard missing markers, so others are rewritten.
     respell = na_out is not None or column.markers != cells.Markers() or pa.types.is_floating(column.type)
     if pa.types.is_dictionary(column.type) and not column.filtered and column.markers == cells.Markers():
         distinct, places = arrow.encode(chunk)
