@@ -38,7 +38,8 @@ def _by_integer_programme(nodes: list[int], neighbours: list[set[int]]) -> tuple
     cliques = _covering_cliques(nodes, neighbours)
     rows = [row for row, clique in enumerate(cliques) for _ in clique]
     columns = [place[node] for clique in cliques for node in clique]
-    at_most_one = LinearConstraint(coo_array((np.ones(len(rows)), (rows, columns))), ub=1)
+    indices = np.array(rows, np.int32), np.array(columns, np.int32)  # SciPy 1.13's solver takes no wider ones
+    at_most_one = LinearConstraint(coo_array((np.ones(len(rows)), indices)), ub=1)
     # A limit on nodes, not on time, keeps the result the same from run to run.
     solution = milp(
         -np.ones(len(nodes)),
