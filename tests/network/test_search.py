@@ -137,7 +137,7 @@ def test_constraints_hold(search, kind):
         assert {("l", "a"), ("j", "h")} <= arcs and len(arcs) > 4 and ("c", "d") not in arcs
         assert not dag[:2].any() and not dag[:, 6].any() and dag.sum(0).max() <= 2
         assert not reach.loc[list("bcd"), list("kl")].any(axis=None) and not reach.loc[list("bd"), "c"].any()
-        assert (reach & reach.T).sum(axis=None) == 12
+        assert (reach & reach.T).to_numpy().sum() == 12
     assert table.set_index(["from", "to"]).loc["l", "a"].tolist() == [1, 1]
 
 
