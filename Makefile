@@ -49,7 +49,7 @@ interop: .venv/installed-interop
 	$(BIN)/pytest -rs tests/interop/check_tools.py
 
 docs: .venv/installed-dev
-	$(BIN)/python docs/write_commands.py
+	$(BIN)/python docs/generate.py
 
 clean:
 	rm -rf .venv demo

@@ -22,7 +22,7 @@ import pyarrow.csv
 from jobs import JOBS, make_frame
 
 import bnprep
-from bnprep.binning.r2 import r2_cuts
+from bnprep.binning.methods.r2 import r2_cuts
 from bnprep.runtime import usable_cores
 
 PEERS = Path(__file__).parent / "peers"

@@ -8,8 +8,6 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice
 from typing import TypeVar
 
-from bnprep.errors import require
-
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 Advance = Callable[[], None]
@@ -26,10 +24,8 @@ def usable_cores() -> int:
 
 class Runtime:
     def __init__(self, jobs: int | None = None, seed: int = 0, progress: Progress = no_progress) -> None:
-        require(jobs is None or jobs >= 1, "--jobs must be at least 1.")
-        require(seed >= 0, "--seed cannot be negative.")
         self.jobs = jobs or usable_cores()
-        self.seed = int(seed)
+        self.seed = seed
         self.progress = progress
         self.warnings: list[str] = []
 

@@ -15,6 +15,7 @@ import pytest
 from support import ROOT, SAMPLES, report, shell
 
 from bnprep.cli.group import cli
+from bnprep.commands.reports import load_report
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(sh|console|python|make)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -31,6 +32,8 @@ def check_reports():
     paths = [path for path in Path().glob("*.json") if path.name != "bag.json"]
     for path in paths:
         jsonschema.validate(report(path), SCHEMA)
+        # Loading keeps only the keys that the types know, so nothing may be written that they lack.
+        assert load_report(path).report | {"options": None} == report(path) | {"options": None}
     return {report(path)["command"] for path in paths}
 
 
@@ -64,8 +67,12 @@ def test_the_examples_in_help_run_and_every_report_follows_the_schema():
         bnprep bootstrap clean.csv --emit resamples --replicates 1 --report 8.json
         cp guests.csv new_guests.csv"""
     )
-    for name, command in cli.commands.items():
-        examples = re.findall(r"^ +(bnprep .*)$", command.help, re.MULTILINE) if name != "completion" else []
+    for name in cli.list_commands(None):
+        examples = (
+            re.findall(r"^ +(bnprep .*)$", cli.get_command(None, name).help, re.MULTILINE)
+            if name != "completion"
+            else []
+        )
         reporting = f" --report {name}.json" if name in ("apply", "query") else ""
         succeed("\n".join(example + reporting for example in examples))
     assert check_reports() == set(SCHEMA["properties"]["command"]["enum"])
@@ -76,8 +83,9 @@ def test_the_examples_in_help_run_and_every_report_follows_the_schema():
     )
 
 
-def test_commands_page_is_current():
-    assert (ROOT / "docs/commands.md").read_text() == runpy.run_path(ROOT / "docs/write_commands.py")["page"]()
+def test_generated_files_are_current():
+    for path, content in runpy.run_path(ROOT / "docs/generate.py")["generated"]().items():
+        assert (ROOT / path).read_text() == content, "run make docs"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

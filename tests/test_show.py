@@ -17,12 +17,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from bnprep.commands.sections import read_section
 from bnprep.errors import DataError
 from bnprep.views import terminal
 from bnprep.views.blocks import Arc, Bar
 from bnprep.views.glyphs import ASCII
 from bnprep.views.page.layout import lay_out
-from bnprep.views.sections import read_section
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 BNPREP = [sys.executable, "-m", "bnprep"]

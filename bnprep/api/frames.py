@@ -1,5 +1,7 @@
 """DataFrames to tables and back. Filtered cells are `*`, or a companion column, as in Parquet."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +14,8 @@ from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.io.write_arrow import typed_parts
 from bnprep.table.names import clean
 from bnprep.table.table import Table
+
+Frame: TypeAlias = pd.DataFrame
 
 # Integers and Booleans with gaps would otherwise come back as floats and objects.
 _NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {
@@ -40,9 +44,9 @@ def to_frame(result: Table, source: Table | None = None, frame: pd.DataFrame | N
         index, originals = frame.index, {column.identity: labels[column.name] for column in source.columns}
     data = {}
     for column in result.columns:
-        for at, (field, values) in enumerate(typed_parts(result, column)):
+        for part, (field, values) in enumerate(typed_parts(result, column)):
             label = labels.get(field.name, field.name)
-            if at == 0 and frame is not None and column.identity in originals and not _has_own_markers(column):
+            if part == 0 and frame is not None and column.identity in originals and not _has_own_markers(column):
                 data[label] = frame[originals[column.identity]].array.copy()
             else:
                 data[label] = _to_values(pa.chunked_array(map(values, result.batches), field.type))

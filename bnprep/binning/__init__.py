@@ -1,1 +1,1 @@
-"""Where to cut a measurement into bins: arrays in, cuts out."""
+"""Where to cut measurements into bins."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-STYLES = ("interval", "index", "safe")
 _DIGITS = 6
 
 
@@ -15,8 +14,11 @@ def bin_labels(ordered: np.ndarray, cuts: np.ndarray, style: str) -> list[str]:
     if style == "safe":
         # The index leads, at a fixed width, because pyAgrum sorts labels as text.
         width = len(str(bins))
-        return [f"b{at + 1:0{width}}_{bounds[at]}_{bounds[at + 1]}".replace("+", "") for at in range(bins)]
-    return [f"{'(' if at else '['}{bounds[at]},{bounds[at + 1]}]" for at in range(bins)]
+        return [
+            f"b{position + 1:0{width}}_{bounds[position]}_{bounds[position + 1]}".replace("+", "")
+            for position in range(bins)
+        ]
+    return [f"{'(' if position else '['}{bounds[position]},{bounds[position + 1]}]" for position in range(bins)]
 
 
 def _spelled_bounds(ordered: np.ndarray, cuts: np.ndarray) -> list[str]:
@@ -25,25 +27,25 @@ def _spelled_bounds(ordered: np.ndarray, cuts: np.ndarray) -> list[str]:
     bounds = [float(bound) + 0.0 for bound in (low, *cuts, high)]
     digits = [_DIGITS] * len(bounds)
 
-    def rounded(at: int) -> float:
-        return float(f"{bounds[at]:.{digits[at]}g}")
+    def rounded(position: int) -> float:
+        return float(f"{bounds[position]:.{digits[position]}g}")
 
-    def make_true(at: int) -> None:
-        while 0 < at < len(bounds) - 1 and not _splits_alike(ordered, rounded(at), bounds[at]):
-            digits[at] += 1
+    def make_true(position: int) -> None:
+        while 0 < position < len(bounds) - 1 and not _splits_alike(ordered, rounded(position), bounds[position]):
+            digits[position] += 1
 
-    for at in range(len(bounds)):
-        make_true(at)
-    at = 1
-    while at < len(bounds):
+    for position in range(len(bounds)):
+        make_true(position)
+    position = 1
+    while position < len(bounds):
         # Rounding may neither join two bounds nor part equal ones.
-        if np.sign(rounded(at) - rounded(at - 1)) == np.sign(bounds[at] - bounds[at - 1]):
-            at += 1
+        if np.sign(rounded(position) - rounded(position - 1)) == np.sign(bounds[position] - bounds[position - 1]):
+            position += 1
             continue
-        for place in (at - 1, at):
+        for place in (position - 1, position):
             digits[place] += rounded(place) != bounds[place]
             make_true(place)
-        at = max(1, at - 1)
+        position = max(1, position - 1)
     return [f"{bound:.{count}g}" for bound, count in zip(bounds, digits)]
 
 

@@ -28,12 +28,12 @@ def value_starts(ordered: np.ndarray) -> np.ndarray:
 
 def few_values(ordered: np.ndarray, at_most: int) -> np.ndarray | None:
     """The distinct values, or None as soon as there prove to be more than `at_most`."""
-    found: list[float] = []
+    distinct: list[float] = []
     start = 0
-    while start < len(ordered) and len(found) <= at_most:
-        found.append(ordered[start])
+    while start < len(ordered) and len(distinct) <= at_most:
+        distinct.append(ordered[start])
         start = int(np.searchsorted(ordered, ordered[start], side="right"))
-    return np.array(found) if len(found) <= at_most else None
+    return np.array(distinct) if len(distinct) <= at_most else None
 
 
 def between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
@@ -41,6 +41,12 @@ def between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
         middle = below / 2 + above / 2
     return np.where((below <= middle) & (middle < above), middle, below)
+
+
+def standardized(ordered: np.ndarray) -> np.ndarray:
+    """Centred and within [-1, 1], so that squares neither overflow nor cancel."""
+    middle = ordered[len(ordered) // 2]
+    return (ordered - middle) / (max(ordered[-1] - middle, middle - ordered[0]) or 1)
 
 
 def interval_cuts(ordered: np.ndarray, bins: int) -> np.ndarray:

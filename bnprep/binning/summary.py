@@ -1,18 +1,66 @@
 """What a report says about a binned column."""
 
-from typing import Any
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
-from bnprep.binning.marginal import bin_edges
+from bnprep.binning.labels import bin_labels
+from bnprep.binning.marginal import bin_edges, standardized
+from bnprep.binning.task import Plan, Sorted
+from bnprep.documents import Count, Finite, Share
+from bnprep.table.cells import FILTERED, MISSING, OBSERVED
+from bnprep.table.column import Column
+from bnprep.table.levels import spell_number
 
+OWN_STATES = "states"  # stands for the method where a column kept its few values
 _BARS = 24
 
 
-def standardized(ordered: np.ndarray) -> np.ndarray:
-    """Centred and within [-1, 1], so that squares neither overflow nor cancel."""
-    middle = ordered[len(ordered) // 2]
-    return (ordered - middle) / (max(ordered[-1] - middle, middle - ordered[0]) or 1)
+class BinCount(TypedDict):
+    asked: Count | Literal["auto"]
+    made: Count
+
+
+class Histogram(TypedDict):
+    edges: list[Finite]
+    counts: list[Count]
+
+
+class Binning(TypedDict):
+    method: str
+    bins: BinCount
+    cuts: list[Finite]
+    labels: list[str]
+    counts: list[Count]
+    r2: Share | None
+    range: Annotated[list[Finite], Meta(min_length=2, max_length=2)] | None
+    observed: Count
+    missing: Count
+    filtered: Count
+    infinite: Count
+    histogram: Histogram | None
+
+
+def describe(
+    column: Column, values: Sorted, plan: Plan, cuts: np.ndarray, style: str, states: np.ndarray | None = None
+) -> Binning:
+    finite = values.finite
+    labels = bin_labels(finite, cuts, style) if states is None else [spell_number(state) for state in states]
+    return {
+        "method": plan.method if states is None else OWN_STATES,
+        "bins": {"asked": plan.bins or "auto", "made": len(labels)},
+        "cuts": (np.nan_to_num(cuts) + 0.0).tolist(),  # adding 0 turns -0 into 0
+        "labels": labels,
+        "counts": np.diff(bin_edges(values.observed, cuts)).tolist(),
+        "r2": r_squared(finite, cuts),
+        "range": [float(finite[0]), float(finite[-1])] if len(finite) else None,
+        "observed": column.state_counts[OBSERVED],
+        "missing": column.state_counts[MISSING],
+        "filtered": column.state_counts[FILTERED],
+        "infinite": len(values.observed) - len(finite),
+        "histogram": histogram(finite),
+    }
 
 
 def r_squared(ordered: np.ndarray, cuts: np.ndarray) -> float | None:
@@ -28,7 +76,7 @@ def r_squared(ordered: np.ndarray, cuts: np.ndarray) -> float | None:
     return float(np.clip(((sums**2 / counts[counts > 0]).sum() - centre) / total, 0, 1))
 
 
-def histogram(ordered: np.ndarray) -> dict[str, Any] | None:
+def histogram(ordered: np.ndarray) -> Histogram | None:
     if not len(ordered) or ordered[0] == ordered[-1]:
         return None
     low, high = float(ordered[0]), float(ordered[-1])

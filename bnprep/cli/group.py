@@ -1,13 +1,34 @@
 """The `bnprep` command and its subcommands."""
 
+from collections import UserDict
+from typing import Any
+
 import click
 
-from bnprep.cli import apply, bootstrap, dedup, discretize, filter_values, priors, query, show
-from bnprep.cli.help import Group
+from bnprep.cli.command import ShellCommand
+from bnprep.cli.show import show
+from bnprep.commands.registry import COMMANDS, Command
 from bnprep.version import __version__
 
 
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _BuiltOnUse(UserDict[str, Any]):
+    """Building every command's options would slow each run down."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command = self.data[name]
+        return ShellCommand(command) if isinstance(command, Command) else command
+
+
+class _InPipeOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InPipeOrder,
+    commands=_BuiltOnUse(COMMANDS),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="bnprep", message="%(prog)s %(version)s")
 def cli() -> None:
     """Get real tables ready for Bayesian-network learning.
@@ -38,6 +59,5 @@ def completion(shell: str) -> None:
     shell_complete(cli, {}, "bnprep", "_BNPREP_COMPLETE", f"{shell}_source")
 
 
-for module in (filter_values, dedup, discretize, bootstrap, priors, apply, query, show):
-    cli.add_command(module.command)
+cli.add_command(show)
 cli.add_command(completion)

@@ -1,15 +1,24 @@
+"""`bnprep show`, which draws reports and so has no step or report of its own."""
+
 import os
 
 import click
 
-from bnprep.cli.help import Command, option
+from bnprep.cli.help import SectionedCommand, SectionedOption
 from bnprep.errors import require, shown
 
 
-@click.command("show", cls=Command)
+@click.command("show", cls=SectionedCommand)
 @click.argument("reports", metavar="REPORT...", nargs=-1, required=True, type=click.Path(readable=False))
-@option("-o", "--output", path=True, metavar="PAGE.html", help="Write one self-contained page.")
-def command(reports: tuple[str, ...], output: str | None) -> None:
+@click.option(
+    "-o",
+    "--output",
+    cls=SectionedOption,
+    type=click.Path(readable=False),
+    metavar="PAGE.html",
+    help="Write one self-contained page.",
+)
+def show(reports: tuple[str, ...], output: str | None) -> None:
     """Draw reports in the terminal, or as one page.
 
     \b
@@ -17,8 +26,8 @@ def command(reports: tuple[str, ...], output: str | None) -> None:
       bnprep show 3.json
       bnprep show 1.json 2.json 3.json 4.json 5.json -o report.html
     """
+    from bnprep.commands.sections import read_section
     from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
-    from bnprep.views.sections import read_section
 
     target = Target("-" if output is None else output)
     check_targets([target])

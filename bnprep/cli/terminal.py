@@ -11,9 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from bnprep.reports import Report
 from bnprep.runtime import Advance
-from bnprep.views.summary import headline
 
 _QUICK_SECONDS = 0.7  # work that ends sooner shows no bar
 
@@ -53,6 +51,6 @@ class Bars:
                 self.display.stop()
 
 
-def print_summary(report: Report) -> None:
-    line = Text.assemble((f"bnprep {report['command']}: ", "bold"), headline(report))
+def print_summary(command: str, headline: str) -> None:
+    line = Text.assemble((f"bnprep {command}: ", "bold"), headline)
     Console(stderr=True).print(line, soft_wrap=True)

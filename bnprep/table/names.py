@@ -15,8 +15,10 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def as_list(value: Names | None) -> list[str]:
-    return [str(value)] if isinstance(value, str | int) else [str(item) for item in (() if value is None else value)]
+def as_list(value: object) -> list[str]:
+    if value is None:
+        return []
+    return [str(item) for item in value] if isinstance(value, Iterable) and not isinstance(value, str) else [str(value)]
 
 
 def split(text: str, separator: str = ",") -> list[str]:
@@ -39,12 +41,12 @@ def lookup(name: str, names: Collection[str]) -> list[str]:
 
 
 def find(name: str, names: Collection[str], where: str, noun: str = "column") -> str:
-    found = lookup(_unquoted(name.strip()), names)
-    if len(found) > 1:
-        raise UsageError(f"{where}: {shown(name)} could be {listed(found)}; match its case exactly.")
-    if not found:
+    matches = lookup(_unquoted(name.strip()), names)
+    if len(matches) > 1:
+        raise UsageError(f"{where}: {shown(name)} could be {listed(matches)}; match its case exactly.")
+    if not matches:
         raise UsageError(f"{where}: there is no {noun} {shown(clean(name))}. {suggestion(name, names, noun)}")
-    return found[0]
+    return matches[0]
 
 
 def select(patterns: Names | None, names: Collection[str], where: str) -> list[str]:
@@ -79,11 +81,11 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 
 def _glob(pattern: str, names: Collection[str], where: str) -> list[str]:
-    found = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
-    found = found or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
-    if not found:
+    matches = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
+    matches = matches or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
+    if not matches:
         raise UsageError(f"{where}: no column matches {shown(pattern)}. {suggestion(pattern, names)}")
-    return found
+    return matches
 
 
 def _unquoted(name: str) -> str:

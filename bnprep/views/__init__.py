@@ -1,1 +1,1 @@
-"""Pictures drawn from reports: `content` says what to show, and `terminal` and `page` draw it."""
+"""Blocks, the kinds of picture that a report can hold, and drawing them in a terminal or as a page."""

@@ -131,9 +131,28 @@ class Curves(Block):
 
 
 @dataclass(kw_only=True)
-class Strengths(Block):
+class StrengthPlot(Block):
     """Every pair seen, strongest first, and whether the reference network joins it."""
 
     strengths: Sequence[float]
     in_reference: Sequence[bool]
     threshold: float
+
+
+class Section(NamedTuple):
+    """All that is drawn for one report."""
+
+    file: str
+    command: str
+    source: str  # the data's file, if it came from one
+    shapes: str
+    headline: str
+    attention: list[str]
+    blocks: list[Block]
+
+
+class Replayed(NamedTuple):
+    """What a transform says about being replayed on new data."""
+
+    outcomes: list[str]
+    attention: Sequence[str] = ()

@@ -7,10 +7,8 @@ from rich.console import Console, Group, RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from bnprep.reports import damage_named
 from bnprep.views import glyphs
-from bnprep.views.blocks import Band, Bar, Cell, Figure, Histogram, Histograms, Table
-from bnprep.views.sections import Section
+from bnprep.views.blocks import Band, Bar, Cell, Figure, Histogram, Histograms, Section, Table
 from bnprep.views.text import printable
 
 _CARD_WIDTH, _CARD_GAP = 36, 4
@@ -22,8 +20,7 @@ def draw(sections: Sequence[Section]) -> bytes:
     screen = _Screen(console)
     with console.capture() as captured:
         for section in sections:
-            with damage_named(section.label):
-                console.print(Group(*screen.section(section)))
+            console.print(Group(*screen.section(section)))
     return "".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines()).encode(console.encoding)
 
 

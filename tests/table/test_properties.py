@@ -7,9 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from bnprep.commands.filter_values.options import Options
+from bnprep.commands.filter_values.step import FilterValues
 from bnprep.errors import BnprepError
 from bnprep.runtime import Runtime
-from bnprep.steps import filter_values
 from bnprep.table.cells import OBSERVED
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
@@ -98,5 +99,5 @@ def test_any_rule_runs_or_gives_a_message(text):
     with contextlib.suppress(BnprepError):
         for rule in (f"x: if {text}", text):
             with contextlib.suppress(BnprepError):
-                result = filter_values.run(table, filter_values.Options(rules=[("missing", rule)]), Runtime())
+                result = FilterValues(Runtime()).run(table, Options(missing=rule))
                 assert result.details()["columns"]["w"]["filtered"] == 1

@@ -1,14 +1,18 @@
 """A mixture: a reference network and weighted replicates over the same variables, and its JSON form."""
 
 import json
-from typing import Any, NamedTuple
+import math
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
+from msgspec import Meta
 
+from bnprep.documents import Count, Share, checked, expect, typed
 from bnprep.errors import DataError
 from bnprep.network.model.parameters import Fitted
 
 FORMAT, VERSION = "bnprep-mixture", 1
+_MOST_PARENTS = 50  # a table has an axis for each, and NumPy allows only so many
 
 
 class Mixture(NamedTuple):
@@ -35,32 +39,60 @@ class Mixture(NamedTuple):
         return json.dumps(document, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
+class _StoredVariable(TypedDict):
+    name: str
+    states: Annotated[list[str], Meta(min_length=1)]
+
+
+class _StoredNetwork(TypedDict):
+    parents: list[list[Count]]
+    tables: list[list[Share]]
+
+
+class _StoredReplicate(_StoredNetwork):
+    weight: Annotated[float, Meta(ge=0, le=1e100)]
+
+
+class _StoredMixture(TypedDict):
+    version: Literal[1]
+    variables: Annotated[list[_StoredVariable], Meta(min_length=1)]
+    reference: _StoredNetwork
+    replicates: list[_StoredReplicate]
+
+
 def from_document(document: Any, label: str) -> Mixture:
-    """Damage surfaces as the ordinary exception that it causes."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise DataError(f"{label} is not a mixture; make one with bnprep bootstrap --mixture FILE.")
-    if document["version"] > VERSION:
+    if isinstance(document.get("version"), int) and document["version"] > VERSION:
         raise DataError(f"{label} has format version {document['version']}, from a newer bnprep; upgrade to read it.")
-    names = [str(variable["name"]) for variable in document["variables"]]
-    states = [[str(state) for state in variable["states"]] for variable in document["variables"]]
-    weights = [float(replicate["weight"]) for replicate in document["replicates"]]
-    if weights and not (min(weights) >= 0 and 0 < sum(weights) < np.inf):
-        raise ValueError("its weights are negative or all zero")
-    reference, *replicates = (_network(one, states) for one in (document["reference"], *document["replicates"]))
+    return checked(label, _mixture, document)
+
+
+def _mixture(document: Any) -> Mixture:
+    stored = typed(document, _StoredMixture)
+    names = [variable["name"] for variable in stored["variables"]]
+    states = [variable["states"] for variable in stored["variables"]]
+    expect(all(len(set(own)) == len(own) for own in (names, *states)), "a name or a state is repeated")
+    weights = [replicate["weight"] for replicate in stored["replicates"]]
+    expect(not weights or any(weights), "its weights are all zero")
+    sizes = [len(own) for own in states]
+    reference, *replicates = (_network(one, sizes) for one in (stored["reference"], *stored["replicates"]))
     return Mixture(names, states, reference, replicates, weights)
 
 
-def _network(stored: dict[str, Any], states: list[list[str]]) -> Fitted:
+def _network(stored: _StoredNetwork, sizes: list[int]) -> Fitted:
     parents, tables = stored["parents"], []
-    for own, given, numbers in zip(states, parents, stored["tables"], strict=True):
-        tables.append(np.array(numbers, float).reshape([*(len(states[parent]) for parent in given), len(own)]))
-    sums = np.concatenate([table.sum(-1).ravel() for table in tables])
-    if not (np.abs(sums - 1) < 1e-6).all() or np.concatenate([table.ravel() for table in tables]).min() < 0:
-        raise ValueError("a table does not hold probabilities that sum to 1")
+    expect(len(parents) == len(stored["tables"]) == len(sizes), "a network lacks parents or a table for some variable")
     placed: set[int] = set()
     while len(placed) < len(parents):
         ready = {node for node, given in enumerate(parents) if placed.issuperset(given)} - placed
-        if not ready:
-            raise ValueError("a network has a cycle")
+        expect(ready, "a network has a cycle, or a parent that is no variable")
         placed |= ready
+    for size, given, numbers in zip(sizes, parents, stored["tables"]):
+        shape = [*(sizes[parent] for parent in given), size]
+        fits = len(set(given)) == len(given) <= _MOST_PARENTS and math.prod(shape) == len(numbers)
+        expect(fits, "a table does not fit its variable's parents")
+        tables.append(np.array(numbers).reshape(shape))
+    sums = np.concatenate([table.sum(-1).ravel() for table in tables])
+    expect((np.abs(sums - 1) < 1e-6).all(), "a table does not hold probabilities that sum to 1")
     return Fitted(parents, tables)

@@ -4,25 +4,34 @@ import codecs
 from dataclasses import dataclass
 
 from bnprep.errors import UsageError, require, shown
+from bnprep.options import Declared, text, whole
 from bnprep.table.names import Names
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
-@dataclass
-class ReadOptions:
+@dataclass(kw_only=True)
+class ReadOptions(Declared):
     """None means "work it out"."""
 
-    na: Names | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8"
-    skip_rows: int | None = None
-    header_rows: int | None = None
-    categorical: Names | None = None  # their commas are no decimal marks
+    na: Names | None = text(
+        "Missing markers, in place of NA and the like.", "TOKENS", repeatable=True, section="Reading"
+    )
+    delimiter: str | None = text(
+        "The field separator, or 'tab'.", "CHAR", unset="detected", section="Reading", shell_only=True
+    )
+    decimal: str | None = text(
+        "The decimal mark, '.' or ','.", "MARK", unset="detected", section="Reading", shell_only=True
+    )
+    encoding: str = text("Such as cp1252 or utf-16.", "NAME", "utf-8", section="Reading", shell_only=True)
+    skip_rows: int | None = whole("Lines above the header.", unset="detected", section="Reading", shell_only=True)
+    header_rows: int | None = whole(
+        "Rows in the header, whose first has the names; 0 for none.", most=50, section="Reading", shell_only=True
+    )
+    categorical: Names | None = None  # the command's own option: commas in these columns are no decimal marks
     likely_decimal: str | None = None  # settles a `1,234` that nothing else does
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.delimiter is not None:
             self.delimiter = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             usable = len(self.delimiter.encode(errors="replace")) == 1 and self.delimiter not in '"\r\n\0?'

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bnprep.reports import damage_named
 from bnprep.version import __version__
+from bnprep.views.blocks import Section
 from bnprep.views.page import layout, plots
-from bnprep.views.sections import Section
 from bnprep.views.text import printable
 
 
@@ -24,10 +23,10 @@ def page_text(sections: Sequence[Section]) -> str:
     )
     templates.filters["kind"] = lambda value: type(value).__name__
     templates.globals |= {"plots": plots, "lay_out": layout.lay_out}
-    bodies = []
-    for number, section in enumerate(sections, 1):
-        with damage_named(section.label):
-            bodies.append(Markup(templates.get_template("section.html").render(section=section, number=number)))
+    bodies = [
+        Markup(templates.get_template("section.html").render(section=section, number=number))
+        for number, section in enumerate(sections, 1)
+    ]
     return templates.get_template("page.html").render(
         sections=sections,
         bodies=bodies,

@@ -1,6 +1,6 @@
 """The page's plots. They hold only numbers and fixed words: names stay in the HTML, as text."""
 
-from bnprep.views.blocks import Curve, Histogram, Strengths, label_start
+from bnprep.views.blocks import Curve, Histogram, StrengthPlot, label_start
 from bnprep.views.page.canvas import image_address, new_axes
 
 _MAIN, _PALE, _ALERT, _INK = "#2f6db0", "#9dbde0", "#d9730d", "#1f2937"
@@ -24,7 +24,7 @@ def histogram(histogram: Histogram) -> str:
     return image_address(axes)
 
 
-def strengths(block: Strengths) -> str:
+def strengths(block: StrengthPlot) -> str:
     axes = new_axes(6.1, 3.1, 0.6, 0.5)
     # A wide table has a hundred thousand pairs, so those that would overlap are drawn once.
     spacing, size = 1 + len(block.strengths) // 1000, 5 if len(block.strengths) < 150 else 3.5

@@ -1,0 +1,206 @@
+# Made from the commands' options by `make docs`, for editors and type checkers.
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, TypeAlias
+
+from bnprep.api.frames import Frame
+from bnprep.api.functions import Outcome as Outcome
+from bnprep.errors import BnprepError as BnprepError
+from bnprep.errors import BnprepWarning as BnprepWarning
+from bnprep.errors import DataError as DataError
+from bnprep.errors import UsageError as UsageError
+
+__version__: str
+ArcSource: TypeAlias = str | PathLike[str] | Frame
+
+def filter_values(
+    data: Frame,
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    missing: str | Sequence[str] | None = None,
+    filtered: str | Sequence[str] | None = None,
+    rules: str | PathLike[str] | list[str | PathLike[str]] | None = None,
+    suggest: bool = False,
+    indicators: bool = False,
+    on_missing: Literal["keep", "drop", "state"] = "keep",
+    mean_prior: str | float | Sequence[float] | None = None,
+    precision_prior: str | float | Sequence[float] | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Mark cells as missing or filtered, by rule.
+
+    `missing`, `filtered` and `rules` (a TOML file) run in the order of the keywords.
+    With `suggest=True` the table comes back as it was, and `report["rules_file"]` holds the rules as TOML.
+
+    >>> marked, report = filter_values(guests, missing="age: 999", filtered='pool_*: if has_pool == "no"')
+    """
+
+def dedup(
+    data: Frame,
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    threshold: float = 0.9,
+    method: Literal["pearson", "spearman", "nmi"] = "pearson",
+    keep: str | Sequence[str] | None = None,
+    prefer: Literal["first", "complete", "fewest"] = "first",
+    min_overlap: int | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Drop columns that repeat another.
+
+    >>> kept, report = dedup(bodies, threshold=0.95, keep=["weight"])
+    """
+
+def discretize(
+    data: Frame,
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    method: str | int | Sequence[str | int] | Mapping[str, Any] = "quantile",
+    bins: str | int | Sequence[str | int] | Mapping[str, Any] | None = None,
+    cuts: str | int | Sequence[str | int] | Mapping[str, Any] | None = None,
+    initial_bins: int | None = None,
+    initial_method: Literal["quantile", "interval"] = "quantile",
+    target: str | None = None,
+    labels: Literal["interval", "index", "safe"] = "interval",
+    min_share: float = 0.01,
+    log: str | Sequence[str] | bool | None = None,
+    isolate_zero: str | Sequence[str] | bool | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Turn measurements into ordered bins.
+
+    Bins are ordered categoricals. `method`, `bins` and `cuts` also take a dict by column.
+
+    >>> binned, report = discretize(bodies, method="hartemink", bins=3, cuts={"age": [30, 50]})
+    """
+
+def bootstrap(
+    data: Frame,
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    search: Literal["order", "hc", "tabu"] = "order",
+    score: Literal["bic", "bde", "mdl"] = "bic",
+    coefficient: float = 1.0,
+    restarts: int = 30,
+    max_parents: int | None = None,
+    forbid: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    roots: str | Sequence[str] | None = None,
+    tier: str | Sequence[str | Sequence[str]] | None = None,
+    blacklist: ArcSource | None = None,
+    whitelist: ArcSource | None = None,
+    weights: str | None = None,
+    replicates: int = 200,
+    sigma: float = 0.5,
+    network: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    resampling: Literal["classic", "bayesian", "perturb"] = "classic",
+    threshold: float | None = None,
+    emit: Literal["arcs", "resamples"] = "arcs",
+    mixture: str | PathLike[str] | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Measure how strongly the data support each arc.
+
+    The table has from, to, strength and direction.
+
+    >>> arcs, report = bootstrap(binned, replicates=200, roots=["age"], mixture="bag.json")
+    """
+
+def priors(
+    data: Frame,
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    search: Literal["order", "hc", "tabu"] = "order",
+    score: Literal["bic", "bde", "mdl"] = "bic",
+    coefficient: float = 1.0,
+    restarts: int = 30,
+    max_parents: int | None = None,
+    forbid: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    roots: str | Sequence[str] | None = None,
+    tier: str | Sequence[str | Sequence[str]] | None = None,
+    blacklist: ArcSource | None = None,
+    whitelist: ArcSource | None = None,
+    weights: str | None = None,
+    replicates: int = 100,
+    sigma: float = 0.5,
+    network: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    coefficients: str | float | Sequence[float] = "0.2:1.0",
+    use: ArcSource | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Learn priors for arcs, and a network that uses them.
+
+    The table has from, to and prob.
+
+    >>> beta, report = priors(binned, roots=["age", "sex"], network="bodies.bif")
+    """
+
+def apply(
+    data: Frame,
+    reports: str | PathLike[str] | Mapping[str, Any] | Sequence[str | PathLike[str] | Mapping[str, Any]],
+    *,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    strict: bool = False,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Put new data through fitted steps.
+
+    `reports` are the steps' reports, or their paths, in the order fitted.
+
+    >>> new_binned, report = apply(new_guests, [marking_report, binning_report], strict=True)
+    """
+
+def query(
+    mixtures: str | PathLike[str] | Sequence[str | PathLike[str]],
+    target: str | Sequence[str],
+    *,
+    given: str | Sequence[str] | Mapping[str, Any] | None = None,
+    weights: str | float | Sequence[float] | None = None,
+    quantiles: str | float | Sequence[float] = "0.025,0.975",
+    quiet: bool = False,
+) -> Outcome:
+    """Give a variable's posterior, with a band from the replicates.
+
+    `mixtures` are the files that `bootstrap` saved.
+
+    >>> posterior, report = query("bag.json", target="returns", given={"age": 42})
+    """

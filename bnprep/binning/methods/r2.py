@@ -1,0 +1,187 @@
+"""The cuts that maximise R squared (one-dimensional k-means), exactly, with a minimum size for bins.
+
+Dynamic programming over a million candidate places is slow in NumPy. So a bound over blocks of places
+first rules out those that cannot be in the optimum, and the programme runs on the rest.
+"""
+
+import numpy as np
+
+from bnprep.binning import marginal
+from bnprep.binning.task import Cutter, Task
+from bnprep.binning.valleys import valley_cuts
+from bnprep.errors import DataError, shown
+from bnprep.table.column import Column
+
+_BLOCKS = 256
+AUTO_MOST, AUTO_SMOOTH = 10, 3
+
+
+def cutter(task: Task) -> Cutter:
+    def cut(column: Column, ordered: np.ndarray) -> np.ndarray:
+        plan = task.plans[column]
+        if plan.log and (ordered[0] < 0 or ordered[0] == 0 and not plan.isolate_zero):
+            raise DataError(
+                f"{shown(column.name)} holds {ordered[0]:g}, which has no logarithm; leave it out of --log"
+                f"{', or add --isolate-zero' if ordered[0] == 0 else ''}."
+            )
+        return r2_cuts(ordered, plan.bins, task.options.min_share, plan.log, plan.isolate_zero)
+
+    return cut
+
+
+def r2_cuts(
+    ordered: np.ndarray,
+    bins: int | None,
+    min_share: float = 0.01,
+    log: bool = False,
+    isolate_zero: bool = False,
+) -> np.ndarray:
+    """`bins` of None counts the clusters. Fewer are made when ties and the minimum size leave no choice."""
+    least = max(1, int(np.ceil(min_share * len(ordered) - 1e-9)))
+    first, last = int(np.searchsorted(ordered, 0)), int(np.searchsorted(ordered, 0, side="right"))
+    parts = [ordered[:first], ordered[last:]] if isolate_zero and last > first else [ordered]
+    parts = [part for part in parts if len(part)]
+    scaled = marginal.standardized(np.log(np.concatenate(parts)) if log else np.concatenate(parts))
+    sides = [values for values in np.split(scaled, [len(parts[0])]) if len(values)]
+    problems = [_Problem(values, least) for values in sides]
+    own_bin = sum(map(len, parts)) < len(ordered)
+    if bins is None:
+        valleys = [len(valley_cuts(values, least, AUTO_MOST)) for values in sides]
+        counts = [count + 1 if count else AUTO_SMOOTH for count in valleys]
+    else:
+        counts = _share_bins(problems, max(bins - own_bin, len(problems)))
+    starts = [problem.solve(count)[0] for problem, count in zip(problems, counts)]
+    if own_bin:
+        starts = [rows + (last if part[0] > 0 else 0) for rows, part in zip(starts, parts)]
+        starts.append(np.array([edge for edge in (first, last) if 0 < edge < len(ordered)], int))
+    places = np.sort(np.concatenate(starts))
+    if not len(places):
+        # Only a bin under the minimum size can keep the column from becoming constant.
+        return r2_cuts(ordered, 2, 0, log) if least > 1 else np.zeros(0)
+    below, above = ordered[places - 1], ordered[places]
+    cuts = marginal.between(below, above)
+    return np.where((below == 0) | (above == 0), below, cuts) if own_bin else cuts
+
+
+def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
+    if len(problems) == 1:
+        return [bins]
+    best = min(range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1])
+    return [best, bins - best]
+
+
+class _Problem:
+    """A place is an index into the distinct values: a cut there starts a bin with that value."""
+
+    def __init__(self, values: np.ndarray, least: int) -> None:
+        self.least = min(least, len(values))
+        edges = np.append(marginal.value_starts(values), len(values))
+        self.rows = edges.astype(float)
+        self.sums, self.squares = (_cumulative(terms, edges) for terms in (values, values * values))
+        self.end = len(edges) - 1
+
+    def solve(self, bins: int) -> tuple[np.ndarray, float]:
+        """The rows at which the second and later bins start, and the sum of squared errors."""
+        candidates = self._feasible(bins)
+        while (before := sum(map(len, candidates))) > 8 * _BLOCKS * len(candidates):
+            candidates = self._narrowed(candidates)
+            if sum(map(len, candidates)) > 0.7 * before:
+                break
+        places, error = self._best(candidates)
+        return self.rows[places].astype(int), error
+
+    def _feasible(self, bins: int) -> list[np.ndarray]:
+        earliest = [0]
+        while len(earliest) < bins:
+            place = int(np.searchsorted(self.rows, self.rows[earliest[-1]] + self.least))
+            if place > self.end or self.rows[place] > self.rows[-1] - self.least:
+                break
+            earliest.append(place)
+        latest = [self.end]
+        while len(latest) < len(earliest):
+            latest.append(int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1)
+        return [np.arange(first, last + 1) for first, last in zip(earliest[1:], latest[:0:-1])]
+
+    def _error(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        rows, sums = self.rows[ends] - self.rows[starts], self.sums[ends] - self.sums[starts]
+        return np.where(rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0)
+
+    def _narrowed(self, candidates: list[np.ndarray]) -> list[np.ndarray]:
+        """Drop the blocks of places whose best case, ignoring the rows inside blocks, is beaten already."""
+        edges = [self._block_edges(places) for places in candidates]
+        firsts = [
+            np.array([0]),
+            *(places[blocks[:-1]] for places, blocks in zip(candidates, edges)),
+            np.array([self.end]),
+        ]
+        lasts = [
+            np.array([0]),
+            *(places[blocks[1:] - 1] for places, blocks in zip(candidates, edges)),
+            np.array([self.end]),
+        ]
+        bounds, reached = [], np.zeros(1)
+        for cut in range(len(candidates) + 1):
+            first, last = firsts[cut][:, None], lasts[cut][:, None]
+            next_first, next_last = firsts[cut + 1], lasts[cut + 1]
+            possible = self.rows[next_last] - self.rows[first] >= self.least
+            bounds.append(np.where(possible, self._error(last, next_first), np.inf))
+            fits = self.rows[next_first] - self.rows[first] >= self.least
+            reached = np.where(fits, reached[:, None] + self._error(first, next_first), np.inf).min(0)
+        ahead, behind = [np.zeros(1)], [np.zeros(1)]
+        for forward, backward in zip(bounds[:-1], bounds[:0:-1]):
+            ahead.append((ahead[-1][:, None] + forward).min(0))
+            behind.append((backward + behind[-1]).min(1))
+        to_beat = reached[0] + 1e-10 * self.squares[-1]
+        return [
+            places[np.repeat(before + after <= to_beat, np.diff(blocks))]
+            for places, blocks, before, after in zip(candidates, edges, ahead[1:], behind[:0:-1])
+        ]
+
+    def _block_edges(self, places: np.ndarray) -> np.ndarray:
+        """Blocks even in number of places, and finer where squares pile up, as in a long tail."""
+        by_count = np.linspace(0, len(places), _BLOCKS + 1).astype(int)
+        squares = np.linspace(self.squares[places[0]], self.squares[places[-1]], _BLOCKS // 2)
+        by_squares = np.searchsorted(places, np.searchsorted(self.squares, squares))
+        edges = np.sort(np.concatenate([by_count, by_squares]))
+        return edges[marginal.value_starts(edges)]
+
+    def _best(self, candidates: list[np.ndarray]) -> tuple[np.ndarray, float]:
+        starts, errors, trail = np.array([0]), np.zeros(1), []
+        for ends in [*candidates, np.array([self.end])]:
+            ends = ends[self.rows[ends] - self.rows[starts[0]] >= self.least]
+            choice = self._best_starts(starts, errors, ends)
+            trail.append((starts, choice))
+            starts, errors = ends, errors[choice] + self._error(starts[choice], ends)
+        places, chosen = [], 0
+        for starts, choice in trail[:0:-1]:
+            chosen = choice[chosen]
+            places.append(starts[chosen])
+        return np.array(places[::-1], int), float(errors[0])
+
+    def _best_starts(self, starts: np.ndarray, errors: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """For each end, its best start. That never moves left as the end moves right, so the
+        middle end is solved first, and bounds the search for the ends on either side of it.
+        """
+        start_rows, start_sums, base = self.rows[starts], self.sums[starts], errors - self.squares[starts]
+        last_allowed = np.searchsorted(start_rows, self.rows[ends] - self.least, side="right") - 1
+        choice = np.zeros(len(ends), np.intp)
+        step = 1 << (len(ends).bit_length() - 1)
+        while step:
+            solving = np.arange(step - 1, len(ends), 2 * step)
+            low = np.where(solving >= step, choice[solving - step], 0)
+            high = np.where(solving + step < len(ends), choice.take(solving + step, mode="clip"), len(starts) - 1)
+            sizes = np.minimum(high, last_allowed[solving]) - low + 1
+            offsets = np.cumsum(sizes) - sizes
+            tried = np.arange(sizes.sum()) + np.repeat(low - offsets, sizes)
+            sums = np.repeat(self.sums[ends[solving]], sizes) - start_sums[tried]
+            totals = base[tried] - sums * sums / (np.repeat(self.rows[ends[solving]], sizes) - start_rows[tried])
+            hits = np.flatnonzero(totals == np.repeat(np.minimum.reduceat(totals, offsets), sizes))
+            choice[solving] = tried[hits[np.searchsorted(hits, offsets)]]
+            step //= 2
+        return choice
+
+
+def _cumulative(terms: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    sums = np.zeros(len(terms) + 1)
+    np.cumsum(terms, out=sums[1:])
+    return sums if len(edges) == len(sums) else sums[edges]

@@ -1,0 +1,69 @@
+"""What a binning method is given, and what it gives back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bnprep.binning import marginal
+from bnprep.binning.methods import DEFAULT_BINS, METHODS
+from bnprep.binning.options import BinningOptions
+from bnprep.runtime import Runtime
+from bnprep.table.cells import OBSERVED
+from bnprep.table.column import Column
+from bnprep.table.table import Table
+
+MANUAL = "manual"  # stands for the method where the user gave the cuts
+
+# From a column, and its finite values in order, to its rising cuts. It may be called from several threads.
+Cutter = Callable[[Column, np.ndarray], np.ndarray]
+
+
+class Plan(NamedTuple):
+    """What the options ask for one column."""
+
+    method: str
+    bins: int | None  # None: let the method choose
+    cuts: np.ndarray | None
+    log: bool
+    isolate_zero: bool
+
+    @property
+    def fixed_bins(self) -> int:
+        return self.bins or DEFAULT_BINS
+
+    @property
+    def joint(self) -> bool:
+        return self.method != MANUAL and METHODS[self.method].joint
+
+    @property
+    def supervised(self) -> bool:
+        return self.method != MANUAL and METHODS[self.method].supervised
+
+
+class Task(NamedTuple):
+    table: Table
+    plans: dict[Column, Plan]  # the columns that this method is to cut
+    context: dict[Column, np.ndarray | None]  # for a joint method: every column that counts, with any cuts it has
+    target: Column | None
+    options: BinningOptions
+    runtime: Runtime
+
+
+class Sorted(NamedTuple):
+    observed: np.ndarray
+    finite: np.ndarray
+
+
+def sorted_values(column: Column) -> Sorted:
+    numbers = column.all_numbers()
+    numbers.sort()
+    observed = numbers[: column.state_counts[OBSERVED]]
+    return Sorted(observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)])
+
+
+def binned_codes(column: Column, cuts: np.ndarray | None, batch: int) -> np.ndarray:
+    """A batch's bins, or its categories if there are no cuts, with gaps as negative codes."""
+    if cuts is None:
+        return column.codes(batch)
+    return column.with_gap_codes(marginal.assign(column.numbers(batch), cuts), batch)

@@ -1,0 +1,1 @@
+"""apply: put new data through fitted steps."""

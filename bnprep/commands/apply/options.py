@@ -1,0 +1,53 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bnprep.commands.options import TransformOptions
+from bnprep.errors import require
+from bnprep.options import Option, Path, file_read, switch
+
+ReportSource = Path | Mapping[str, Any]
+
+
+@dataclass(kw_only=True)
+class Options(TransformOptions):
+    """Put new data through fitted steps.
+
+    \b
+    Examples:
+      bnprep apply new_guests.csv -r 1.json -r 2.json -r 3.json -o new_clean.parquet
+      bnprep apply new_guests.csv -r 1.json -r 2.json -r 3.json --strict > /dev/null
+
+    Replays the reports of filter-values, dedup and discretize, matching columns by name.
+    """
+
+    PYTHON_HELP = """`reports` are the steps' reports, or their paths, in the order fitted.
+
+    >>> new_binned, report = apply(new_guests, [marking_report, binning_report], strict=True)
+    """
+
+    replay: ReportSource | Sequence[ReportSource] = file_read(
+        "Repeat, in the order fitted.", "REPORT", (), short="-r", repeatable=True, required=True, python_name="reports"
+    )
+    strict: bool = switch("Fail on values out of the fitted range, or unseen.")
+
+    def check(self) -> None:
+        from bnprep.commands.apply.fitted import load_fitted
+
+        require(self.replay, "name at least one report to replay with -r.")
+        assert isinstance(self.replay, list)
+        self.fitted = [load_fitted(source) for source in self.replay]
+
+    def reported(self, option: Option) -> Any:
+        return [one.command.name for one in self.fitted] if option.name == "replay" else super().reported(option)
+
+    def implied(self) -> dict[str, Any]:
+        """How the fitted pipe read missing cells at its start, and wrote them at its end."""
+        first, last = self.fitted[0].report, self.fitted[-1].report
+        return {
+            "na": first["options"]["na"],
+            "decimal": first["options"]["decimal"],
+            "header_rows": 0 if first["options"]["header_rows"] == 0 else None,
+            "likely_decimal": first["input"].get("decimal"),
+            "na_out": last["options"]["na_out"],
+        }

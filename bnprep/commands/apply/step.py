@@ -1,0 +1,93 @@
+from typing import Any
+
+from bnprep.commands.apply.options import Options
+from bnprep.commands.apply.report import Drift, Findings
+from bnprep.commands.envelope import FittedSource
+from bnprep.commands.step import Applied, Result, Step, Strays, Transform, prepare
+from bnprep.errors import DataError, counted, listed, shown
+from bnprep.table import cells, names
+from bnprep.table.cells import markers_of
+from bnprep.table.roles import Role
+from bnprep.table.table import Table
+
+_LISTED_VALUES, _LISTED_PROBLEMS = 100, 12
+
+
+class Apply(Step[Options]):
+    def run(self, table: Table, options: Options) -> Result:
+        table, selected = prepare(table, options)
+        table = table.with_columns(selected)
+        declared = {column.name for column in selected if column.declared}
+        steps: list[dict[str, Any]] = []
+        strays: dict[str, Strays] = {}
+        for command, report, _ in options.fitted:
+            if steps:
+                table = table.with_columns(c.reread(markers_of(report["options"]["na"])) for c in table.columns)
+            transform = command.step(self.runtime)
+            assert isinstance(transform, Transform)
+            applied = transform.apply(report, _as_fitted(table, report["input"], declared))
+            table = applied.table
+            steps.append({"command": command.name, **applied.summary})
+            for name, new in (applied.strays() | _unseen_categories(applied, report["input"])).items():
+                # Later steps see the same unseen cells again, so those are replaced rather than added.
+                old = strays.get(name, Strays())
+                strays[name] = Strays(old.below + new.below, old.above + new.above, new.unseen or old.unseen)
+        strays = {name: own for name, own in strays.items() if name in table.by_name}
+        self._complain(strays, options.strict)
+        columns = {name: _drift(own) for name, own in strays.items()}
+        findings: Findings = {
+            "steps": steps,
+            "columns": columns,
+            "out_of_range": sum(entry["out_of_range"] for entry in columns.values()),
+            "unseen": sum(entry["unseen"] for entry in columns.values()),
+        }
+        return Result(table, findings)
+
+    def _complain(self, strays: dict[str, Strays], strict: bool) -> None:
+        outcomes = {}
+        for name, own in strays.items():
+            if outside := own.below + own.above:
+                outcomes[f"{shown(name)} has {counted(outside, 'value')} outside the fitted range"] = (
+                    "put in the outer bins"
+                )
+            if own.unseen:
+                outcomes[f"{shown(name)} has the unseen {listed(own.unseen)}"] = "kept as it is"
+        if outcomes and strict:
+            raise DataError(f"--strict: {'; '.join(list(outcomes)[:_LISTED_PROBLEMS])}. Refit, or correct the data.")
+        for problem, outcome in outcomes.items():
+            self.runtime.warn(f"{problem}, {outcome}.")
+
+
+STEP = Apply
+
+
+def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:
+    """Give the columns the spelling and the roles that they had: a few new rows could suggest others."""
+    changed = {}
+    for name, role in fitted["roles"].items():
+        matches = names.lookup(name, table.by_name)
+        if len(matches) == 1 and (matches[0] == name or matches[0] not in fitted["roles"]):
+            column = table[matches[0]]
+            # An identifier may hold numbers or text, so it is left to be judged again.
+            fitted_role = None if role == Role.IDENTIFIER else Role(role)
+            changed[column] = column.renamed(name, column.declared if column.name in declared else fitted_role)
+    return table.with_columns(changed.get(column, column) for column in table.columns)
+
+
+def _unseen_categories(applied: Applied, fitted: FittedSource) -> dict[str, Strays]:
+    table, strays = applied.table, {}
+    for name, levels in fitted["levels"].items():
+        if name in table.by_name and table[name].state_counts[cells.OBSERVED]:
+            added = [applied.added_levels[name]] if name in applied.added_levels else []
+            strays[name] = Strays(unseen=table[name].unseen([*levels, *added]))
+    return strays
+
+
+def _drift(strays: Strays) -> Drift:
+    return {
+        "below": strays.below,
+        "above": strays.above,
+        "out_of_range": strays.below + strays.above,
+        "unseen": sum(strays.unseen.values()),
+        "unseen_values": list(strays.unseen)[:_LISTED_VALUES],
+    }

@@ -1,0 +1,1 @@
+"""bootstrap: how strongly the data support each arc."""

@@ -1,0 +1,105 @@
+import numpy as np
+
+from bnprep.commands.bootstrap.options import Options
+from bnprep.commands.bootstrap.report import Distance, Findings
+from bnprep.commands.bootstrap.resamples import Resamples
+from bnprep.commands.learning import bag, network_files
+from bnprep.commands.learning.arc_lists import arc_table
+from bnprep.commands.learning.bag import Job, Member
+from bnprep.commands.learning.describe import describe_arcs, describe_network
+from bnprep.commands.learning.task import prepare_task
+from bnprep.commands.learning.variables import row_weights
+from bnprep.commands.step import Result, Step, prepare, require_rows
+from bnprep.network import averaging, graph
+from bnprep.network.search.loading import start_learner
+from bnprep.runtime import Runtime
+from bnprep.table import names
+from bnprep.table.table import Table
+
+
+class Bootstrap(Step[Options]):
+    SHOWS_PROGRESS = True
+
+    def run(self, table: Table, options: Options) -> Result:
+        runtime = self.runtime
+        jobs = [Job(runtime.seed, options.coefficient, options.restarts)] + [
+            Job(
+                runtime.seed, options.coefficient, options.replicate_restarts, number, options.resampling, options.sigma
+            )
+            for number in range(options.replicates)
+        ]
+        if options.emit == "resamples":
+            return _resamples(table, jobs[1:], options, runtime)
+        task = prepare_task(table, options, runtime, "--mixture" if options.mixture else "")
+        with bag.workers(options.scheduler, runtime) as learn:
+            learner = start_learner(task.data, task.constraints, options.search, options.score, runtime)
+            reference, *replicates = learn(learner, jobs)
+
+        strengths = averaging.average(member.equivalence_class for member in replicates or [reference])
+        strength, threshold = strengths.strength, options.threshold
+        if threshold is None:
+            threshold = averaging.significance_threshold(strength)
+        if replicates:
+            consensus, skipped = averaging.consensus(strengths, threshold, reference.dag, task.constraints)
+            measures = strengths._asdict() | {"standard_error": np.sqrt(strength * (1 - strength) / len(replicates))}
+        else:
+            consensus, skipped, measures = reference.dag, [], {}
+        node_names, in_reference = task.data.names, reference.dag | reference.dag.T
+        absent = [arc for arc in strengths.pairs() if strength[arc] > max(threshold, 0.5) and not in_reference[arc]]
+        skipped_arcs = describe_arcs(node_names, [arc for arc, _ in skipped], **measures)
+        findings: Findings = {
+            **task.describe(),
+            "replicates": len(replicates),
+            "threshold": threshold,
+            "reference": describe_network(learner, reference.dag, options.coefficient, **measures),
+            "network": {
+                **describe_network(learner, consensus, options.coefficient, **measures),
+                "skipped": [{**arc, "reason": reason} for arc, (_, reason) in zip(skipped_arcs, skipped)],
+            },
+            "absent_from_reference": describe_arcs(node_names, absent, **measures),
+            "distance": _distances(reference, replicates),
+        }
+        documents = {}
+        if options.network:
+            documents[options.network], findings["network_file"] = network_files.network_file(
+                options.network, task, consensus, strength
+            )
+        if options.mixture:
+            documents[options.mixture] = network_files.mixture_text(task, jobs, [reference, *replicates], runtime)
+        return Result(
+            arc_table(node_names, strengths.ranked(), **strengths._asdict()),
+            findings,
+            lambda: {"strengths": describe_arcs(node_names, strengths.pairs() if replicates else [], **measures)},
+            documents,
+        )
+
+
+STEP = Bootstrap
+
+
+def _distances(reference: Member, replicates: list[Member]) -> Distance | None:
+    """How far the replicates fall from the reference, in structural Hamming distance."""
+    if not replicates:
+        return None
+    edges = reference.equivalence_class
+    distances = np.array([graph.structural_hamming_distance(edges, one.equivalence_class) for one in replicates])
+    ordered = np.sort(distances)
+    low, median, high = np.interp([0.025, 0.5, 0.975], np.linspace(0, 1, len(ordered)), ordered).tolist()
+    return {
+        "mean": float(distances.mean()),
+        "sd": float(distances.std()),
+        "min": int(ordered[0]),
+        "median": median,
+        "max": int(ordered[-1]),
+        "interval": [low, high],
+        "counts": np.bincount(distances).tolist(),
+    }
+
+
+def _resamples(table: Table, jobs: list[Job], options: Options, runtime: Runtime) -> Result:
+    table, selected = prepare(table, options)
+    require_rows(table)
+    column = table[names.find(options.weights, table.by_name, "--weights")] if options.weights else None
+    weights = None if column is None else row_weights(column, runtime)
+    resamples = Resamples(table.with_columns(c for c in selected if c is not column), jobs, weights)
+    return Result(resamples.stacked(), {"replicates": len(jobs)}, parts=resamples.separate())

@@ -1,0 +1,1 @@
+"""dedup: drop columns that repeat another."""

@@ -1,0 +1,134 @@
+"""Finding the pairs of columns whose association passes a threshold."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations_with_replacement, islice
+
+import numpy as np
+
+from bnprep.runtime import Runtime
+from bnprep.stats import correlation
+from bnprep.stats.information import joint_counts, normalized_mutual_information, total_entropy
+from bnprep.table.cells import OBSERVED
+from bnprep.table.column import Column
+from bnprep.table.table import Table
+
+_BLOCK = 512  # columns in one matrix product
+
+
+def measure(method: str, first: Column, second: Column) -> tuple[float, int]:
+    """One pair's association and overlap, exactly, and the same however the table is batched."""
+    if method == "nmi":
+        counts = joint_counts(first.all_codes(), second.all_codes(), (_size(first), _size(second)))
+        return _nmi(counts), int(counts.sum())
+    exact = correlation.spearman if method == "spearman" else correlation.pearson
+    return exact(first.all_numbers(), second.all_numbers())
+
+
+def find_duplicates(
+    table: Table, columns: list[Column], method: str, threshold: float, min_overlap: int, runtime: Runtime
+) -> list[set[int]]:
+    """For each column, the places of the others that duplicate it."""
+    neighbours: list[set[int]] = [set() for _ in columns]
+
+    def settle(pair: tuple[int, int]) -> bool:
+        value, overlap = measure(method, columns[pair[0]], columns[pair[1]])
+        return abs(value) > threshold and overlap >= min_overlap
+
+    screen = _screen_categories if method == "nmi" else partial(_screen_numbers, ranked=method == "spearman")
+    for certain, doubtful in screen(table, columns, threshold, min_overlap, runtime):
+        settled = runtime.map(settle, doubtful, at_most=table.whole_column_threads)
+        for first, second in certain + [pair for pair, passes in zip(doubtful, settled) if passes]:
+            neighbours[first].add(second)
+            neighbours[second].add(first)
+    return neighbours
+
+
+Pairs = list[tuple[int, int]]
+
+
+def _screen_numbers(
+    table: Table, columns: list[Column], threshold: float, min_overlap: int, runtime: Runtime, ranked: bool
+) -> Iterator[tuple[Pairs, Pairs]]:
+    """For each two blocks of columns, the pairs surely over the threshold and those that may be."""
+    values = list(table.map_columns(partial(_batches, table, ranked), columns, runtime))
+    observed = np.array([column.state_counts[OBSERVED] for column in columns])
+    blocks = [range(start, min(start + _BLOCK, len(columns))) for start in range(0, len(columns), _BLOCK)]
+    pairs = list(combinations_with_replacement(blocks, 2))
+
+    def sums_of(task: tuple[range, range, int]) -> np.ndarray:
+        left, right, batch = task
+        step = correlation.BLOCK_ROWS
+        with np.errstate(all="ignore"):
+            lefts = np.array([values[place](batch) for place in left], np.float32)
+            rights = lefts if left == right else np.array([values[place](batch) for place in right], np.float32)
+            total = np.zeros((6, len(left), len(right)))
+            for start in range(0, lefts.shape[1], step):
+                part = lefts[:, start : start + step]
+                total += correlation.block_sums(part, part if left == right else rights[:, start : start + step])
+        return total
+
+    parts = runtime.map(sums_of, ((left, right, batch) for left, right in pairs for batch in table.batches))
+    for left, right in pairs:
+        sums = np.asarray(sum(islice(parts, len(table.batches))))
+        lost = (observed[left, None] - sums[0], observed[right] - sums[0]) if ranked else None
+        low, high = correlation.correlation_range(sums, lost)
+        eligible = (sums[0] >= min_overlap) & (np.array(left)[:, None] < np.array(right))
+        certain, possible = eligible & (low > threshold), eligible & (high > threshold)
+        yield tuple(  # type: ignore[misc]
+            [(left[row], right[place]) for row, place in np.argwhere(chosen).tolist()]
+            for chosen in (certain, possible & ~certain)
+        )
+
+
+def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.ndarray]:
+    """A column's values or ranks by batch, shifted and scaled so that sums of products stay accurate."""
+    if ranked:
+        whole = correlation.ranks(column.all_numbers()) - column.state_counts[OBSERVED] / 2
+        parts = [column.spool.put(part.copy()) for part in np.split(whole, np.cumsum(table.batch_rows)[:-1])]
+        return lambda batch: parts[batch]()
+    for batch in column.batches:
+        numbers = column.numbers(batch)
+        sample = numbers[np.isfinite(numbers)][:101]
+        if len(sample):
+            centre = np.sort(sample)[len(sample) // 2]
+            scale = np.abs(sample / 2 - centre / 2).max() or abs(centre) or 1
+            return partial(_shifted, column, centre, scale)
+    return partial(_shifted, column, 0, 1)
+
+
+def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndarray:
+    numbers = column.numbers(batch)
+    return np.where(np.isinf(numbers), np.nan, (numbers - centre) / scale)
+
+
+def _screen_categories(
+    table: Table, columns: list[Column], threshold: float, min_overlap: int, runtime: Runtime
+) -> Iterator[tuple[Pairs, Pairs]]:
+    stored = list(table.map_columns(lambda column: column.spool.put(column.all_codes()), columns, runtime))
+    complete = [column.state_counts[OBSERVED] == table.rows for column in columns]
+    entropies = [float(total_entropy(np.bincount(codes()[codes() >= 0]))) for codes in stored]
+
+    def partners(first: int) -> Pairs:
+        codes, pairs = stored[first](), []
+        for second in range(first + 1, len(columns)):
+            # The information shared cannot pass the smaller entropy.
+            smaller, both = min(entropies[first], entropies[second]), entropies[first] + entropies[second]
+            if complete[first] and complete[second] and 2 * smaller < (threshold - 1e-9) * both:
+                continue
+            counts = joint_counts(codes, stored[second](), (_size(columns[first]), _size(columns[second])))
+            if counts.sum() >= min_overlap and _nmi(counts) > threshold:
+                pairs.append((first, second))
+        return pairs
+
+    return ((pairs, []) for pairs in runtime.map(partners, range(len(columns)), table.whole_column_threads))
+
+
+def _nmi(counts: np.ndarray) -> float:
+    # With about one row for each category, any two columns look like recodings of each other.
+    repeats = counts.sum() >= 2 * max(np.count_nonzero(counts.sum(axis)) for axis in (0, 1))
+    return normalized_mutual_information(counts) if repeats else 0.0
+
+
+def _size(column: Column) -> int:
+    return len(column.levels or ())

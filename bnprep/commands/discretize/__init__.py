@@ -1,0 +1,1 @@
+"""discretize: turn measurements into ordered bins."""

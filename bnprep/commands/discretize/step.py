@@ -1,0 +1,104 @@
+from functools import partial
+
+import numpy as np
+
+from bnprep.binning.fitting import fit_bins
+from bnprep.binning.plans import make_plans
+from bnprep.binning.summary import OWN_STATES, Binning
+from bnprep.binning.task import MANUAL, Plan, binned_codes
+from bnprep.commands.discretize.options import Options
+from bnprep.commands.discretize.report import Fitted
+from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, require_rows
+from bnprep.errors import listed
+from bnprep.table import names
+from bnprep.table.cells import FILTERED
+from bnprep.table.column import Column
+from bnprep.table.roles import Role
+from bnprep.table.table import Table
+
+
+class Discretize(Transform[Options, Fitted]):
+    def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
+        require_rows(table)
+        inspect(table, selected, self.runtime)
+        target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
+        numeric = [column for column in selected if column.role == Role.NUMERIC and column is not target]
+        plans = make_plans(table, numeric, options)
+        binnings = fit_bins(table, selected, plans, target, options, self.runtime)
+        made = {column: binnings[column]["bins"]["made"] for column in numeric}
+        fitted: Fitted = {
+            "columns": {column.name: binnings[column] for column in numeric if made[column] > 1},
+            "constant": [column.name for column in numeric if made[column] == 1],
+            "empty": [column.name for column in numeric if made[column] == 0],
+            "passed_through": {column.name: str(column.role) for column in selected if column not in plans},
+        }
+        if numbered := [c.name for c in selected if c.role == Role.IDENTIFIER and c.verdict.holds_numbers and c.name]:
+            self.runtime.warn(f"passed through as identifiers: {listed(numbered)}; --numeric would bin them.")
+        self._warn(fitted, {column.name: plan for column, plan in plans.items()})
+        return fitted
+
+    def apply(self, fitted: Fitted, table: Table) -> Applied:
+        columns = [
+            column if column.role == Role.NUMERIC else column.with_role(Role.NUMERIC)
+            for column in needed(table, fitted["columns"])
+        ]
+        binned = table.map_columns(
+            lambda column: _binned(column, fitted["columns"][column.name]), columns, self.runtime
+        )
+
+        def strays() -> dict[str, Strays]:
+            counted = table.map_columns(lambda c: _strays(c, fitted["columns"][c.name]), columns, self.runtime)
+            return dict(zip(fitted["columns"], counted))
+
+        return Applied(table.with_changed(binned), {}, strays)
+
+    def _warn(self, fitted: Fitted, plans: dict[str, Plan]) -> None:
+        binned = {name: entry for name, entry in fitted["columns"].items() if entry["method"] != OWN_STATES}
+        notes = {
+            "passed through, being constant": fitted["constant"],
+            "passed through, having no observed value": fitted["empty"],
+            "infinite values went into the outer bins of": [
+                name for name, entry in binned.items() if entry["infinite"]
+            ],
+            "fewer bins than asked were possible for": [
+                name for name, entry in binned.items() if entry["bins"]["made"] < (plans[name].bins or 0)
+            ],
+            "--cuts leaves an empty bin in": [
+                name for name, entry in binned.items() if entry["method"] == MANUAL and 0 in entry["counts"]
+            ],
+            "cut at the median, since no cut predicts the target": [
+                name
+                for name, entry in binned.items()
+                if plans[name].supervised and plans[name].method != entry["method"]
+            ],
+        }
+        for note, columns in notes.items():
+            if columns:
+                self.runtime.warn(f"{note}: {listed(columns)}.")
+        if not plans:
+            self.runtime.warn("there is no numeric column to bin; see --numeric and --decimal.")
+
+
+STEP = Discretize
+
+
+def _binned(column: Column, entry: Binning) -> Column:
+    column.check()
+    labels, cuts = entry["labels"], np.array(entry["cuts"], float)
+    if entry["method"] == OWN_STATES:
+        # A new value becomes a state too, and each state is the bin that ends at its own value.
+        labels = sorted([*labels, *column.unseen(labels)], key=float)
+        cuts = np.array(labels[:-1], float)
+    return column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+
+
+def _strays(column: Column, entry: Binning) -> Strays:
+    if entry["method"] == OWN_STATES:
+        return Strays(unseen=column.unseen(entry["labels"]))
+    low, high = entry["range"] or (-np.inf, np.inf)
+    strays = Strays()
+    for numbers in map(column.numbers, column.batches):
+        numbers = numbers[np.isfinite(numbers)] if entry["infinite"] else numbers
+        strays.below += int(np.count_nonzero(numbers < low))
+        strays.above += int(np.count_nonzero(numbers > high))
+    return strays

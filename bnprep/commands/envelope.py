@@ -1,0 +1,51 @@
+"""The keys that every report has, as types. A command's `report.py` adds its own."""
+
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
+
+from msgspec import Meta
+
+from bnprep.documents import Count
+
+Item = TypeVar("Item")
+Pair = Annotated[list[Item], Meta(min_length=2, max_length=2)]
+
+
+class Envelope(TypedDict):
+    schema: Literal[1]
+    command: str
+    version: str
+    options: dict[str, Any]  # as the command declares them
+    warnings: list[str]
+
+
+class NoTable(TypedDict):
+    pass
+
+
+class Shape(TypedDict):
+    rows: Count
+    columns: list[str]
+
+
+class Source(Shape):
+    source: str
+    format: str
+    assumed: list[str]
+    decimal: NotRequired[Literal[".", ","]]
+
+
+class FittedSource(Source):
+    """What `apply` holds new data to."""
+
+    roles: dict[str, Literal["numeric", "categorical", "identifier", "date", "text", "nested"]]
+    levels: dict[str, list[str]]
+
+
+class TableReport(Envelope):
+    input: Source
+    output: Shape
+
+
+class TransformReport(Envelope):
+    input: FittedSource
+    output: Shape

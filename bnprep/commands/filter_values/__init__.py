@@ -1,0 +1,1 @@
+"""filter-values: mark cells as missing or filtered, by rule."""

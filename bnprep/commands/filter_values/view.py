@@ -1,0 +1,127 @@
+from collections.abc import Iterator, Sequence
+
+from bnprep.commands.filter_values.report import (
+    ColumnCells,
+    FittedRule,
+    MarkingReport,
+    ReplayedRule,
+    Report,
+    SuggestionsReport,
+    Summary,
+)
+from bnprep.errors import counted, shown
+from bnprep.study.rules.syntax import parse_rule
+from bnprep.views.blocks import Bar, Block, Replayed, Table, Tone, count
+from bnprep.views.text import joined, percent
+
+_HEAVY = 0.2
+_TONES: dict[str, Tone] = {"observed": "main", "missing": "alert", "filtered": "muted"}
+
+
+def headline(report: Report) -> str:
+    if "suggestions" in report:
+        sure = sum(suggestion["confident"] for suggestion in report["suggestions"])
+        return f"suggested {counted(sure, 'rule')}, and {len(report['suggestions']) - sure} more to consider."
+    matches = sum(rule["matches"] for rule in report["rules"])
+    dropped = report["input"]["rows"] - report["output"]["rows"]
+    return (
+        f"{counted(len(report['rules']), 'rule')} matched {counted(matches, 'cell')} "
+        f"in {counted(report['input']['rows'], 'row')}"
+        f"{f'; dropped {dropped:,} of the rows' if dropped else ''}."
+    )
+
+
+def attention(report: Report) -> Iterator[str]:
+    # Filtered cells do not exist, so they do not dilute the share.
+    shares = {
+        name: entry["missing"] / (entry["observed"] + entry["missing"])
+        for name, entry in report["columns"].items()
+        if entry["missing"]
+    }
+    worst_first = sorted(shares.items(), key=lambda item: -item[1])
+    if heavy := [f"{shown(name)} ({percent(share, 1)})" for name, share in worst_first if share > _HEAVY]:
+        yield f"Over {_HEAVY:.0%} of the values are missing in {joined(heavy)}."
+    if "suggestions" not in report:
+        yield from _overwrites(report["rules"])
+        rows, dropped = report["input"]["rows"], report["input"]["rows"] - report["output"]["rows"]
+        if dropped > _HEAVY * rows:
+            yield f"--on-missing dropped {percent(dropped, rows)} of the rows, which may bias the rest."
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    yield _suggestions(report) if "suggestions" in report else _rules(report)
+    gappy = _gappy(report)
+    complete = len(report["columns"]) - len(gappy)
+    yield Table(
+        title="Observed, missing and filtered cells",
+        note="A missing value exists but is unknown; a filtered one does not apply."
+        + (f" Not drawn: {counted(complete, 'complete column')}." if complete else ""),
+        legend=list(_TONES.items()),
+        headers=["column", "", *_TONES],
+        rows=[[name, _shares(entry), *map(count, _counts(entry))] for name, entry in gappy],
+    )
+    yield Table(
+        title="Commonest patterns of gaps",
+        headers=["rows", "missing", "filtered"],
+        rows=[
+            [count(pattern["rows"]), joined(pattern["missing"]) or "none", joined(pattern["filtered"]) or "none"]
+            for pattern in (report["patterns"] if gappy and "patterns" in report else ())
+        ],
+    )
+
+
+def replayed(summary: Summary) -> Replayed:
+    matches = [f"{counted(rule['matches'], 'cell')} matched {rule['rule']}" for rule in summary["rules"]]
+    return Replayed(matches or ["had no rules"], list(_overwrites(summary["rules"])))
+
+
+def _overwrites(rules: Sequence[FittedRule | ReplayedRule]) -> Iterator[str]:
+    """A rule that lists values is meant to replace them; a condition that meets values may be wrong."""
+    suspects = [
+        f"{shown(rule['rule'])} ({counted(rule['overwritten'], 'value')})"
+        for rule in rules
+        if rule["overwritten"] and not isinstance(parse_rule(rule["rule"]).test, list)
+    ]
+    if suspects:
+        yield f"Observed values were overwritten by a condition: {joined(suspects, 4)}."
+
+
+def _gappy(report: Report) -> list[tuple[str, ColumnCells]]:
+    gappy = [(name, entry) for name, entry in report["columns"].items() if entry["missing"] or entry["filtered"]]
+    return sorted(gappy, key=lambda item: item[1]["observed"])
+
+
+def _counts(entry: ColumnCells) -> list[int]:
+    return [entry["observed"], entry["missing"], entry["filtered"]]
+
+
+def _shares(entry: ColumnCells) -> Bar:
+    return Bar([(cells / sum(_counts(entry)), tone) for cells, tone in zip(_counts(entry), _TONES.values())])
+
+
+def _rules(report: MarkingReport) -> Table:
+    return Table(
+        title="Rules",
+        headers=["rule", "marks as", "matched", "held a value"],
+        rows=[
+            [rule["rule"], rule["state"], count(rule["matches"]), count(rule["overwritten"])]
+            for rule in report["rules"]
+        ],
+    )
+
+
+def _suggestions(report: SuggestionsReport) -> Table:
+    return Table(
+        title="Suggested rules",
+        note="None has been applied.",
+        headers=["rule", "marks as", "verdict", "evidence"],
+        rows=[
+            [
+                one["rule"],
+                one["state"],
+                "likely" if one["confident"] else "doubtful",
+                " ".join(one["evidence"]),
+            ]
+            for one in report["suggestions"]
+        ],
+    )

@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from bnprep import limits
+from bnprep.commands.options import Selection
+from bnprep.network.search.scores import SCORES
+from bnprep.options import Path, choice, column_names, file_read, file_written, number, text, whole
+from bnprep.table.names import Names
+
+if TYPE_CHECKING:
+    from bnprep.table.table import Table
+
+ArcSource: TypeAlias = "Path | Table"  # a DataFrame has become a table by now
+RESTARTS_FOR_ONE_IN_A_REPLICATE = 30
+
+
+@dataclass(kw_only=True)
+class LearningOptions(Selection):
+    search: str = choice("Node orders, hill climbing or tabu.", ("order", "hc", "tabu"), "order", section="Learning")
+    score: str = choice("bde is BDeu, for discrete data.", SCORES, "bic", section="Learning")
+    coefficient: float = number(
+        "Scales the penalty; lower gives more arcs.", 1.0, above=0, most=1_000_000, section="Learning"
+    )
+    restarts: int = whole(
+        f"Of the order search; a replicate gets N/{RESTARTS_FOR_ONE_IN_A_REPLICATE}.",
+        30,
+        most=limits.REPLICATES,
+        section="Learning",
+    )
+    max_parents: int | None = whole("The most parents that a node may have.", section="Constraints")
+    forbid: Names | None = text(
+        "Forbid arcs; each side takes names or globs.", "'A->B'", repeatable=True, section="Constraints"
+    )
+    require: Names | None = text("Require arcs.", "'A->B'", repeatable=True, section="Constraints")
+    roots: Names | None = column_names("Nodes with no parents.", section="Constraints")
+    tier: str | Sequence[Names] | None = column_names(
+        "Repeat, earliest first: no later node is an ancestor of an earlier one.", section="Constraints"
+    )
+    blacklist: "ArcSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
+    whitelist: "ArcSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
+    weights: str | None = text("How many rows each row counts as.", "COLUMN", section="Learning")
+    replicates: int = whole("0 learns only the reference network.", 200, most=limits.REPLICATES)
+    sigma: float = number("The spread of perturbed row weights.", 0.5, least=0, section="Learning")
+    network: str | None = file_written("Write the final network as .net, .bif, .xmlbif or .dot.", section="Learning")
+    scheduler: str | None = text(
+        "Spread the replicates over this Dask cluster.", "ADDRESS", section="Learning", reported=False
+    )
+
+    @property
+    def replicate_restarts(self) -> int:
+        return self.restarts // RESTARTS_FOR_ONE_IN_A_REPLICATE
+
+    def check(self) -> None:
+        from bnprep.network.model.export import format_of
+
+        self.network_format = None if self.network is None else format_of(self.network)

@@ -1,0 +1,90 @@
+"""A table made ready for learning: its variables, and the constraints that the options put on them."""
+
+from itertools import product
+from typing import Any, NamedTuple, cast
+
+from bnprep.commands.learning.arc_lists import read_arc_list
+from bnprep.commands.learning.options import ArcSource, LearningOptions
+from bnprep.commands.learning.report import LearnedOn
+from bnprep.commands.learning.variables import build_dataset
+from bnprep.commands.step import prepare
+from bnprep.errors import DataError, UsageError, listed, require, shown
+from bnprep.network.constraints import Arcs, Constraints, build_constraints
+from bnprep.network.dataset import Dataset
+from bnprep.network.search.scores import SCORES
+from bnprep.runtime import Runtime
+from bnprep.table import names
+from bnprep.table.names import Names
+from bnprep.table.table import Table
+
+
+class Task(NamedTuple):
+    data: Dataset
+    constraints: Constraints
+    left_out: dict[str, str]
+
+    def describe(self) -> LearnedOn:
+        variables = [self.data.variables[node] for node in self.data.column_order]
+        return {
+            "data": cast(Any, self.data.kind),
+            "variables": {
+                variable.name: {"type": "discrete", "levels": variable.levels}
+                if variable.levels
+                else {"type": "continuous"}
+                for variable in variables
+            },
+            "left_out": self.left_out,
+        }
+
+
+def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs_tables: str = "") -> Task:
+    """`needs_tables` names an option that needs probability tables, and so discrete data."""
+    table, selected = prepare(table, options)
+    weights = table[names.find(options.weights, table.by_name, "--weights")] if options.weights else None
+    data, left_out = build_dataset(table, selected, weights, runtime)
+    if options.network_format not in (None, "dot"):
+        needs_tables = "--network (except as .dot)"
+    needs_discrete = needs_tables or (f"--score {options.score}" if SCORES[options.score].needs_discrete else "")
+    if needs_discrete and data.kind != "discrete":
+        continuous = [data.names[node] for node in data.column_order if data.continuous[node]]
+        raise DataError(
+            f"{needs_discrete} is for discrete data, and {listed(continuous, 5)} "
+            f"{'is' if len(continuous) == 1 else 'are'} continuous; run bnprep discretize first."
+        )
+    return Task(data, _constraints(table, data, options), left_out)
+
+
+def _constraints(table: Table, data: Dataset, options: LearningOptions) -> Constraints:
+    # A column that is not learned on may still be named, as long as no arc of it is required.
+    places = dict.fromkeys(table.by_name, -1) | {name: node for node, name in enumerate(data.names)}
+
+    def nodes(patterns: Names | None, option: str) -> list[int]:
+        return [places[name] for name in names.select(patterns, places, option)]
+
+    def arcs(patterns: Names | None, option: str, source: "ArcSource | None", list_option: str) -> Arcs:
+        named = dict.fromkeys(read_arc_list(source, list_option).arcs(places), list_option) if source else {}
+        for text in names.as_list(patterns):
+            sides, where = names.split(text, "->"), f"{option} {shown(text)}"
+            require(
+                len(sides) == 2 and all(map(str.strip, sides)),
+                f"{where}: write one arc as 'A->B', in quotes.",
+            )
+            pairs = list(product(nodes(sides[0], where), nodes(sides[1], where)))
+            is_class = len(pairs) > 1
+            named |= {arc: where for arc in pairs if not is_class or (arc[0] != arc[1] and min(arc) >= 0)}
+        return named
+
+    forbidden = arcs(options.forbid, "--forbid", options.blacklist, "--blacklist")
+    required = arcs(options.require, "--require", options.whitelist, "--whitelist")
+    for arc, where in required.items():
+        if min(arc) < 0:
+            raise UsageError(f"{where} asks for an arc of a column that is left out of learning.")
+    tiers = [options.tier] if isinstance(options.tier, str) else options.tier or []
+    return build_constraints(
+        data,
+        {arc: where for arc, where in forbidden.items() if min(arc) >= 0},
+        required,
+        [node for node in nodes(options.roots, "--roots") if node >= 0],
+        [[node for node in nodes(tier, "--tier") if node >= 0] for tier in tiers],
+        options.max_parents,
+    )

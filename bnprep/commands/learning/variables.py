@@ -1,0 +1,96 @@
+"""Which columns a network is learned on, and as what."""
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.commands.step import inspect, require_rows
+from bnprep.errors import DataError, listed, shown
+from bnprep.network.dataset import Dataset, Variable, gap_codes
+from bnprep.runtime import Runtime
+from bnprep.table.cells import OBSERVED
+from bnprep.table.column import Column
+from bnprep.table.levels import bounds
+from bnprep.table.roles import FEW_VALUES, Role
+from bnprep.table.table import Table
+
+
+def build_dataset(
+    table: Table, selected: list[Column], weights: Column | None, runtime: Runtime
+) -> tuple[Dataset, dict[str, str]]:
+    """The data set, and the reason for each column that is left out."""
+    require_rows(table)
+    columns = [column for column in selected if column is not weights]
+    inspect(table, columns, runtime)
+    reasons = {column.name: _why_unusable(column) for column in columns}
+    left_out = {name: reason for name, reason in reasons.items() if reason}
+    for reason in dict.fromkeys(left_out.values()):
+        runtime.warn(f"left out of learning ({reason}): {listed(n for n in left_out if left_out[n] == reason)}.")
+    columns = [column for column in columns if column.name not in left_out]
+    if not 2 <= len(columns) <= limits.LEARNING_VARIABLES:
+        others = "".join(f"; {shown(name)} is {reason}" for name, reason in list(left_out.items())[:5])
+        raise DataError(
+            f"a network needs 2 to {limits.LEARNING_VARIABLES:,} variables, and this table gives {len(columns):,}"
+            f"{others}. See --columns, --categorical and --numeric."
+        )
+    measurements = _measurements(columns)
+
+    def variable(column: Column) -> Variable:
+        if column not in measurements:
+            return Variable(column.name, column.levels, gap_codes(column.all_codes()))
+        values = column.all_numbers()
+        if np.isinf(values).any():
+            raise DataError(
+                f"{shown(column.name)} is infinite in row {np.argmax(np.isinf(values)) + 1:,}; discretize it, "
+                "or mark inf as missing with filter-values."
+            )
+        return Variable(column.name, None, gap_codes(-column.all_states().astype(np.int16)), values)
+
+    variables = list(table.map_columns(variable, columns, runtime))
+    return Dataset.of(variables, None if weights is None else row_weights(weights, runtime)), left_out
+
+
+def row_weights(column: Column, runtime: Runtime) -> np.ndarray:
+    column.check()
+    weights = column.all_numbers()
+    bad = ~(np.isfinite(weights) & (weights >= 0))
+    if bad.any():
+        raise DataError(f"--weights {shown(column.name)} needs a number, 0 or more, in row {np.argmax(bad) + 1:,}.")
+    if not 2 <= weights.sum() < 2**62:
+        raise DataError(
+            f"--weights {shown(column.name)} sums to {weights.sum():g}. A weight counts as that many rows, "
+            "so scale them to sum to the sample size."
+        )
+    if not column.is_whole and not 0.5 < weights.mean() < 2:
+        runtime.warn(
+            f"--weights {shown(column.name)} counts as {weights.sum():,.0f} rows, though there are {len(weights):,}; "
+            "scale survey weights to a mean of 1."
+        )
+    return weights
+
+
+def _why_unusable(column: Column) -> str:
+    if column.role not in (Role.NUMERIC, Role.CATEGORICAL):
+        return {Role.IDENTIFIER: "an identifier", Role.DATE: "a date", Role.TEXT: "free text"}.get(
+            column.role, "nested"
+        )
+    if not column.state_counts[OBSERVED]:
+        return "empty"
+    if column.is_constant:
+        return "constant"
+    too_many = column.role == Role.CATEGORICAL and (not column.levels or len(column.levels) > limits.LEARNING_LEVELS)
+    return f"text with over {limits.LEARNING_LEVELS} values" if too_many else ""
+
+
+def _measurements(columns: list[Column]) -> set[Column]:
+    """The numeric columns that are not categories in disguise."""
+
+    def has_few(column: Column, most: int) -> bool:
+        return not column.declared and column.distinct_numbers(most) is not None
+
+    numeric = [column for column in columns if column.role == Role.NUMERIC]
+    measured = {c for c in numeric if not (has_few(c, 2) or has_few(c, FEW_VALUES) and c.is_whole)}
+    # discretize leaves a column with few values as it is, and CSV cannot say that those are now states. So beside
+    # bins, numbers with no more values than the bins have are taken as categories.
+    bins = [len(c.levels) for c in columns if c.role == Role.CATEGORICAL and c.levels and bounds(c.levels[0])]
+    most = min(max(bins, default=0), limits.LEARNING_LEVELS)
+    return set() if bins and all(has_few(column, max(most, FEW_VALUES)) for column in measured) else measured

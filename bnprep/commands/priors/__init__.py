@@ -1,0 +1,1 @@
+"""priors: learn which arcs are plausible from a bag of networks, and learn again with that knowledge."""

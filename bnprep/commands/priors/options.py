@@ -1,0 +1,51 @@
+import math
+from dataclasses import dataclass
+
+from bnprep import limits
+from bnprep.commands.learning.options import ArcSource, LearningOptions
+from bnprep.errors import require, shown
+from bnprep.options import Numbers, file_read, parse_numbers, text, whole
+
+_GRID_POINTS, _MOST_GRID_POINTS = 9, 200
+
+
+@dataclass(kw_only=True)
+class Options(LearningOptions):
+    """Learn priors for arcs, and a network that uses them.
+
+    \b
+    Examples:
+      bnprep discretize bodies.csv | bnprep priors --roots age,sex --report priors.json > priors.csv
+      bnprep discretize bodies.csv | bnprep priors --use priors.csv --network bodies.bif
+      bnprep bootstrap clean.csv | bnprep priors
+
+    Writes from,to,prob, which bnlearn takes as beta. Given bootstrap's arc table, it only converts it.
+    """
+
+    PYTHON_HELP = """The table has from, to and prob.
+
+    >>> beta, report = priors(binned, roots=["age", "sex"], network="bodies.bif")
+    """
+
+    replicates: int = whole("Networks in the bag.", 100, most=limits.REPLICATES)
+    coefficients: Numbers = text("Or a list; the bag spans these.", "LOW:HIGH[:STEP]", "0.2:1.0")
+    use: "ArcSource | None" = file_read("Relearn from this from,to,prob table instead of a bag.")
+
+    def check(self) -> None:
+        super().check()
+        require(self.replicates or self.use, "priors needs at least one replicate, or --use.")
+        self.grid = _grid(self.coefficients)
+
+
+def _grid(coefficients: Numbers) -> list[float]:
+    is_range = isinstance(coefficients, str) and ":" in coefficients
+    shape = "LOW:HIGH, LOW:HIGH:STEP or a list, all above 0"
+    grid = parse_numbers(coefficients, "--coefficients", shape, separator=":" if is_range else ",")
+    in_order = not is_range or len(grid) < 4 and grid[0] <= grid[1]
+    require(0 < min(grid) <= max(grid) <= 1e6 and in_order, f"--coefficients takes {shape}, not {shown(coefficients)}.")
+    if is_range:
+        step = grid[2] if len(grid) == 3 else (grid[1] - grid[0]) / (_GRID_POINTS - 1) or 1
+        count = min(math.floor((grid[1] - grid[0]) / step + 1e-9), _MOST_GRID_POINTS) + 1
+        grid = [grid[0] + step * number for number in range(count)]
+    require(len(grid) <= _MOST_GRID_POINTS, f"--coefficients can have at most {_MOST_GRID_POINTS} values.")
+    return sorted({float(f"{coefficient:.10g}") for coefficient in grid})

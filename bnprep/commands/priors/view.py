@@ -1,0 +1,125 @@
+from collections.abc import Iterator
+
+from bnprep.commands.learning.report import Arc, Network
+from bnprep.commands.learning.view import by_pair, networks, pair, spelled, strongest_first, unconnected
+from bnprep.commands.priors.report import GridPoint, PriorsReport, Report
+from bnprep.errors import counted
+from bnprep.views.blocks import Block, Cell, Curve, Curves, Table, bar, count, decimal
+
+_PRIOR = "A prior is the probability of the arc, pointing this way."
+
+
+def headline(report: Report) -> str:
+    if report["data"] == "arcs":
+        return f"turned the strengths of {counted(report['output']['rows'] // 2, 'pair')} into priors."
+    plain, final = report["reference"], report["network"]
+    return (
+        f"with priors the network has {counted(len(final['arcs']), 'arc')} and "
+        f"{counted(len(final['orphans']), 'unconnected variable')}; "
+        f"without, {len(plain['arcs']):,} and {len(plain['orphans'])}."
+    )
+
+
+def attention(report: Report) -> Iterator[str]:
+    if report["data"] == "arcs":
+        return
+    before, after = by_pair(report["reference"]["arcs"]), by_pair(report["network"]["arcs"])
+    for verb, own, other in (("added", after, before), ("removed", before, after)):
+        if changed := [arc for key, arc in own.items() if key not in other]:
+            yield f"The priors {verb} {counted(len(changed), 'arc')}: {spelled(changed)}."
+    yield from unconnected(report["network"], "the network with priors")
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    before, after = report["reference"]["arcs"], report["network"]["arcs"]
+    if report["data"] == "arcs":
+        yield from networks("The network that the strengths imply", {"Consensus": after})
+        rows = [_cells(arc, False) for arc in after]
+        yield Table(title="Arcs and priors", note=_PRIOR, headers=["from", "to", "", "prior"], rows=rows)
+        return
+    yield from networks("Before and after the priors", {"Without priors": before, "With priors": after})
+    yield _comparison(report)
+    yield _coefficients(report["coefficients"], report["suggested_coefficient"])
+    yield _changes(before, after)
+    if len(report["coefficients"]) > 1:
+        yield _curves(report["coefficients"], report["suggested_coefficient"])
+
+
+def _cells(arc: Arc, changed: bool) -> list[Cell]:
+    return [arc["from"], arc["to"], bar(arc["prob"], "alert" if changed else "main"), decimal(arc["prob"])]
+
+
+def _comparison(report: PriorsReport) -> Table:
+    compared: dict[str, Network] = {
+        "without priors": report["reference"],
+        f"coefficient {report['lower']['coefficient']:g}": report["lower"],
+        "with priors": report["network"],
+    }
+    return Table(
+        title="Priors against a lower coefficient",
+        note="All three are scored without priors and at the same coefficient; higher is better.",
+        headers=["network", "arcs", "unconnected", "several parents", "parameters", "score"],
+        rows=[
+            [
+                name,
+                count(len(network["arcs"])),
+                count(len(network["orphans"])),
+                count(len(network["several_parents"])),
+                count(network["parameters"]),
+                decimal(network["score"], 1),
+            ]
+            for name, network in compared.items()
+        ],
+    )
+
+
+def _changes(before: list[Arc], after: list[Arc]) -> Table:
+    old, new = by_pair(before), by_pair(after)
+
+    def change(arc: Arc) -> str:
+        key = pair(arc)
+        if key in old and key in new:
+            return "" if old[key]["from"] == new[key]["from"] else "reversed"
+        return "added" if key in new else "removed"
+
+    arcs = sorted(strongest_first(before, after), key=lambda arc: (not change(arc), -arc["prob"]))
+    return Table(
+        title="Arcs and priors",
+        note=f"{_PRIOR} Changes come first.",
+        headers=["from", "to", "", "prior", "change"],
+        rows=[[*_cells(arc, bool(change(arc))), change(arc)] for arc in arcs],
+    )
+
+
+def _measures(row: GridPoint) -> tuple[float, float, float, float]:
+    return row["arcs"], row["orphans"], row["structure_bits"], row["data_bits"]
+
+
+def _coefficients(rows: list[GridPoint], elbow: float) -> Table:
+    return Table(
+        title="Coefficients",
+        headers=["coefficient", "arcs", "unconnected", "structure bits", "data bits", ""],
+        rows=[
+            [
+                f"{row['coefficient']:g}",
+                *(decimal(measure, 0) for measure in _measures(row)),
+                "elbow" if row["coefficient"] == elbow else "",
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _curves(rows: list[GridPoint], elbow: float) -> Curves:
+    grid = [row["coefficient"] for row in rows]
+    arcs, orphans, structure, data = zip(*map(_measures, rows))
+    bend = grid.index(elbow)
+    return Curves(
+        title="Coefficient curves",
+        note=f"A lower coefficient buys fit with structure. The ring marks the elbow, at {elbow:g}.",
+        curves=[
+            Curve("bits for the structure", "bits for the data", structure, data, bend),
+            Curve("coefficient", "arcs", grid, arcs, bend),
+            Curve("coefficient", "unconnected variables", grid, orphans, bend),
+        ],
+    )

@@ -1,0 +1,134 @@
+"""One run of any command, from the command line or from Python: check, read, work, deliver."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import fields
+from typing import Any, NamedTuple, TypeVar
+
+from bnprep.commands.destination import Destination
+from bnprep.commands.options import Input, Product, Running, Writing
+from bnprep.commands.registry import Command
+from bnprep.commands.reports import SCHEMA, report_text
+from bnprep.commands.step import Result
+from bnprep.options import Declared, Kind, declared_in
+from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
+from bnprep.runtime import Progress, Runtime, no_progress
+from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.read import read_table
+from bnprep.table.table import Table
+from bnprep.version import __version__
+
+Group = TypeVar("Group", bound=Declared)
+
+
+class Finished(NamedTuple):
+    source: Table  # as it was read
+    result: Result
+    report: dict[str, Any]  # without its costly details, unless a report was wanted
+
+
+class Run:
+    """`given` holds the options that the user gave, by name. Making a run checks them, and its paths."""
+
+    def __init__(
+        self, command: Command, given: Mapping[str, Any], in_shell: bool, progress: Progress = no_progress
+    ) -> None:
+        self.command, self.in_shell = command, in_shell
+        self.options = _group(command.options, given)
+        given = self.options.implied() | {name: value for name, value in given.items() if value is not None}
+        self.input, self.reading = _group(Input, given), _group(ReadOptions, given)
+        self.writing, self.running = _group(Writing, given), _group(Running, given)
+        self.runtime = Runtime(self.running.jobs, self.running.seed, progress)
+        # Python hands the table and the report back, rather than write them.
+        self.destination = Destination(self.writing, self.options.product) if in_shell else None
+        self.wants_report = self.writing.report is not None or not in_shell
+        self._check_paths()
+
+    def execute(self, in_memory: Callable[[ReadOptions], Table] | None = None) -> Finished:
+        """Read the input, or take it from `in_memory`; run the step; write every output or none."""
+        if not self.command.reads_table:
+            table = Table([], [0])
+        else:
+            table = in_memory(self.reading) if in_memory else self._read()
+        step = self.command.step(self.runtime)
+        with nullcontext() if step.SHOWS_PROGRESS else self.runtime.progress("Working", None):
+            result = step.run(table, self.options)
+        report = self._envelope(table, result) | dict(result.findings)
+        if self.wants_report:
+            report = _merged(report, result.details())
+        self._deliver(result, report)
+        return Finished(table, result, report)
+
+    def _check_paths(self) -> None:
+        report = [] if self.writing.report is None else [self.writing.report]
+        side_outputs = [Target(path) for path in (*report, *self.options.paths(Kind.FILE_WRITTEN))]
+        side_inputs = self.options.paths(Kind.FILE_READ)
+        all_inputs = [*side_inputs, self.input.source]
+        main = [self.destination.target] if self.destination else []
+        with self.destination.made(keep=False) if self.destination else nullcontext():
+            check_targets([*main, *side_outputs])
+        for target in side_outputs:
+            protect_inputs(target, all_inputs)
+        for target in main:
+            protect_inputs(target, side_inputs if self.options.product is Product.CHANGED_INPUT else all_inputs)
+
+    def _read(self) -> Table:
+        source, eager = self.input.source, self.options.reads_most_cells or self.wants_report
+        # While a pipe is being read or written, the screen belongs to the command at its other end.
+        with self.runtime.progress("Reading", None) if os.path.isfile(source) else nullcontext():
+            return read_table(source, self.reading, self.runtime, eager)
+
+    def _deliver(self, result: Result, report: dict[str, Any]) -> None:
+        outputs = [(Target(path), text_writer(text)) for path, text in result.documents.items()]
+        if self.writing.report is not None:
+            outputs.append((Target(self.writing.report), text_writer(report_text(report))))
+        if self.destination is None:
+            deliver(outputs)
+            return
+        bar = nullcontext() if self.destination.target.is_stream else self.runtime.progress("Writing", None)
+        with self.destination.made(keep=True), bar:
+            deliver(self.destination.outputs(result, self.runtime) + outputs)
+
+    def _envelope(self, table: Table, result: Result) -> dict[str, Any]:
+        """The keys that every report has."""
+        offered = self.command.offered(self.in_shell)
+        options = {
+            option.name: _plain(group.reported(option))
+            for group in (self.options, self.reading, self.writing)
+            for option in declared_in(type(group))
+            if option.reported and option in offered
+        }
+        return {
+            "schema": SCHEMA,
+            "command": self.command.name,
+            "version": __version__,
+            "options": options | {"seed": self.runtime.seed},
+            "input": table.origin | _shape(table) if self.command.reads_table else {},
+            "output": {} if result.table is None else _shape(result.table),
+            "warnings": self.runtime.warnings,
+        }
+
+
+def _group(kind: type[Group], given: Mapping[str, Any]) -> Group:
+    return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
+
+
+def _shape(table: Table) -> dict[str, Any]:
+    return {"rows": table.rows, "columns": list(table.by_name)}
+
+
+def _merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    both = {key: _merged(first[key], value) for key, value in second.items() if isinstance(first.get(key), dict)}
+    return {**first, **second, **both}
+
+
+def _plain(value: Any) -> Any:
+    """An option's value as JSON can hold it."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value if value is None or isinstance(value, str | int | float) else "a table"

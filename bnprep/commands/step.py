@@ -1,0 +1,118 @@
+"""The shape of a step, the narrower shape of a transform, and what steps commonly do first."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+from bnprep import limits
+from bnprep.commands.options import CommandOptions, Selection
+from bnprep.errors import DataError, listed
+from bnprep.runtime import Runtime
+from bnprep.table.column import Column
+from bnprep.table.roles import Role
+from bnprep.table.table import Table
+
+Options = TypeVar("Options", bound=CommandOptions)
+TableOptions = TypeVar("TableOptions", bound=Selection)
+Fitted = TypeVar("Fitted", bound=Mapping[str, Any])
+
+
+@dataclass
+class Result:
+    table: Table | None
+    findings: Mapping[str, Any]  # the report's own keys
+    details: Callable[[], Mapping[str, Any]] = dict  # its costly keys, worked out only if a report is wanted
+    documents: dict[str, str] = field(default_factory=dict)  # other files to write: path and text
+    text: str | None = None  # written in place of a table
+    parts: Mapping[str, Callable[[], Table]] | None = None  # `table` in named pieces, for an output folder
+
+
+class Step(ABC, Generic[Options]):
+    """A command's work, with no reading or writing of the table. One is made for each run."""
+
+    SHOWS_PROGRESS: ClassVar[bool] = False  # whether it draws bars of its own
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+
+    @abstractmethod
+    def run(self, table: Table, options: Options) -> Result:
+        """A command that reads no table gets one with no columns."""
+
+
+@dataclass
+class Strays:
+    """A column's values that the fitted data did not have."""
+
+    below: int = 0
+    above: int = 0
+    unseen: dict[str, int] = field(default_factory=dict)  # the cells of each new category
+
+
+@dataclass
+class Applied:
+    table: Table
+    summary: Mapping[str, Any]  # what was done, for the report of `apply`
+    strays: Callable[[], dict[str, Strays]] = dict  # by column; counted only for new data
+    added_levels: dict[str, str] = field(default_factory=dict)  # by column, a category that the transform made
+
+
+class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
+    """A step that `apply` can replay. What `fit` returns goes into the report, and is all that `apply` needs."""
+
+    @abstractmethod
+    def fit(self, table: Table, selected: list[Column], options: TableOptions) -> Fitted: ...
+
+    @abstractmethod
+    def apply(self, fitted: Fitted, table: Table) -> Applied: ...
+
+    def details(self, table: Table, selected: list[Column], options: TableOptions) -> Mapping[str, Any]:
+        """The input's roles and categories, which new data is held to."""
+        categorical = [c for c in table.columns if c.role == Role.CATEGORICAL and not c.verdict.problem]
+        return {
+            "input": {
+                "roles": {column.name: str(column.role) for column in table.columns},
+                "levels": {c.name: c.levels for c in categorical if c.levels and len(c.levels) <= limits.BINS},
+            }
+        }
+
+    def run(self, table: Table, options: TableOptions) -> Result:
+        table, selected = prepare(table, options)
+        fitted = self.fit(table, selected, options)
+        return Result(self.apply(fitted, table).table, fitted, lambda: self.details(table, selected, options))
+
+
+def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:
+    """The table with the roles that the user declared, and the columns to work on."""
+    table = table.with_roles(selection.categorical, selection.numeric)
+    return table, table.select(selection.columns, selection.exclude)
+
+
+def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: bool = True) -> None:
+    """Work out the columns' roles, and speak up about the doubtful ones."""
+    chosen = list(columns)
+    table.scan(chosen, runtime)
+    for column, verdict in zip(chosen, table.map_columns(lambda column: column.verdict, chosen, runtime)):
+        if strict:
+            column.check()
+        if verdict.problem or verdict.warning:
+            runtime.warn(verdict.problem or verdict.warning)
+    if ambiguous := [column.name for column in table.ambiguous_na(chosen)]:
+        runtime.warn(
+            f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
+            "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'."
+        )
+
+
+def require_rows(table: Table) -> None:
+    if not table.rows:
+        raise DataError("the table has a header but no rows, so there is nothing to fit.")
+
+
+def needed(table: Table, names: Iterable[str]) -> list[Column]:
+    """The columns that a fitted step cannot do without."""
+    names = list(names)
+    if absent := [name for name in names if name not in table.by_name]:
+        raise DataError(f"the fitted step needs {listed(absent)}, which this table lacks; add or rename it.")
+    return [table[name] for name in names]

@@ -1,1 +1,0 @@
-"""What each command's report shows. Every module here has `attention` and `blocks`, which take the report."""
