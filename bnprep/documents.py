@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from bnprep.errors import BnprepError, DataError
+from bnprep.errors import BnprepError, DataError, shown
 
 Document = TypeVar("Document")
 
@@ -36,5 +36,5 @@ def checked(label: str, check: Callable[..., Document], *arguments: Any) -> Docu
     try:
         return check(*arguments)
     except (Damage, BnprepError) as error:
-        cause = " ".join(str(error).split())[:200].rstrip(".")
-        raise DataError(f"{label} is damaged ({cause!r}); run the command that wrote it again.") from error
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise DataError(f"{label} is damaged ({shown(cause, 200)}); run the command that wrote it again.") from error

@@ -336,7 +336,7 @@ def test_layout_takes_any_name_as_text(capfd):
         ('{"schema": 1, "comm', "is damaged"),
         ("[1, 2]", "is not a bnprep report"),
         ('{"schema": 2, "command": "dedup"}', "from a newer bnprep"),
-        ('{"schema": 1, "command": "impute"}', "cannot draw"),
+        ('{"schema": 1, "command": "forecast"}', "does not have"),
         ('{"schema": 1, "command": "dedup"}', "is damaged"),
     ],
 )

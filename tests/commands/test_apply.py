@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import GUEST_RULES, SAMPLES, csv_of, report, run
+from support import GUEST_RULES, ROOT, SAMPLES, csv_of, report, run
 
 
 @pytest.fixture
@@ -57,7 +57,8 @@ def test_absent_or_unreadable_columns(fit):
         (lambda found: json.dumps(found)[:-30], "damaged"),
         (lambda found: "[1]", "not a bnprep report"),
         (lambda found: json.dumps(found | {"schema": 2}), "newer"),
-        (lambda found: json.dumps(found | {"command": "bootstrap"}), "nothing to replay"),
+        (lambda found: (ROOT / "tests/released/0.1.0/bootstrap.json").read_text(), "nothing to replay"),
+        (lambda found: json.dumps(found | {"command": "bootstrap"}), "damaged"),
         (lambda found: json.dumps(found | {"columns": {"a": {"cuts": [1]}}}), "damaged"),
         (
             lambda found: json.dumps(found | {"columns": {"a": found["columns"]["a"] | {"cuts": [5, 1]}}}),
