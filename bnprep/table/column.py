@@ -66,6 +66,7 @@ class Column:
     untyped: bool = False  # read from a text file, so its Arrow type says nothing
     derived: bool = False  # categories that a step made; all its chunks share one dictionary
     identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
+    description: str = ""  # the question or variable label that its file gave it
     scans: dict[int, Scan] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -263,7 +264,7 @@ class Column:
 
         arrow_type = pa.dictionary(pa.from_numpy_dtype(index_type), pa.string(), ordered)
         chunks = [partial(chunk, batch) for batch in self.batches]
-        return Column(self.name, arrow_type, chunks, self.spool, derived=True)
+        return Column(self.name, arrow_type, chunks, self.spool, derived=True, description=self.description)
 
     def picked(self, picks: Sequence[tuple[int, LazyArray]]) -> "Column":
         """A column with one batch for each pick. A pick is a batch's number and the indices of rows in it."""
