@@ -45,13 +45,13 @@ def significance_threshold(strengths: np.ndarray) -> float:
 
 
 def consensus(
-    found: Strengths,
+    averaged: Strengths,
     threshold: float,
     reference: np.ndarray | None = None,
     constraints: Constraints | None = None,
 ) -> tuple[np.ndarray, list[tuple[Arc, str]]]:
     """A DAG of the pairs over the threshold, and the arcs that had to be skipped, each with the reason."""
-    count = len(found.strength)
+    count = len(averaged.strength)
     dag = np.zeros((count, count), bool)
     leads_to = np.eye(count, dtype=bool) | (constraints.before if constraints else dag)
     required = constraints.required if constraints else dag.copy()
@@ -72,10 +72,10 @@ def consensus(
     def awkwardness(arc: Arc) -> tuple[bool, bool, bool]:
         return bool(obstacle(arc)), reference is not None and not reference[arc], bool(dag[:, arc[1]].any())
 
-    significant = [arc for arc in found.pairs() if found.strength[arc] > threshold or found.strength[arc] == 1]
-    undirected = [arc for arc in significant if found.direction[arc] == 0.5]
+    significant = [arc for arc in averaged.pairs() if averaged.strength[arc] > threshold or averaged.strength[arc] == 1]
+    undirected = [arc for arc in significant if averaged.direction[arc] == 0.5]
     for arc in sorted(significant, key=lambda arc: not required[arc]):
-        if found.direction[arc] > 0.5:
+        if averaged.direction[arc] > 0.5:
             insert(arc)
     # Undirected pairs always fit one way round. Working outward from placed arcs avoids inventing colliders.
     while undirected:

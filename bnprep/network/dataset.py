@@ -26,8 +26,8 @@ class Dataset:
 
     @classmethod
     def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> "Dataset":
-        by_name = sorted(range(len(variables)), key=lambda at: variables[at].name)
-        return cls([variables[at] for at in by_name], weights, np.argsort(by_name))
+        by_name = sorted(range(len(variables)), key=lambda place: variables[place].name)
+        return cls([variables[place] for place in by_name], weights, np.argsort(by_name))
 
     @property
     def names(self) -> list[str]:

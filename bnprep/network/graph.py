@@ -1,5 +1,7 @@
 """Graphs as Boolean matrices, from by to. An undirected edge has both entries set."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 
@@ -40,47 +42,63 @@ def topological_order(arcs: np.ndarray, preference: np.ndarray | None = None) ->
 
 def equivalence_class(dag: np.ndarray, reversible: np.ndarray | None = None) -> np.ndarray:
     """The CPDAG: arcs stay directed if a collider, a constraint or one of Meek's rules fixes them."""
-    arcs = np.argwhere(dag).tolist()
-    count = len(dag)
-    parents, near = [0] * count, [1 << node for node in range(count)]
+    # Sets of nodes are whole numbers, with one bit for each node: `&` intersects them, and `& ~` subtracts.
+    arcs, count = np.argwhere(dag).tolist(), len(dag)
+    parents, near = [0] * count, [1 << node for node in range(count)]  # `near`: a node and its neighbours
     for source, target in arcs:
         parents[target] |= 1 << source
         near[target] |= 1 << source
         near[source] |= 1 << target
-    into, out_of = [0] * count, [0] * count
+    into, out_of = [0] * count, [0] * count  # by the arcs that are fixed so far
 
     def fix(source: int, target: int) -> None:
         into[target] |= 1 << source
         out_of[source] |= 1 << target
 
     def is_compelled(source: int, target: int) -> bool:
-        if into[source] & ~near[target] or out_of[source] & into[target]:
+        """By the rules of Meek (1995)."""
+        # Rule 1: x -> source, and x is not joined to the target.
+        if into[source] & ~near[target]:
             return True
-        # The last two rules: a neighbour of the source points at the target, and something apart backs it.
-        loose = near[source] & ~into[source] & ~out_of[source]
-        via = near[source] & into[target]
-        while via:
-            other = (via & -via).bit_length() - 1
-            via &= via - 1
-            if loose >> other & 1 and loose & into[target] & ~near[other] or loose & into[other] & ~near[target]:
+        # Rule 2: source -> x -> target.
+        if out_of[source] & into[target]:
+            return True
+        undirected = near[source] & ~into[source] & ~out_of[source]
+        for x in _members(near[source] & into[target]):
+            # Rule 3: source - x -> target and source - y -> target, and x is not joined to y.
+            if undirected & (1 << x) and undirected & into[target] & ~near[x]:
+                return True
+            # Rule 4: source - y -> x -> target, x is joined to the source, and y is not joined to the target.
+            if undirected & into[x] & ~near[target]:
                 return True
         return False
 
     free = []
     for source, target in arcs:
-        if parents[target] & ~near[source] or (reversible is not None and not reversible[source, target]):
+        in_collider = parents[target] & ~near[source]
+        if in_collider or (reversible is not None and not reversible[source, target]):
             fix(source, target)
         else:
             free.append((source, target))
-    before = None
-    while before != len(free):
-        before, waiting, free = len(free), free, []
+    waiting: list[tuple[int, int]] = []
+    while len(free) != len(waiting):
+        waiting, free = free, []
         for arc in waiting:
-            fix(*arc) if is_compelled(*arc) else free.append(arc)
+            if is_compelled(*arc):
+                fix(*arc)
+            else:
+                free.append(arc)
     result = dag.copy()
     for source, target in free:
         result[target, source] = True
     return result
+
+
+def _members(nodes: int) -> Iterator[int]:
+    while nodes:
+        highest = nodes.bit_length() - 1
+        yield highest
+        nodes ^= 1 << highest
 
 
 def structural_hamming_distance(first: np.ndarray, second: np.ndarray) -> int:

@@ -32,12 +32,12 @@ def posterior(network: Fitted, target: int, evidence: dict[int, int]) -> np.ndar
 
 def _ancestors(network: Fitted, nodes: list[int]) -> list[int]:
     """With the nodes themselves. Every other variable sums out to 1."""
-    found, waiting = set(nodes), list(nodes)
+    ancestors, waiting = set(nodes), list(nodes)
     while waiting:
-        new = set(network.parents[waiting.pop()]) - found
-        found |= new
+        new = set(network.parents[waiting.pop()]) - ancestors
+        ancestors |= new
         waiting += new
-    return sorted(found)
+    return sorted(ancestors)
 
 
 def _elimination_order(factors: list[Factor], target: int, sizes: list[int]) -> list[int]:

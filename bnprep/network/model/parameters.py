@@ -38,14 +38,14 @@ class Fitter:
         self.data, self.before, self.allowed = data, constraints.before, constraints.allowed
         self.states, self.codes = [], []
         for variable in data.variables:
-            levels, starred = variable.levels or [], variable.codes == GAP_FILTERED
-            self.states.append([*levels, FILTERED_STATE] if starred.any() else levels)
-            codes = np.where(starred, len(levels), variable.codes.astype(np.int16))
+            levels, filtered = variable.levels or [], variable.codes == GAP_FILTERED
+            self.states.append([*levels, FILTERED_STATE] if filtered.any() else levels)
+            codes = np.where(filtered, len(levels), variable.codes.astype(np.int16))
             self.codes.append(np.where(variable.codes == GAP_MISSING, np.int16(-1), codes))
         self.sizes = [len(states) for states in self.states]
-        self.missing = {at: np.flatnonzero(codes < 0) for at, codes in enumerate(self.codes) if codes.min() < 0}
-        starred_nodes = np.flatnonzero(self.sizes > data.states).tolist()
-        self.gates = {node: self._rank_gates(node, starred_nodes) for node in starred_nodes}
+        self.missing = {node: np.flatnonzero(codes < 0) for node, codes in enumerate(self.codes) if codes.min() < 0}
+        filtered_nodes = np.flatnonzero(self.sizes > data.states).tolist()
+        self.gates = {node: self._rank_gates(node, filtered_nodes) for node in filtered_nodes}
 
     def fit(self, dag: np.ndarray) -> Fitted:
         """On the original data, by stochastic EM if cells are missing. Call this before `refit`."""
@@ -93,7 +93,7 @@ class Fitter:
         for node in range(len(dag)):
             parents, gate = np.flatnonzero(dag[:, node]).tolist(), gates.get(node)
             family = parents + [gate.variable] * (gate.variable not in parents) if gate else parents
-            if (cells := math.prod(self.sizes[at] for at in (*family, node))) > limits.TABLE_CELLS:
+            if (cells := math.prod(self.sizes[member] for member in (*family, node))) > limits.TABLE_CELLS:
                 raise DataError(
                     f"the probability table of {shown(self.data.names[node])} would have {cells:,} cells, and "
                     f"the limit is {limits.TABLE_CELLS:,}; lower --max-parents."
@@ -123,15 +123,15 @@ class Fitter:
             chance = _smoothed(np.stack([counts[..., :-1].sum(-1), counts[..., -1]], axis=-1))[..., 1]
         return chance.reshape([self.sizes[member] if member in given else 1 for member in family] + [1])
 
-    def _rank_gates(self, node: int, starred_nodes: list[int]) -> list[Gate]:
+    def _rank_gates(self, node: int, filtered_nodes: list[int]) -> list[Gate]:
         """The variables that explain most of when this one is filtered, best first."""
-        starred, ranked = (self.codes[node] == self.sizes[node] - 1).astype(np.int16), []
+        filtered, ranked = (self.codes[node] == self.sizes[node] - 1).astype(np.int16), []
         for other in np.flatnonzero(self.allowed[:, node] | self.before[node]).tolist():
-            counts = joint_counts(self.codes[other], starred, (self.sizes[other], 2))
+            counts = joint_counts(self.codes[other], filtered, (self.sizes[other], 2))
             whole, left = total_entropy(counts.sum(0)), total_entropy(counts).sum()
             if whole - left > max(whole / 2, self.sizes[other] * math.log(self.data.rows) / 2):
                 closed = counts[:, 1] > 0 if not counts.min(1).any() else None
-                ranked.append((round(left / whole, 9), other in starred_nodes, self.sizes[other], other, closed))
+                ranked.append((round(left / whole, 9), other in filtered_nodes, self.sizes[other], other, closed))
         return [Gate(other, closed) for *_, other, closed in sorted(ranked, key=lambda entry: entry[:4])]
 
     def _place_gates(self, dag: np.ndarray) -> Structure:

@@ -17,12 +17,12 @@ def distinct(texts: Sequence[str], spell: Callable[[str], str]) -> list[str]:
     """Spell each text. One that needs no change keeps its spelling, and others that would collide are numbered."""
     spelled = [spell(text) for text in texts]
     taken = {text for text, safe in zip(texts, spelled) if text == safe}
-    for at, (text, safe) in enumerate(zip(texts, spelled)):
+    for position, (text, safe) in enumerate(zip(texts, spelled)):
         number = 1
-        while text != safe and spelled[at] in taken:
+        while text != safe and spelled[position] in taken:
             number += 1
-            spelled[at] = f"{safe}_{number}"
-        taken.add(spelled[at])
+            spelled[position] = f"{safe}_{number}"
+        taken.add(spelled[position])
     return spelled
 
 

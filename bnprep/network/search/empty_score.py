@@ -4,34 +4,32 @@ import math
 
 import numpy as np
 
-from bnprep.network.dataset import Dataset
+from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.search.encoding import standardize
+from bnprep.network.search.scores import Margin, formula_of
 from bnprep.stats.information import total_entropy
 
 
 def score_empty(data: Dataset, score: str) -> tuple[float, float]:
     """The likelihood and the cost of the network with no arcs."""
     weights = np.ones(data.rows) if data.weights is None else data.weights
-    per_parameter = max(math.log(weights.sum()), 0) / 2
-    likelihood = cost = 0.0
+    margins, likelihood = [], 0.0
     for variable in data.variables:
         counts = np.bincount(variable.codes, weights, 256)[: len(variable.levels or [""])]
-        total = counts.sum()
-        if not total:
+        if not counts.sum():
             continue
         if variable.levels is None:
-            values, floor, scale = standardize(variable)
-            scatter = (weights * values**2).sum() - (weights * values).sum() ** 2 / total
-            variance = max(scatter / max(total - 1, 1), floor)
-            likelihood -= (total * math.log(2 * math.pi * variance) + scatter / variance) / 2 + total * math.log(scale)
-            cost += 2 * per_parameter
-            continue
-        fit = -float(total_entropy(counts))
-        likelihood += fit
-        if score == "bde":
-            prior = 1 / len(counts)
-            cost += fit + math.lgamma(1 + total) - sum(math.lgamma(prior + n) - math.lgamma(prior) for n in counts)
+            margins.append(Margin(None, _gaussian_likelihood(variable, weights, counts.sum())))
         else:
-            cost += (len(counts) - 1) * per_parameter
-    count = len(data.variables)
-    return float(likelihood), float(cost + (count * math.log(count) if score == "mdl" else 0))
+            margins.append(Margin(counts, -float(total_entropy(counts))))
+        likelihood += margins[-1].likelihood
+    cost = formula_of(score).empty_cost(margins, float(weights.sum()), len(data.variables))
+    return float(likelihood), float(cost)
+
+
+def _gaussian_likelihood(variable: Variable, weights: np.ndarray, observed_weight: float) -> float:
+    values, least_variance, scale = standardize(variable)
+    scatter = (weights * values**2).sum() - (weights * values).sum() ** 2 / observed_weight
+    variance = max(scatter / max(observed_weight - 1, 1), least_variance)
+    standardized = -(observed_weight * math.log(2 * math.pi * variance) + scatter / variance) / 2
+    return standardized - observed_weight * math.log(scale)

@@ -13,41 +13,55 @@ _LEAST_VARIANCE = 1e-10
 class Encoded(NamedTuple):
     variables: Variables
     rows: Rows
-    distinct_row: np.ndarray | None  # for each row of the data, where it went
+    distinct_row: np.ndarray | None  # for each row of the data, its row in `rows`; None if none were merged
 
 
 def encode(data: Dataset) -> Encoded:
-    count, continuous = len(data.variables), data.continuous
-    firsts, distinct_row = (slice(None), None) if continuous.any() else _distinct_rows(data)
-    codes = np.array([variable.codes[firsts] for variable in data.variables])
-    states = data.states
-    strata, widths = states.copy(), states.copy()
-    for at in range(count):
-        sizes = np.bincount(codes[at], minlength=256)
-        present = [gap for gap in (GAP_FILTERED, GAP_MISSING) if sizes[gap]]
-        commonest = int(np.argmax(sizes[: states[at]]))
-        order = [commonest, *(level for level in range(states[at]) if level != commonest), *present]
-        recode = np.zeros(256, np.uint8)
-        recode[order] = range(len(order))
-        codes[at] = recode.take(codes[at])
-        strata[at], widths[at] = states[at] + bool(sizes[GAP_FILTERED]), len(order)
-    lane = 1 + np.cumsum(widths - 1) - (widths - 1)
-    bits = np.zeros((-(-(1 + (widths - 1).sum()) // LANES), codes.shape[1]), np.uint16)
-    bits[0] = 1
-    for at in range(count):
-        lanes = np.arange(lane[at] - 1, lane[at] + widths[at] - 1)
-        for word in set((lanes[1:] // LANES).tolist()):
-            bit = np.where(lanes // LANES == word, 1 << lanes % LANES, 0).astype(np.uint16)
-            bit[0] = 0
-            bits[word] |= bit.take(codes[at])
+    """Equal rows of discrete data become one row, whose count the learner fills in."""
+    continuous, n_states = data.continuous, data.states
+    kept_rows, distinct_row = (slice(None), None) if continuous.any() else _distinct_rows(data)
+    codes = np.array([variable.codes[kept_rows] for variable in data.variables])
+    n_strata, n_codes = n_states.copy(), n_states.copy()
+    for node in range(len(codes)):
+        codes[node], gaps = _recode(codes[node], n_states[node])
+        n_strata[node] += GAP_FILTERED in gaps
+        n_codes[node] += len(gaps)
+    n_lanes = n_codes - 1
+    first_lane = 1 + np.cumsum(n_lanes) - n_lanes
 
     column = np.cumsum(continuous) * continuous
     values = np.ones((codes.shape[1] if continuous.any() else 1, 1 + continuous.sum()))
-    floor = np.zeros(count)
-    for at in np.flatnonzero(continuous).tolist():
-        values[:, column[at]], floor[at], _ = standardize(data.variables[at])
-    variables = Variables(*(array.astype(np.int64) for array in (states, strata, widths, lane, column)), floor)  # type: ignore[call-arg]
-    return Encoded(variables, Rows(codes, np.ascontiguousarray(bits.T), values, np.zeros(0, np.int32)), distinct_row)
+    least_variance = np.zeros(len(codes))
+    for node in np.flatnonzero(continuous).tolist():
+        values[:, column[node]], least_variance[node], _ = standardize(data.variables[node])
+    variables = Variables(n_states, n_strata, n_codes, first_lane, column, least_variance)
+    rows = Rows(codes, _lane_bits(codes, first_lane, n_lanes), values, counts=np.zeros(0, np.int32))
+    return Encoded(variables, rows, distinct_row)
+
+
+def _recode(codes: np.ndarray, n_states: int) -> tuple[np.ndarray, list[int]]:
+    """Number the commonest state first and the gaps last. Also return the kinds of gap that occur."""
+    frequency = np.bincount(codes, minlength=256)
+    gaps = [gap for gap in (GAP_FILTERED, GAP_MISSING) if frequency[gap]]
+    commonest = int(np.argmax(frequency[:n_states]))
+    old_codes = [commonest, *(state for state in range(n_states) if state != commonest), *gaps]
+    new_code = np.zeros(256, np.uint8)
+    new_code[old_codes] = range(len(old_codes))
+    return new_code.take(codes), gaps
+
+
+def _lane_bits(codes: np.ndarray, first_lane: np.ndarray, n_lanes: np.ndarray) -> np.ndarray:
+    """For each row, the bits of lane 0 and of its codes' lanes."""
+    n_words = n_lanes.sum() // LANES + 1
+    bits = np.zeros((n_words, codes.shape[1]), np.uint16)
+    bits[0] = 1
+    for node in range(len(codes)):
+        lane_of_code = first_lane[node] - 1 + np.arange(n_lanes[node] + 1)
+        for word in set((lane_of_code[1:] // LANES).tolist()):
+            bit_of_code = np.where(lane_of_code // LANES == word, 1 << lane_of_code % LANES, 0).astype(np.uint16)
+            bit_of_code[0] = 0  # code 0 has no lane
+            bits[word] |= bit_of_code.take(codes[node])
+    return np.ascontiguousarray(bits.T)
 
 
 def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:
@@ -55,6 +69,7 @@ def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:
     assert variable.values is not None
     observed = variable.codes == 0
     values = variable.values[observed]
+    # Shifting and shrinking first keeps huge values from overflowing or swamping their differences.
     values = values - values[0]
     reach = np.abs(values).max() or 1.0
     values /= reach
@@ -69,13 +84,15 @@ def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:
 
 
 def _distinct_rows(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    keys, room = np.zeros(data.rows, np.int64), 1
+    """The first of each set of equal rows, and for every row the number of its set."""
+    # A row's key has one digit for each variable. Keys are renumbered whenever the next digit would overflow.
+    keys, n_keys = np.zeros(data.rows, np.int64), 1
     for variable, states in zip(data.variables, data.states.tolist()):
-        if room * (states + 2) >= 2**63:
+        if n_keys * (states + 2) >= 2**63:
             distinct, keys = np.unique(keys, return_inverse=True)
-            room = len(distinct)
+            n_keys = len(distinct)
         keys *= states + 2
         keys += variable.codes + np.uint8(2)  # the gap codes wrap round to 0 and 1
-        room *= states + 2
+        n_keys *= states + 2
     _, firsts, distinct_row = np.unique(keys, return_index=True, return_inverse=True)
     return firsts, distinct_row

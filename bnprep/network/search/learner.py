@@ -14,11 +14,11 @@ from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.search.empty_score import score_empty
 from bnprep.network.search.encoding import encode
 from bnprep.network.search.kernels import entry, state
+from bnprep.network.search.scores import SCORES
 from bnprep.network.search.stand_ins import stand_ins
 from bnprep.network.search.workspace import Workspace, allocate
 
-_SCORES = {"bic": state.BIC, "bde": state.BDEU, "mdl": state.MDL}
-_PATIENCE = {"order": 20, "hc": 0, "tabu": 20}
+_PATIENCE = {"order": 20, "hc": 0, "tabu": 20}  # arc moves past the best network
 
 
 class Score(NamedTuple):
@@ -41,7 +41,8 @@ class Learner:
         self._check_required_families()
         parts = stand_ins(data) if search == "order" else None
         self._searches_orders = search == "order" and parts is None
-        self._guides = [(at, Learner(part, constraints.among(at), search, score)) for at, part in parts or ()]
+        # A guide searches a stand-in for some of the nodes, to propose where the search on the real data starts.
+        self._guides = [(nodes, Learner(part, constraints.among(nodes), search, score)) for nodes, part in parts or ()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (self.data, self.constraints, self.search, self.score_name)
@@ -68,34 +69,46 @@ class Learner:
         """A DAG. `ties` is the order of nodes that decides between equally good arc moves; else it is random."""
         arcs = self.constraints.required if start is None else start
         order = generator.permutation(len(arcs))
-        method = state.ARC_MOVES
+        job = state.ARC_MOVES
         if self._guides:
-            proposed, coefficients = self.constraints.required.copy(), np.full(arcs.shape, coefficient)
-            for nodes, guide in self._guides:
-                block = np.ix_(nodes, nodes)
-                proposed[block] = guide.learn(generator, weights, coefficients[block], restarts, arcs[block])
-            arcs = proposed if self.constraints.admit(proposed) else arcs
+            arcs = self._propose(generator, weights, coefficient, restarts, arcs)
         if self._searches_orders:
-            method, order = state.ORDER, graph.topological_order(self.constraints.before | arcs, order)
+            job, order = state.ORDER, graph.topological_order(self.constraints.before | arcs, order)
         elif ties is not None and self.search != "order":
             order = ties
         search = self._workspace().search
-        search.random[0] = generator.integers(2**63)
-        self._run(arcs, order, weights, coefficient, method, restarts)
-        found = [search.arcs.copy()]
+        search.ordering.random[0] = generator.integers(2**63)
+        self._run(arcs, order, weights, coefficient, job, restarts)
+        learned = search.arcs.copy()
         if self._guides and restarts > 1 and weights is None:
             # Stand-ins cannot see a category that changes a slope or a spread, so a thorough search also goes without.
-            self._run(self.constraints.required, order, None, coefficient, method, 0)
-            found.append(search.arcs.copy())
-            return max(found, key=lambda dag: self.score(dag, coefficient).value)
-        return found[0]
+            self._run(self.constraints.required, order, None, coefficient, job, 0)
+            unguided = search.arcs.copy()
+            return max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
+        return learned
 
     def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
         """On the original data. With gaps, each family's parents are added the most complete first."""
-        value, fit, cost = self._run(arcs, self._most_complete, None, coefficient, state.SCORE_ONLY, 0)
-        likelihood, own_cost = self._empty
-        weight = coefficient if isinstance(coefficient, float) else 1.0
-        return Score(value + likelihood - weight * own_cost, fit + likelihood, cost + own_cost)
+        gain, fit, cost = self._run(arcs, self._most_complete, None, coefficient, state.SCORE_ONLY, 0)
+        empty_likelihood, empty_cost = self._empty
+        empty_coefficient = coefficient if isinstance(coefficient, float) else 1.0
+        value = gain + empty_likelihood - empty_coefficient * empty_cost
+        return Score(value, fit + empty_likelihood, cost + empty_cost)
+
+    def _propose(
+        self,
+        generator: np.random.Generator,
+        weights: np.ndarray | None,
+        coefficient: float | np.ndarray,
+        restarts: int,
+        start: np.ndarray,
+    ) -> np.ndarray:
+        """The guides' networks put together, or `start` if that would break a constraint."""
+        proposed, coefficients = self.constraints.required.copy(), np.full(start.shape, coefficient)
+        for nodes, guide in self._guides:
+            block = np.ix_(nodes, nodes)
+            proposed[block] = guide.learn(generator, weights, coefficients[block], restarts, start[block])
+        return proposed if self.constraints.admit(proposed) else start
 
     def _run(
         self,
@@ -103,21 +116,21 @@ class Learner:
         order: np.ndarray,
         weights: np.ndarray | None,
         coefficient: Any,
-        method: int,
+        job: int,
         restarts: int,
     ) -> tuple[float, float, float]:
-        rows, tables, memory, search = self._workspace()
+        rows, totals, counting, regression, candidates, memory, search = self._workspace()
         counts, unit = self._counts(self.data.weights if weights is None else weights)
         total = float(counts.sum()) * unit
         constraints = self.constraints
         settings = state.Settings(
-            _SCORES[self.score_name],
-            int(np.count_nonzero(counts)),
-            unit,
-            total,
-            constraints.max_parents,
-            limits.FAMILY_CELLS,
-            2**-26 + 1e-12 * total,
+            score=list(SCORES).index(self.score_name),
+            n_rows=int(np.count_nonzero(counts)),
+            unit=unit,
+            total_weight=total,
+            max_parents=constraints.max_parents,
+            max_cells=limits.FAMILY_CELLS,
+            tolerance=2**-26 + 1e-12 * total,
         )
         rules = state.Rules(
             constraints.allowed,
@@ -126,9 +139,11 @@ class Learner:
             np.full(arcs.shape, coefficient, float),
         )
         search.arcs[:], search.order[:] = arcs, order
-        problem = state.Problem(self._encoded.variables, rows, settings, rules, tables)
+        problem = state.Problem(
+            self._encoded.variables, rows, totals, settings, rules, counting, regression, candidates
+        )
         data = self._encoded.rows._replace(counts=counts)
-        return entry.run(data, problem, memory, search, method, restarts, _PATIENCE[self.search])
+        return entry.run(data, problem, memory, search, job, restarts, _PATIENCE[self.search])
 
     def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
         """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""
@@ -148,7 +163,7 @@ class Learner:
 
     def _check_required_families(self) -> None:
         for name, parents, states in zip(self.data.names, self.constraints.required.T, self.data.states):
-            cells = math.prod(self._encoded.variables.strata[parents].tolist()) * int(states)
+            cells = math.prod(self._encoded.variables.n_strata[parents].tolist()) * int(states)
             require(
                 cells <= limits.FAMILY_CELLS,
                 f"the required parents of {shown(name)} need a table of {cells:,} cells, and the limit is "

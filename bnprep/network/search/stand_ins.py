@@ -22,7 +22,7 @@ def stand_ins(data: Dataset) -> list[tuple[np.ndarray, Dataset]] | None:
     Categories have no measurements as parents, so their network can be searched for on its own.
     """
     measured, categorical = np.flatnonzero(data.continuous), np.flatnonzero(~data.continuous)
-    measurements, categories = ([data.variables[at] for at in places] for places in (measured, categorical))
+    measurements, categories = ([data.variables[node] for node in places] for places in (measured, categorical))
     if not measurements or not (categories or any(variable.codes.any() for variable in measurements)):
         return None
     values = np.array([standardize(variable)[0] for variable in measurements]).T.copy()
@@ -36,7 +36,7 @@ def stand_ins(data: Dataset) -> list[tuple[np.ndarray, Dataset]] | None:
 
 
 def _remove_effects(values: np.ndarray, gaps: list[np.ndarray], categories: list[Variable]) -> None:
-    """Leave what the categories, which come before every measurement, do not explain by adding up."""
+    """Replace the values by their residuals after the categories' additive effects, as categories come first."""
     room, used = min(len(values) // 4, _MOST_INDICATORS), []
     for variable in sorted(categories, key=lambda variable: len(variable.levels or ())):
         room -= len(variable.levels or ())
@@ -51,7 +51,7 @@ def _remove_effects(values: np.ndarray, gaps: list[np.ndarray], categories: list
             yield np.vstack(indicators).astype(float), values[rows]
 
     products = np.asarray(sum(indicators @ indicators.T for indicators, _ in chunks()))
-    # A gap sits at the fitted value, so each round takes out most of what the gaps hid from the one before.
+    # Gaps count as residuals of 0, which shrinks the effects. Each further round removes most of what is left.
     for _ in range(3 if any(map(len, gaps)) else 1):
         totals = np.asarray(sum(indicators @ part for indicators, part in chunks()))
         effects = np.linalg.solve(products + 1e-3 * np.eye(len(products)), totals)

@@ -1,72 +1,120 @@
-"""The memory that one thread's searches work in. Most of it is never touched, and so costs nothing."""
+"""The memory that one thread's searches work in; `kernels/state.py` says what each array holds.
+
+Most of it is never touched, and so costs nothing.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from bnprep import limits
-from bnprep.network.search.kernels import gaussian, state
-from bnprep.network.search.kernels.state import LANES
+from bnprep.network.search.kernels import state
+from bnprep.network.search.kernels.gaussian import count_moments
+from bnprep.network.search.kernels.state import LANES, PARENT_SET, TABLE_BYTES
 from bnprep.stats.information import x_log_x
 
-_TABLE_BYTES = 64 << 20
 _MEMORY_BYTES = 128 << 20
+_MOST_TERMS = limits.PARENTS + 2
 
 
 class Workspace(NamedTuple):
     rows: state.Rows
-    tables: state.Tables
+    totals: state.Totals
+    counting: state.Counting
+    regression: state.Regression
+    candidates: state.Candidates
     memory: state.Memory
     search: state.Search
 
 
 def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> Workspace:
-    count, lanes = len(data.codes), data.bits.shape[1] * LANES
-    length, columns = data.codes.shape[1], data.values.shape[1]
-    rows = state.Rows(*map(np.empty_like, (data.codes, data.bits, data.values, np.empty(length, np.int32))))
-    tables = state.Tables(
-        cell=np.empty(length, np.int32),
-        picked=np.empty(length, np.uint32),
-        counts=_aligned(_TABLE_BYTES // 4),
-        lane_totals=np.empty(lanes, np.int32),
-        lane_terms=np.empty(lanes),
-        running=np.empty(lanes + 1, np.int64),
+    n_nodes, n_rows = data.codes.shape
+    n_lanes, n_columns = data.bits.shape[1] * LANES, data.values.shape[1]
+    return Workspace(
+        state.Rows(*map(np.empty_like, (data.codes, data.bits, data.values)), np.empty(n_rows, np.int32)),
+        state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
+        _counting(n_rows, n_lanes),
+        _regression(n_columns),
+        state.Candidates(*np.empty((len(state.Candidates._fields), n_nodes))),
+        _memory(n_nodes),
+        _search(n_nodes, most_complete, stop),
+    )
+
+
+def _counting(n_rows: int, n_lanes: int) -> state.Counting:
+    return state.Counting(
+        cell_of_row=np.empty(n_rows, np.int32),
+        picked_rows=np.empty(n_rows, np.uint32),
+        table=_aligned_counters(TABLE_BYTES // 4),
+        margin=_aligned_counters(n_lanes),
+        kept=_aligned_counters(n_lanes),
+        lane_terms=np.empty(n_lanes),
+        running_sums=np.empty(n_lanes + 1, np.int64),
         x_log_x=x_log_x(np.arange(1 << 16)),
-        gram=np.empty((columns + 1, columns)),
-        moments=np.empty(_TABLE_BYTES // 8),
-        small=np.empty((gaussian.SMALL_ROWS, (limits.PARENTS + 3) * max(limits.PARENTS + 3, columns))),
-        sums=np.empty((state.FAMILY + 1, max(count, 2))),
     )
-    most = min(64 * count * count, _MEMORY_BYTES // (10 * count), 1 << 17)
-    slots = 1 << (most.bit_length() - 1)
-    memory = state.Memory(
-        arc_keys=np.random.default_rng(0).integers(2**64, size=(count, count), dtype=np.uint64),
-        keys=np.empty(2 * slots, np.uint64),
-        slots=np.empty(2 * slots, np.int32),
-        gains=np.empty((slots, count)),
-        ranked=np.empty((slots, count), np.int16),
-        used=np.zeros(1, np.int64),
+
+
+def _regression(n_columns: int) -> state.Regression:
+    n_moments = count_moments(_MOST_TERMS)
+    room = TABLE_BYTES // 8 if n_columns > 1 else 0
+    return state.Regression(
+        term_columns=np.empty(_MOST_TERMS, np.int64),
+        products=np.empty(room),
+        squares=np.empty(room // 3),  # a regression has two terms or more, so `products` is at least twice this
+        lane_moments=np.empty(room),
+        row_moments=np.empty(n_moments),
+        group_moments=np.empty(n_moments),
+        rest_moments=np.empty(n_moments),
+        pooled_moments=np.empty(n_moments),
+        group_factor=np.empty(n_moments),
+        part_factor=np.empty(n_moments),
+        partial_products=np.empty((_MOST_TERMS, n_columns)),
+        partial_squares=np.empty(n_columns),
     )
-    search = state.Search(
-        arcs=np.empty((count, count), bool),
-        parents=np.zeros(limits.PARENTS + 1, np.int64),
-        order=np.empty(count, np.int64),
-        best_order=np.empty(count, np.int64),
-        turn=np.zeros(count, np.int64),
-        place=np.empty(count, np.int64),
-        families=np.zeros((2 * count + 1, limits.PARENTS + 3), np.int64),
-        most_complete=most_complete,
-        toggles=np.empty((count, count)),
-        ancestors=np.empty((count, count), bool),
-        best_arcs=np.empty((count, count), bool),
-        visited=np.empty(200 + 2 * limits.PARENTS * count, np.uint64),
+
+
+def _memory(n_nodes: int) -> state.Memory:
+    bytes_per_slot = (8 + 2) * n_nodes
+    most_slots = min(64 * n_nodes * n_nodes, _MEMORY_BYTES // bytes_per_slot, 1 << 17)
+    n_slots = 1 << (most_slots.bit_length() - 1)
+    return state.Memory(
+        member_keys=np.random.default_rng(0).integers(2**64, size=(n_nodes, n_nodes), dtype=np.uint64),
+        bucket_keys=np.empty(2 * n_slots, np.uint64),
+        bucket_slots=np.empty(2 * n_slots, np.int32),
+        gains=np.empty((n_slots, n_nodes)),
+        ranked=np.empty((n_slots, n_nodes), np.int16),
+        n_used=np.zeros(1, np.int64),
+    )
+
+
+def _search(n_nodes: int, most_complete: np.ndarray, stop: np.ndarray) -> state.Search:
+    ordering = state.Ordering(
+        best_order=np.empty(n_nodes, np.int64),
+        turns=np.zeros(n_nodes, np.int64),
+        place=np.empty(n_nodes, np.int64),
+        current=np.zeros(n_nodes, PARENT_SET),
+        trial=np.zeros(n_nodes, PARENT_SET),
+        at_best_place=np.zeros(1, PARENT_SET),
         random=np.zeros(1, np.uint64),
-        stop=stop,
     )
-    return Workspace(rows, tables, memory, search)
+    climbing = state.Climbing(
+        toggle_gain=np.empty((n_nodes, n_nodes)),
+        ancestors=np.empty((n_nodes, n_nodes), bool),
+        visited=np.empty(200 + 2 * limits.PARENTS * n_nodes, np.uint64),
+    )
+    return state.Search(
+        arcs=np.empty((n_nodes, n_nodes), bool),
+        best_arcs=np.empty((n_nodes, n_nodes), bool),
+        order=np.empty(n_nodes, np.int64),
+        most_complete=most_complete,
+        parents=np.zeros(limits.PARENTS + 1, np.int64),
+        stop=stop,
+        ordering=ordering,
+        climbing=climbing,
+    )
 
 
-def _aligned(length: int) -> np.ndarray:
+def _aligned_counters(length: int) -> np.ndarray:
     """Counters that start on a cache line, so that no vector straddles two."""
     spare = np.empty(length + LANES, np.int32)
     start = -spare.ctypes.data % 64 // 4

@@ -1,5 +1,5 @@
-"""The compiled search. Importing anything here imports numba.
+"""The compiled search, which `docs/search.md` explains. Importing anything here imports numba.
 
-Every search is built on one question: how much would this child's score gain from each possible extra
-parent? `discrete` and `gaussian` answer it, `gains` remembers the answers, and `order` and `climb` ask.
+Every search is built on one question: how much would this child's score gain from each possible extra parent?
+`gains` answers it, with `discrete`, `gaussian` and the scores; `memory` keeps the answers; `order` and `climb` ask.
 """

@@ -1,138 +1,154 @@
 """Search by arc moves: add, delete or reverse the arc that gains most, never returning to a network."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import kernel
-from bnprep.network.search.kernels.gains import Learn, recall
-from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Rules, Search
+from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.memory import family_key, look_up
+from bnprep.network.search.kernels.state import IMPOSSIBLE, Climbing, Memory, Problem, Search
+from bnprep.network.search.kernels.vectors import copy_matrix
 
-_ADD, _DELETE, _REVERSE = range(3)
+_NO_MOVE, _ADD, _DELETE, _REVERSE = range(4)
 
 
-@kernel
-def climb(learn: Learn, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
-    """Improve `search.arcs`. With no patience this is hill climbing; with some, tabu search."""
-    arcs, tolerance = search.arcs, problem.settings.tolerance
-    _find_ancestors(problem.rules, search)
-    copy_arcs(search.best_arcs, arcs)
+class _Move(NamedTuple):
+    kind: int
+    source: int
+    target: int
+    gain: float
+
+
+@inlined
+def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
+    """Improve `search.arcs`, going on for `patience` moves past the best network: hill climbing if 0, else tabu."""
+    arcs, climbing, before, tolerance = search.arcs, search.climbing, problem.rules.before, problem.settings.tolerance
+    _find_ancestors(arcs, before, climbing.ancestors)
+    copy_matrix(search.best_arcs, arcs)
     for child in range(len(arcs)):
-        _rescore(learn, problem, memory, search, child)
-    search.visited[0] = 0
-    score, best, stalled = 0.0, 0.0, 0
-    for step in range(1, len(search.visited)):
-        least = 0.0 if stalled >= patience else IMPOSSIBLE / 2
-        move, source, target, gain = _best_move(problem.rules, memory.arc_keys, search, step, least, tolerance)
-        if move < 0 or search.stop[0]:
+        _update_toggle_gains(weigh, problem, memory, search, child)
+    climbing.visited[0] = 0
+    score, best_score, moves_since_best = 0.0, 0.0, 0
+    for step in range(1, len(climbing.visited)):
+        # While patience lasts, the best move is made even if it loses.
+        least_gain = 0.0 if moves_since_best >= patience else IMPOSSIBLE / 2
+        move = _best_move(arcs, search.order, before, climbing, memory.member_keys, step, least_gain, tolerance)
+        kind, source, target, gain = move
+        if kind == _NO_MOVE or search.stop[0]:
             break
-        search.visited[step] = search.visited[step - 1] ^ _move_key(memory.arc_keys, move, source, target)
-        arcs[source, target], arcs[target, source] = move == _ADD, move == _REVERSE
-        if move == _ADD:
-            _link(search.ancestors, source, target)
+        climbing.visited[step] = climbing.visited[step - 1] ^ _move_key(memory.member_keys, kind, source, target)
+        arcs[source, target], arcs[target, source] = kind == _ADD, kind == _REVERSE
+        if kind == _ADD:
+            _pass_on_ancestors(climbing.ancestors, source, target)
         else:
-            _find_ancestors(problem.rules, search)
-        _rescore(learn, problem, memory, search, target)
-        if move == _REVERSE:
-            _rescore(learn, problem, memory, search, source)
+            _find_ancestors(arcs, before, climbing.ancestors)
+        _update_toggle_gains(weigh, problem, memory, search, target)
+        if kind == _REVERSE:
+            _update_toggle_gains(weigh, problem, memory, search, source)
         score += gain
-        stalled += 1
-        if score > best + tolerance:
-            best, stalled = score, 0
-            copy_arcs(search.best_arcs, arcs)
-    copy_arcs(arcs, search.best_arcs)
+        moves_since_best += 1
+        if score > best_score + tolerance:
+            best_score, moves_since_best = score, 0
+            copy_matrix(search.best_arcs, arcs)
+    copy_matrix(arcs, search.best_arcs)
 
 
 @kernel
 def _best_move(
-    rules: Rules, arc_keys: np.ndarray, search: Search, steps: int, least: float, tolerance: float
-) -> tuple[int, int, int, float]:
-    arcs, toggles, order = search.arcs, search.toggles, search.order
-    best = (-1, 0, 0, least)
+    arcs: np.ndarray,
+    order: np.ndarray,
+    before: np.ndarray,
+    climbing: Climbing,
+    member_keys: np.ndarray,
+    n_visited: int,
+    least_gain: float,
+    tolerance: float,
+) -> _Move:
+    """The legal move to a new network that gains most, if any gains more than `least_gain`."""
+    toggle_gain, visited = climbing.toggle_gain, climbing.visited
+    best = _Move(_NO_MOVE, 0, 0, least_gain)
     for first in range(len(order)):
         source = order[first]
         for second in range(len(order)):
             target = order[second]
-            if toggles[source, target] < best[3] - tolerance and not arcs[source, target]:
+            if toggle_gain[source, target] < best.gain - tolerance and not arcs[source, target]:
                 continue
-            for move in range(_DELETE, _REVERSE + 1) if arcs[source, target] else range(_ADD, _ADD + 1):
-                gain = toggles[source, target] + (toggles[target, source] if move == _REVERSE else 0.0)
+            for kind in range(_DELETE, _REVERSE + 1) if arcs[source, target] else range(_ADD, _ADD + 1):
+                gain = toggle_gain[source, target] + (toggle_gain[target, source] if kind == _REVERSE else 0.0)
                 # Among equal gains, additions come before deletions, and those before reversals.
-                if gain <= best[3] + (-tolerance if move < best[0] else tolerance):
+                if gain <= best.gain + (-tolerance if kind < best.kind else tolerance):
                     continue
-                key = search.visited[steps - 1] ^ _move_key(arc_keys, move, source, target)
-                legal = _is_legal(rules, search, move, source, target)
-                for step in range(steps if legal else 0):
-                    legal &= search.visited[step] != key
-                if legal:
-                    best = (move, source, target, gain)
+                if _makes_cycle(arcs, before, climbing.ancestors, kind, source, target):
+                    continue
+                key, is_new = visited[n_visited - 1] ^ _move_key(member_keys, kind, source, target), True
+                for step in range(n_visited):
+                    is_new &= visited[step] != key
+                if is_new:
+                    best = _Move(kind, source, target, gain)
     return best
 
 
-@kernel
-def _move_key(arc_keys: np.ndarray, move: int, source: int, target: int) -> np.uint64:
-    return arc_keys[target, source] ^ arc_keys[source, target] if move == _REVERSE else arc_keys[target, source]
+@inlined
+def _move_key(member_keys: np.ndarray, kind: int, source: int, target: int) -> np.uint64:
+    """A network's hash is the XOR of the keys of the arcs in which it differs from the start."""
+    key = member_keys[target, source]
+    return key ^ member_keys[source, target] if kind == _REVERSE else key
+
+
+@inlined
+def _makes_cycle(
+    arcs: np.ndarray, before: np.ndarray, ancestors: np.ndarray, kind: int, source: int, target: int
+) -> bool:
+    """Tiers count as arcs here, so breaking one is a cycle too."""
+    if kind == _ADD:
+        return ancestors[source, target]
+    if kind == _REVERSE:
+        for other in range(len(arcs)):
+            leads_to_target = (arcs[other, target] and other != source) or before[other, target]
+            if leads_to_target and ancestors[other, source]:
+                return True
+    return False
 
 
 @kernel
-def _is_legal(rules: Rules, search: Search, move: int, source: int, target: int) -> bool:
-    if move == _ADD:
-        return not search.ancestors[source, target]
-    if move == _REVERSE:
-        for other in range(len(search.arcs)):
-            leads_in = (search.arcs[other, target] and other != source) or rules.before[other, target]
-            if leads_in and search.ancestors[other, source]:
-                return False
-    return True
-
-
-@kernel
-def _rescore(learn: Learn, problem: Problem, memory: Memory, search: Search, child: int) -> None:
-    """Deleting a parent loses just what adding it back would gain, so both are judged on the same rows."""
-    parents, arc_keys = search.parents, memory.arc_keys[child]
-    key, size = arc_keys[child], 0
+def _update_toggle_gains(weigh: Weigh, problem: Problem, memory: Memory, search: Search, child: int) -> None:
+    """For every arc into a child whose parents have changed."""
+    parents, toggle_gain, size = search.parents, search.climbing.toggle_gain, 0
     for parent in range(len(search.arcs)):
         if search.arcs[parent, child]:
-            parents[size], key, size = parent, key ^ arc_keys[parent], size + 1
-    for doubted in range(size, -1, -1):
-        smaller, left_out = key, parents[doubted]
-        if doubted < size:
-            parents[doubted], parents[size - 1] = parents[size - 1], left_out
-            smaller ^= arc_keys[left_out]
-        slot = recall(memory, smaller)
-        if slot < 0:
-            slot = learn(problem, memory, smaller, child, parents, size - (doubted < size))
-        gains = memory.gains[slot]
-        if doubted == size:
-            for other in range(len(gains)):
-                search.toggles[other, child] = gains[other] if problem.rules.allowed[other, child] else IMPOSSIBLE
-        elif not problem.rules.required[left_out, child] and gains[left_out] > IMPOSSIBLE:
-            search.toggles[left_out, child] = -gains[left_out]
+            parents[size], size = parent, size + 1
+    key = family_key(memory, child, parents[:size])
+    slot = look_up(weigh, problem, memory, key, child, parents[:size])
+    for other in range(len(search.arcs)):
+        toggle_gain[other, child] = memory.gains[slot, other] if problem.rules.allowed[other, child] else IMPOSSIBLE
+
+    # Deleting a parent loses just what adding it back would gain, so both are judged on the same rows.
+    for position in range(size - 1, -1, -1):
+        left_out = parents[position]
+        parents[position], parents[size - 1] = parents[size - 1], left_out
+        slot = look_up(weigh, problem, memory, key ^ memory.member_keys[child, left_out], child, parents[: size - 1])
+        if not problem.rules.required[left_out, child] and memory.gains[slot, left_out] > IMPOSSIBLE:
+            toggle_gain[left_out, child] = -memory.gains[slot, left_out]
 
 
 @kernel
-def _find_ancestors(rules: Rules, search: Search) -> None:
-    """`ancestors[a, b]`: b is a, or comes before it by arcs and tiers. A tier violation is then just a cycle."""
-    count = len(search.arcs)
-    for node in range(count):
-        for other in range(count):
-            search.ancestors[node, other] = rules.before[other, node] or other == node
-    for source in range(count):
-        for target in range(count):
-            if search.arcs[source, target] and not search.ancestors[target, source]:
-                _link(search.ancestors, source, target)
+def _find_ancestors(arcs: np.ndarray, before: np.ndarray, ancestors: np.ndarray) -> None:
+    for node in range(len(arcs)):
+        for other in range(len(arcs)):
+            ancestors[node, other] = before[other, node] or other == node
+    for source in range(len(arcs)):
+        for target in range(len(arcs)):
+            if arcs[source, target] and not ancestors[target, source]:
+                _pass_on_ancestors(ancestors, source, target)
 
 
 @kernel
-def _link(ancestors: np.ndarray, source: int, target: int) -> None:
+def _pass_on_ancestors(ancestors: np.ndarray, source: int, target: int) -> None:
+    """After a new arc, the target and its descendants inherit the source's ancestors."""
     inherited = ancestors[source]
     for node in range(len(ancestors)):
         if ancestors[node, target] and not ancestors[node, source]:
             own = ancestors[node]
             for other in range(len(own)):
                 own[other] |= inherited[other]
-
-
-@kernel
-def copy_arcs(target: np.ndarray, source: np.ndarray) -> None:
-    for row in range(len(target)):
-        for place in range(len(target)):
-            target[row, place] = source[row, place]

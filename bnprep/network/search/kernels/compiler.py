@@ -17,13 +17,23 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing, so they can do without reference counting.
+# Kernels allocate nothing, so they can do without reference counting (`_nrt`).
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """A function that only other kernels call."""
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is merged into its callers. A real call copies every field of every tuple that it passes."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def view(function: Function) -> Function:
+    """A kernel that returns part of an array. Without reference counting, numba allows that only if it is pasted in."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def compiled(function: Callable[..., Any], signature: Any, **options: bool) -> Any:
@@ -58,10 +68,16 @@ def compiling_aside(function: Callable[..., Any], signature: Any, **options: boo
             helper.kill()
 
 
+def source_files() -> list[Path]:
+    """Every file whose code or constants may be compiled in."""
+    search = Path(__file__).parent.parent
+    return sorted([*search.glob("kernels/*.py"), *search.glob("scores/*.py")])
+
+
 @cache
 def _cache_folder() -> str:
     # numba notices a change only in the entry point's own file, so the folder is named after all of them.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(path.read_bytes() for path in source_files())
     for parent in _cache_places():
         with suppress(OSError):
             folder = parent / f"kernels-{zlib.crc32(sources):08x}"
@@ -82,6 +98,6 @@ def _cache_places() -> Iterator[Path]:
         private = Path(tempfile.gettempdir()) / f"bnprep-{os.getuid()}"
         private.mkdir(mode=0o700, exist_ok=True)
         # Cached code gets run, so a folder that someone else could have filled is not used.
-        found = private.lstat()
-        if found.st_uid == os.getuid() and not found.st_mode & 0o077:
+        status = private.lstat()
+        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
             yield private

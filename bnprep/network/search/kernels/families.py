@@ -1,45 +1,59 @@
 """One node's parents under a node order, kept up to date as the order changes."""
 
+from typing import Any
+
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import kernel
-from bnprep.network.search.kernels.gains import Learn, recall
-from bnprep.network.search.kernels.state import COST, FIT, IMPOSSIBLE, Memory, Problem, Search
+from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.memory import family_key, look_up
+from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem
+from bnprep.network.search.kernels.vectors import copy
 
-# A family is a row of whole numbers: its size, the nodes whose places bear on it, and then its parents.
-SIZE, WATCHED, PARENTS = range(3)
+ParentSet = Any  # one element of an array of `state.PARENT_SET`; writing to it writes to the array
+_NOBODY = -1
 
 
-@kernel
+@inlined
 def bit(node: int) -> int:
-    """Past 64 nodes the bits are shared, which only costs a needless look now and then."""
+    """A node's bit in `watched`. Past 64 nodes the bits are shared, which only costs a needless refit now and then."""
     return 1 << (node & 63)
 
 
-@kernel
-def refit(learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, family: np.ndarray, child: int) -> float:
-    """Drop the parents that now come later; then add, drop or exchange parents while that gains. Return the gain."""
-    arc_keys, tolerance, parents = memory.arc_keys[child], problem.settings.tolerance, family[PARENTS:]
-    key, size, gained, watched = arc_keys[child], family[SIZE], 0.0, 0
+@inlined
+def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, chosen: ParentSet, child: int) -> float:
+    """Bring the child's `chosen` parents up to date with `place`, and return the gain.
+
+    Each round leaves out the parent at position `doubted`, or nobody if that is `size`, and asks who would best
+    fill the gap. So one loop adds, drops and exchanges parents. It ends when no position brings a change.
+    """
+    member_keys, tolerance = memory.member_keys[child], problem.settings.tolerance
+    parents, size = chosen["parents"][:], chosen["size"]
+    key, gained, watched = family_key(memory, child, parents[:size]), 0.0, 0
+    # A parent that now comes after the child is doubted first. One move can displace only one.
     doubted = size
-    for at in range(size):
-        key ^= arc_keys[parents[at]]
-        if place[parents[at]] > place[child]:
-            doubted = at
-    # `doubted` runs down the parents, leaving out one at a time; at `size` it leaves out none.
+    for position in range(size):
+        if place[parents[position]] > place[child]:
+            doubted = position
+
+    # With gaps, exchanges are judged on differing rows and could go round in a circle, hence the limit.
     for _ in range(4 * len(parents) * len(parents)):
-        left_out, smaller = parents[doubted] if doubted < size else -1, key
-        if left_out >= 0:
-            parents[doubted], parents[size - 1] = parents[size - 1], left_out
-            smaller ^= arc_keys[left_out]
-        slot = recall(memory, smaller)
-        if slot < 0:
-            slot = learn(problem, memory, smaller, child, parents, size - (left_out >= 0))
-        best, gain, loss, must_go, must_stay = -1, 0.0, 0.0, False, False
-        if left_out >= 0:
-            must_go, loss = place[left_out] > place[child], memory.gains[slot, left_out]
-            must_stay = problem.rules.required[left_out, child]
-            loss = loss if loss > IMPOSSIBLE else 0.0
+        # 1. Move the doubted parent to the end of the list, and look up the family without it.
+        left_out, others_key, n_others = _NOBODY, key, size
+        if doubted < size:
+            left_out, n_others = parents[doubted], size - 1
+            parents[doubted], parents[n_others] = parents[n_others], left_out
+            others_key ^= member_keys[left_out]
+        slot = look_up(weigh, problem, memory, others_key, child, parents[:n_others])
+
+        # 2. Dropping it loses what adding it back would gain.
+        loss, must_go, must_stay = 0.0, False, False
+        if left_out != _NOBODY:
+            must_go, must_stay = place[left_out] > place[child], problem.rules.required[left_out, child]
+            loss = memory.gains[slot, left_out] if memory.gains[slot, left_out] > IMPOSSIBLE else 0.0
+
+        # 3. Find the best candidate that comes before the child. Better ones that come after it are watched.
+        best, gain = _NOBODY, 0.0
         for candidate in memory.ranked[slot]:
             if candidate < 0:
                 break
@@ -47,43 +61,27 @@ def refit(learn: Learn, problem: Problem, memory: Memory, place: np.ndarray, fam
             if place[candidate] < place[child]:
                 best, gain = candidate, memory.gains[slot, candidate]
                 break
+
+        # 4. Make the change and doubt everyone afresh, or put the parent back and doubt the next.
         if must_go or (gain > loss + tolerance and not must_stay):
-            gained, key, size = gained + gain - loss, smaller, size - (left_out >= 0)
-            if best >= 0:
-                parents[size], key, size = best, key ^ arc_keys[best], size + 1
+            gained, key, size = gained + gain - loss, others_key, n_others
+            if best != _NOBODY:
+                parents[size], key, size = best, key ^ member_keys[best], size + 1
             doubted = size
         else:
-            if left_out >= 0:
-                parents[size - 1], parents[doubted] = parents[doubted], left_out
+            if left_out != _NOBODY:
+                parents[n_others], parents[doubted] = parents[doubted], left_out
             doubted -= 1
             if doubted < 0:
                 break
-    for at in range(size):
-        watched |= bit(parents[at])
-    family[SIZE], family[WATCHED] = size, watched
+
+    for position in range(size):
+        watched |= bit(parents[position])
+    chosen["size"], chosen["watched"] = size, watched
     return gained
 
 
-@kernel
-def copy_family(target: np.ndarray, source: np.ndarray) -> None:
-    for at in range(PARENTS + source[SIZE]):
-        target[at] = source[at]
-
-
-@kernel
-def score_arcs(learn: Learn, problem: Problem, memory: Memory, search: Search) -> tuple[float, float, float]:
-    """What the arcs add to the empty network's score; on a fresh memory, also to its likelihood and cost."""
-    score, fit, cost = 0.0, 0.0, 0.0
-    for child in range(len(search.arcs)):
-        key, size = memory.arc_keys[child, child], 0
-        for parent in search.most_complete:
-            if search.arcs[parent, child]:
-                slot = recall(memory, key)
-                if slot < 0:
-                    slot = learn(problem, memory, key, child, search.parents, size)
-                search.parents[size], key, size = parent, key ^ memory.arc_keys[child, parent], size + 1
-                if memory.gains[slot, parent] > IMPOSSIBLE:
-                    score += memory.gains[slot, parent]
-                    fit += problem.tables.sums[FIT, parent]
-                    cost += problem.tables.sums[COST, parent]
-    return score, fit, cost
+@inlined
+def copy_parent_set(target: ParentSet, source: ParentSet) -> None:
+    target["size"], target["watched"] = source["size"], source["watched"]
+    copy(target["parents"][: source["size"]], source["parents"][:])

@@ -1,210 +1,251 @@
-"""A continuous child: a regression for each configuration of its discrete parents, from sums of products.
+"""The log-likelihood that each candidate adds to a continuous child: one regression in each group.
 
-The terms of a regression are the constant, the continuous parents and, last, the child.
+The *terms* of a regression are the constant, the continuous parents and, last, the child. The *moments* of some
+rows are the weighted sums of the terms' products, as a lower triangle row by row, followed by the number of rows.
+So the first moment is the rows' weight. A *factor* is the Cholesky factor of that triangle, laid out like it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from bnprep.network.search.kernels.cells import assign_cells
-from bnprep.network.search.kernels.compiler import kernel
-from bnprep.network.search.kernels.state import FAMILY, FIT, KEPT, LANES, MISSED, SEEN, Problem
-from bnprep.network.search.kernels.vectors import add_scaled
+from bnprep.network.search.kernels.compiler import inlined, kernel, view
+from bnprep.network.search.kernels.state import LANES, Family, Problem
+from bnprep.network.search.kernels.tables import assign_cells, has_filtered_parent, lane_of
+from bnprep.network.search.kernels.vectors import add_scaled, add_squares, copy, fill, lowest_set_bit
 
-# The rows of `small`. Moments are a lower triangle, row by row, and then the number of distinct rows.
-_TERMS, _ROW, _GROUP, _REST, _POOLED, _FACTOR, _PART_FACTOR, _SOLVED = range(8)
-SMALL_ROWS = 8
+_NEGLIGIBLE = 1e-11  # a variance that is only rounding error
 
 
-@kernel
-def block_size(terms: int, columns: int, lanes: int) -> int:
-    """The room that one group takes: each term's products with every column, then moments by lane."""
-    return (terms + 1) * columns + lanes * (terms * (terms + 1) // 2 + 1)
+class _Model(NamedTuple):
+    """What all the regressions of one family share."""
+
+    n_terms: int
+    negligible: float  # a sum of squares that is only rounding error
+    least_variance: float
 
 
-@kernel
-def sum_products(problem: Problem, child: int, parents: np.ndarray, size: int) -> tuple[int, int]:
-    """Fill a block of `moments` for each group; return the numbers of groups and of terms."""
-    variables, rows, tables = problem.variables, problem.rows, problem.tables
-    moments, term_columns, columns = tables.moments, tables.small[_TERMS], rows.values.shape[1]
-    term_columns[0], terms = 0, 1
-    for at in range(size + 1):
-        term_columns[terms] = variables.column[parents[at] if at < size else child]
-        terms += term_columns[terms] > 0
-    block = block_size(terms, columns, len(tables.lane_totals))
-    crossed, triangle = (terms + 1) * columns, terms * (terms + 1) // 2
-    # In a table with no categories and no gaps, the sums over all rows already hold everything.
-    cell = tables.cell[: problem.settings.rows if variables.lane[-1] + variables.codes[-1] > 2 else 0]
-    groups = assign_cells(variables, rows.codes, child, parents, size, cell)
-    for at in range((groups + 1) * block):
-        moments[at] = 0
-    moments[crossed + triangle] = problem.settings.rows - len(cell)
-    products = tables.small[_ROW]
-    products[triangle] = 1
-    for row in range(len(cell)):
-        values, weight, start = rows.values[row], rows.counts[row] * problem.settings.unit, cell[row] * block
-        if cell[row]:
-            for term in range(terms + 1):
-                target = moments[start + term * columns : start + (term + 1) * columns]
-                if term < terms:
-                    add_scaled(target, values, weight * values[int(term_columns[term])])
-                else:
-                    add_squares(target, values, weight)
-        if cell[row] == groups:
+class _Fit(NamedTuple):
+    likelihood: float
+    residual: float  # the sum of squares
+    rank: int
+
+
+@inlined
+def count_moments(n_terms: int) -> int:
+    return n_terms * (n_terms + 1) // 2 + 1
+
+
+@inlined
+def measure_gaussian(problem: Problem, child: int, parents: np.ndarray) -> Family:
+    """Sum the family's products, and fill the candidates' `fit`, `observed` and `missing`, which start at zero."""
+    variables, term_columns = problem.variables, problem.regression.term_columns
+    term_columns[0], n_terms = 0, 1
+    for parent in parents:
+        if variables.column[parent]:
+            term_columns[n_terms] = variables.column[parent]
+            n_terms += 1
+    term_columns[n_terms] = variables.column[child]
+    n_terms += 1
+
+    model = _Model(n_terms, _NEGLIGIBLE * problem.settings.total_weight, variables.least_variance[child])
+    n_groups, n_filtered_groups, kept = _sum_products(problem, child, parents, n_terms), 0, 0.0
+    per_group = len(problem.totals.lanes) * count_moments(n_terms)
+    for group in range(n_groups):
+        lane_moments = problem.regression.lane_moments[group * per_group : (group + 1) * per_group]
+        n_rows = lane_moments[count_moments(n_terms) - 1]
+        if n_rows:
+            kept += _measure_group(problem, model, group, lane_moments)
+            n_filtered_groups += has_filtered_parent(variables, parents, group)
+    return Family(child, parents, n_groups, n_filtered_groups, kept)
+
+
+@inlined
+def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: int) -> int:
+    """Fill `products`, `squares` and `lane_moments`, and return the number of groups."""
+    variables, rows, regression = problem.variables, problem.rows, problem.regression
+    products, squares, lane_moments = regression.products, regression.squares, regression.lane_moments
+    term_columns, row_moments = regression.term_columns, regression.row_moments
+    n_columns, n_lanes, n_moments = rows.values.shape[1], len(problem.totals.lanes), count_moments(n_terms)
+
+    # Data with no categories and no gaps use lane 0 alone. The totals then hold everything, and no row is visited.
+    lanes_in_use = variables.first_lane[-1] + variables.n_codes[-1] - 1
+    group_of_row = problem.counting.cell_of_row[: problem.settings.n_rows if lanes_in_use > 1 else 0]
+    n_groups = assign_cells(variables, rows.codes, child, parents, group_of_row)
+    fill(products[: (n_groups + 1) * n_terms * n_columns], 0.0)
+    fill(squares[: (n_groups + 1) * n_columns], 0.0)
+    fill(lane_moments[: n_groups * n_lanes * n_moments], 0.0)
+    lane_moments[n_moments - 1] = problem.settings.n_rows - len(group_of_row)
+
+    row_moments[n_moments - 1] = 1
+    for row in range(len(group_of_row)):
+        group, values, weight = group_of_row[row], rows.values[row], rows.counts[row] * problem.settings.unit
+        # 1. The products with every column, for the continuous candidates. Step 3 finds group 0's more cheaply.
+        if group:
+            for term in range(n_terms):
+                target = _row(products, group * n_terms + term, n_columns)
+                add_scaled(target, values, weight * values[term_columns[term]])
+            add_squares(_row(squares, group, n_columns), values, weight)
+        if group == n_groups:
             continue
-        at = 0
-        for first in range(terms):
-            scaled = weight * values[int(term_columns[first])]
+        # 2. The moments by lane, for the discrete candidates and for gaps.
+        moment = 0
+        for first in range(n_terms):
+            weighted = weight * values[term_columns[first]]
             for second in range(first + 1):
-                products[at] = scaled * values[int(term_columns[second])]
-                at += 1
+                row_moments[moment] = weighted * values[term_columns[second]]
+                moment += 1
         for word in range(rows.bits.shape[1]):
             bits = np.int64(rows.bits[row, word])
             while bits:
-                at = start + crossed + (word * LANES + trailing_zeros(bits)) * (triangle + 1)
+                lane = word * LANES + lowest_set_bit(bits)
                 bits &= bits - 1
-                add_scaled(moments[at : at + triangle + 1], products, 1.0)
-    # The first group's products are what the others, and the rows left out, leave of the totals.
-    for term in range(terms + 1):
-        target = moments[term * columns : (term + 1) * columns]
-        add_scaled(target, tables.gram[int(term_columns[term]) if term < terms else columns], 1.0)
-        for group in range(1, groups + 1):
-            add_scaled(target, moments[group * block + term * columns :], -1.0)
-    return groups, terms
+                add_scaled(_row(lane_moments, group * n_lanes + lane, n_moments), row_moments, 1.0)
+
+    # 3. Group 0's products are what the other groups, and the rows left out, leave of the totals.
+    for term in range(n_terms):
+        add_scaled(_row(products, term, n_columns), problem.totals.products[term_columns[term]], 1.0)
+    add_scaled(squares[:n_columns], problem.totals.squares, 1.0)
+    for group in range(1, n_groups + 1):
+        add_scaled(products[: n_terms * n_columns], _row(products, group, n_terms * n_columns), -1.0)
+        add_scaled(squares[:n_columns], _row(squares, group, n_columns), -1.0)
+    return n_groups
 
 
-@kernel
-def measure_group(problem: Problem, child: int, terms: int, number: int) -> bool:
-    """Add one group's evidence about each candidate, on the rows where that is observed. False if it is empty."""
-    variables, small, sums = problem.variables, problem.tables.small, problem.tables.sums
-    columns, triangle = problem.rows.values.shape[1], terms * (terms + 1) // 2
-    room = block_size(terms, columns, len(problem.tables.lane_totals))
-    block = problem.tables.moments[number * room : (number + 1) * room]
-    by_lane, width = block[(terms + 1) * columns :], triangle + 1
-    if not by_lane[triangle]:
-        return False
-    group, rest, pooled = small[_GROUP, :width], small[_REST, :width], small[_POOLED, :width]
-    at = 0
-    for first in range(terms):
+@inlined
+def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np.ndarray) -> float:
+    """Add one group's evidence about each candidate, on the rows where that is observed. Return the group's count."""
+    variables, regression, candidates = problem.variables, problem.regression, problem.candidates
+    n_terms, n_columns, unit = model.n_terms, problem.rows.values.shape[1], problem.settings.unit
+    n_moments = count_moments(n_terms)
+    products, squares = (
+        _row(regression.products, group, n_terms * n_columns),
+        _row(regression.squares, group, n_columns),
+    )
+    partial_products, partial_squares = regression.partial_products, regression.partial_squares
+    whole, rest = regression.group_moments[:n_moments], regression.rest_moments[:n_moments]
+    pooled, part_factor = regression.pooled_moments[:n_moments], regression.part_factor
+
+    # 1. Regress the child, and every other column, on the parents.
+    moment = 0
+    for first in range(n_terms):
         for second in range(first + 1):
-            group[at] = block[first * columns + int(small[_TERMS, second])]
-            at += 1
-    group[triangle] = by_lane[triangle]
-    floor, unit, tiny = variables.floor[child], problem.settings.unit, 1e-11 * problem.settings.total
-    sums[FAMILY, KEPT] += group[0] / unit
-    group_fit = _regress(group, terms, tiny, floor, small[_FACTOR])
-    solved = small[_SOLVED]
-    _partial(block, columns, terms, small[_FACTOR], 0, columns, solved)
-    for candidate in range(len(variables.states)):
-        lane, states, column = (
-            variables.lane[candidate] - 1,
-            variables.states[candidate],
-            variables.column[candidate],
-        )
-        seen, factor, fit = group, small[_FACTOR], group_fit
-        if variables.codes[candidate] > 1:
-            seen = rest
-            _copy(rest, group)
-        for code in range(states, variables.codes[candidate]):
-            add_scaled(rest, by_lane[(lane + code) * width :], -1.0)
-            if code == variables.strata[candidate]:
-                sums[MISSED, candidate] += by_lane[(lane + code) * width] / unit
-        sums[SEEN, candidate] += seen[0] / unit
-        if column and _is_enough(seen, terms + 1):
-            if seen[triangle] < group[triangle]:
-                factor = small[_PART_FACTOR]
-                fit = _regress(seen, terms, tiny, floor, factor)
-                _partial(block, columns, terms, factor, column, column + 1, solved)
-            shared, spread = solved[(terms - 1) * columns + column], solved[terms * columns + column]
-            if spread > tiny:
-                residual = factor[triangle - 1] - shared * shared / spread
-                sums[FIT, candidate] += _likelihood(seen[0], residual, factor[triangle] + 1, floor) - fit
+            whole[moment] = products[first * n_columns + regression.term_columns[second]]
+            moment += 1
+    whole[moment] = lane_moments[moment]
+    whole_fit = _regress(whole, model, regression.group_factor)
+    _regress_out(products, squares, n_terms, regression.group_factor, 0, n_columns, partial_products, partial_squares)
+
+    for candidate in range(len(candidates.fit)):
+        # 2. Take out the rows where the candidate has a gap.
+        n_states, column, observed = variables.n_states[candidate], variables.column[candidate], whole
+        if variables.n_codes[candidate] > 1:
+            observed = rest
+            copy(rest, whole)
+        for code in range(n_states, variables.n_codes[candidate]):
+            gap = _row(lane_moments, lane_of(variables, candidate, code), n_moments)
+            add_scaled(rest, gap, -1.0)
+            if code == variables.n_strata[candidate]:
+                candidates.missing[candidate] += gap[0] / unit
+        candidates.observed[candidate] += observed[0] / unit
+
+        # 3. A continuous candidate adds a slope, which explains the part of the residual that the two share.
+        if column and _is_enough(observed, n_terms + 1):
+            without = whole_fit
+            if observed[n_moments - 1] < whole[n_moments - 1]:
+                without = _regress(observed, model, part_factor)
+                end = column + 1
+                _regress_out(products, squares, n_terms, part_factor, column, end, partial_products, partial_squares)
+            shared, spread = partial_products[n_terms - 1, column], partial_squares[column]
+            if spread > model.negligible:
+                residual = without.residual - shared * shared / spread
+                likelihood = _likelihood(observed[0], residual, without.rank + 1, model.least_variance)
+                candidates.fit[candidate] += likelihood - without.likelihood
+
+        # 4. A discrete candidate gives each of its categories a regression. One that is too small for that is
+        #    left out both with and without the candidate. Code 0 comes last, as what the others leave.
         elif not column:
-            # A category too small for a regression is left out both with and without the candidate.
-            for at in range(width):
-                pooled[at] = 0
-            for code in range(states - 1, -1, -1):
-                part = by_lane[(lane + code) * width : (lane + code + 1) * width] if code else rest
-                if _is_enough(part, terms):
-                    sums[FIT, candidate] += _regress(part, terms, tiny, floor, small[_PART_FACTOR])
+            fill(pooled, 0.0)
+            for code in range(n_states - 1, -1, -1):
+                part = _row(lane_moments, lane_of(variables, candidate, code), n_moments) if code else rest
+                if _is_enough(part, n_terms):
+                    candidates.fit[candidate] += _regress(part, model, part_factor).likelihood
                     add_scaled(pooled, part, 1.0)
                 if code:
                     add_scaled(rest, part, -1.0)
-            if pooled[triangle]:
-                sums[FIT, candidate] -= _regress(pooled, terms, tiny, floor, small[_PART_FACTOR])
-    return True
+            if pooled[n_moments - 1]:
+                candidates.fit[candidate] -= _regress(pooled, model, part_factor).likelihood
+    return whole[0] / unit
+
+
+@view
+def _row(flat: np.ndarray, number: int, length: int) -> np.ndarray:
+    """One row of a matrix that is stored flat."""
+    return flat[number * length : (number + 1) * length]
+
+
+@inlined
+def _is_enough(moments: np.ndarray, n_terms: int) -> bool:
+    """Both in weight and in rows: copies of a few rows, as a resample makes, would fit perfectly."""
+    return min(moments[0], moments[len(moments) - 1]) > n_terms + 0.5
 
 
 @kernel
-def _is_enough(moments: np.ndarray, terms: int) -> bool:
-    """Copies of a few rows, as a resample makes, would fit perfectly whatever their weight."""
-    return min(moments[0], moments[len(moments) - 1]) > terms + 0.5
+def _regress(moments: np.ndarray, model: _Model, factor: np.ndarray) -> _Fit:
+    """Regress the last term on the others, and fill `factor`.
 
-
-@kernel
-def _regress(moments: np.ndarray, terms: int, tiny: float, floor: float, factor: np.ndarray) -> float:
-    """The log-likelihood, by Cholesky factors with inverted diagonal; a redundant term's column is zero.
-
-    `factor` ends with the residual sum of squares and the rank.
+    The diagonal is stored inverted, and as 0 for a term that the earlier ones already explain, which drops that term.
     """
-    rank, start = 0, 0
-    for first in range(terms):
-        other = 0
+    rank, residual, first_start = 0, 0.0, 0
+    for first in range(model.n_terms):
+        second_start = 0
         for second in range(first + 1):
-            value = moments[start + second]
+            value = moments[first_start + second]
             for inner in range(second):
-                value -= factor[start + inner] * factor[other + inner]
+                value -= factor[first_start + inner] * factor[second_start + inner]
             if second < first:
-                factor[start + second] = value * factor[other + second]
-            elif first == terms - 1:
-                factor[start + second] = value
+                factor[first_start + second] = value * factor[second_start + second]
+            elif first == model.n_terms - 1:
+                residual = value
             else:
-                factor[start + second] = 1 / math.sqrt(value) if value > tiny else 0.0
-                rank += value > tiny
-            other += second + 1
-        start += first + 1
-    factor[start] = rank
-    return _likelihood(moments[0], factor[start - 1], rank, floor)
+                factor[first_start + second] = 1 / math.sqrt(value) if value > model.negligible else 0.0
+                rank += value > model.negligible
+            second_start += second + 1
+        first_start += first + 1
+    return _Fit(_likelihood(moments[0], residual, rank, model.least_variance), residual, rank)
 
 
 @kernel
-def _partial(
-    block: np.ndarray, columns: int, terms: int, factor: np.ndarray, first: int, end: int, out: np.ndarray
+def _regress_out(
+    products: np.ndarray,
+    squares: np.ndarray,
+    n_terms: int,
+    factor: np.ndarray,
+    first_column: int,
+    end_column: int,
+    partial_products: np.ndarray,
+    partial_squares: np.ndarray,
 ) -> None:
-    """Take the parents out of some columns: of their products with the child, and of their sums of squares.
-
-    Those end up in the last two rows of `out`, which is laid out like the start of `block`.
-    """
-    spread, start = out[terms * columns + first : terms * columns + end], 0
-    _copy(spread, block[terms * columns + first :])
-    for term in range(terms):
-        solved = out[term * columns + first : term * columns + end]
-        _copy(solved, block[term * columns + first :])
+    """Take the parents out of a range of columns, by forward substitution. The last two arguments get the result."""
+    spread, start = partial_squares[first_column:end_column], 0
+    copy(spread, squares[first_column:])
+    for term in range(n_terms):
+        solved = partial_products[term, first_column:end_column]
+        copy(solved, products[term * len(squares) + first_column :])
         for inner in range(term):
-            add_scaled(solved, out[inner * columns + first :], -factor[start + inner])
-        inverse = factor[start + term]
-        for at in range(len(solved) if term < terms - 1 else 0):
-            solved[at] *= inverse
-            spread[at] -= solved[at] * solved[at]
+            add_scaled(solved, partial_products[inner, first_column:], -factor[start + inner])
+        if term < n_terms - 1:
+            inverse = factor[start + term]
+            for column in range(len(solved)):
+                solved[column] *= inverse
+                spread[column] -= solved[column] * solved[column]
         start += term + 1
 
 
-@kernel
-def _likelihood(weight: float, residual: float, rank: float, floor: float) -> float:
+@inlined
+def _likelihood(weight: float, residual: float, rank: int, least_variance: float) -> float:
+    """The Gaussian log-likelihood at the unbiased variance."""
     residual = max(residual, 0.0)
-    variance = max(residual / max(weight - rank, 1.0), floor)
+    variance = max(residual / max(weight - rank, 1.0), least_variance)
     return -0.5 * (weight * math.log(2 * math.pi * variance) + residual / variance)
-
-
-@kernel
-def add_squares(target: np.ndarray, source: np.ndarray, factor: float) -> None:
-    for at in range(len(target)):
-        target[at] += factor * source[at] * source[at]
-
-
-@kernel
-def _copy(target: np.ndarray, source: np.ndarray) -> None:
-    for at in range(len(target)):
-        target[at] = source[at]

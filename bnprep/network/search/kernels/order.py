@@ -1,125 +1,156 @@
-"""Search over node orders: each node takes its parents from those before it, and moves to its best place."""
+"""Search over node orders: each node takes its parents from those before it, and moves to its best place.
+
+After BOSS (Andrews et al. 2023). The steps have the same numbers as in `docs/search.md`.
+"""
 
 import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.climb import copy_arcs
-from bnprep.network.search.kernels.compiler import kernel
-from bnprep.network.search.kernels.families import PARENTS, SIZE, WATCHED, bit, copy_family, refit, score_arcs
-from bnprep.network.search.kernels.gains import Learn
+from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.families import bit, copy_parent_set, refit
+from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.network_score import total_gain
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
+from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
 
 _MOST_SWEEPS = 30
 
 
-@kernel
-def search_orders(learn: Learn, problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
-    """Improve `search.order`; each restart shakes the best order so far. Leaves the network in `search.arcs`."""
-    count, best, tolerance = len(search.order), IMPOSSIBLE, problem.settings.tolerance
+@inlined
+def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
+    """Improve `search.order`, and leave the best network in `search.arcs`."""
+    ordering, tolerance = search.ordering, problem.settings.tolerance
+    n_nodes, best_score = len(search.order), IMPOSSIBLE
     for restart in range(restarts + 1):
+        # 1. Start from the given order or, on a restart, from the best so far with a few nodes displaced.
         if restart:
-            _shake(problem.rules.before, search)
-        _number_places(search)
-        for child in range(count):
-            family, size = search.families[child], 0
-            for parent in range(count):
-                if problem.rules.required[parent, child]:
-                    family[PARENTS + size], size = parent, size + 1
-            family[SIZE] = size
-            refit(learn, problem, memory, search.place, family, child)
-        previous = IMPOSSIBLE
+            _shake(search.order, problem.rules.before, ordering.random)
+        _number_places(search.order, ordering.place)
+
+        # 2. Give each node its best parents among those before it.
+        _choose_all_parents(weigh, problem, memory, search)
+
+        previous_score = IMPOSSIBLE
         for _ in range(_MOST_SWEEPS):
-            for at in range(count):
-                other = _below(search.random, at + 1)
-                search.turn[at] = search.turn[other]
-                search.turn[other] = at
+            # 3. Sweep: move each node, in random turn, to the place where the network gains most.
+            _draw_permutation(ordering.turns, ordering.random)
             gained = 0.0
-            for node in search.turn:
+            for node in ordering.turns:
                 if search.stop[0]:
                     return
-                gained += _move_to_best_place(learn, problem, memory, search, node)
-            # With gaps, gains are judged on differing rows and need not add up, so the score has the last word.
-            _write_arcs(search)
-            score = score_arcs(learn, problem, memory, search)[0]
-            # Taking an equal score lets the search drift across equivalent networks.
-            if score > best - tolerance:
-                best = score
-                copy_arcs(search.best_arcs, search.arcs)
-                for at in range(count):
-                    search.best_order[at] = search.order[at]
-            if min(gained, score - previous) <= count * tolerance:
+                gained += _move_to_best_place(weigh, problem, memory, search, node)
+
+            # 4. Score the network and keep the best. With gaps, the moves were judged on differing rows, so their
+            #    gains need not add up to the score. Keeping an equal one lets the search drift across equivalent ones.
+            _write_arcs(ordering.current, search.arcs)
+            score = total_gain(weigh, problem, memory, search)
+            if score > best_score - tolerance:
+                best_score = score
+                copy_matrix(search.best_arcs, search.arcs)
+                copy(ordering.best_order, search.order)
+
+            # 5. Sweep again, unless this sweep gained nothing.
+            if min(gained, score - previous_score) <= n_nodes * tolerance:
                 break
-            previous = score
-        for at in range(count):
-            search.order[at] = search.best_order[at]
-    copy_arcs(search.arcs, search.best_arcs)
+            previous_score = score
+        copy(search.order, ordering.best_order)
+    copy_matrix(search.arcs, search.best_arcs)
 
 
 @kernel
-def _move_to_best_place(learn: Learn, problem: Problem, memory: Memory, search: Search, node: int) -> float:
-    order, place, families, before = search.order, search.place, search.families, problem.rules.before
-    count, home = len(order), search.place[node] // 2
-    own, own_best = families[count + node], families[2 * count]
-    best_gain, best_at, ties = 0.0, home, 1
+def _choose_all_parents(weigh: Weigh, problem: Problem, memory: Memory, search: Search) -> None:
+    for child in range(len(search.order)):
+        chosen, size = search.ordering.current[child], 0
+        for parent in range(len(search.order)):
+            if problem.rules.required[parent, child]:
+                chosen["parents"][size], size = parent, size + 1
+        chosen["size"] = size
+        refit(weigh, problem, memory, search.ordering.place, chosen, child)
+
+
+@kernel
+def _move_to_best_place(weigh: Weigh, problem: Problem, memory: Memory, search: Search, node: int) -> float:
+    """Return what the move gains."""
+    order, ordering, tolerance = search.order, search.ordering, problem.settings.tolerance
+    place, current, trial = ordering.place, ordering.current, ordering.trial
+    home = place[node] // 2
+    best_gain, best_position, n_ties = 0.0, home, 1
     for step in (-1, 1):
-        gain, at = 0.0, home + step
-        copy_family(own, families[node])
-        while 0 <= at < count and not (before[order[at], node] or before[node, order[at]]):
-            # Places are even numbers, so an odd one lies between two nodes.
-            place[node], passed = 2 * at + step, order[at]
-            if families[passed, WATCHED] & bit(node):
-                copy_family(families[count + passed], families[passed])
-                gain += refit(learn, problem, memory, place, families[count + passed], passed)
-            if own[WATCHED] & bit(passed):
-                gain += refit(learn, problem, memory, place, own, node)
-            if gain > best_gain - problem.settings.tolerance:
-                ties = 1 if gain > best_gain + problem.settings.tolerance else ties + 1
-                if not _below(search.random, ties):
-                    best_gain, best_at = gain, at
-                    copy_family(own_best, own)
-            at += step
-    step = 1 if best_at > home else -1
-    for at in range(home, best_at, step):
-        order[at] = passed = order[at + step]
-        if families[passed, WATCHED] & bit(node):
-            copy_family(families[passed], families[count + passed])
-    order[best_at] = node
-    if best_at != home:
-        copy_family(families[node], own_best)
-    _number_places(search)
+        # 3a. Slide the node to the left, and then to the right, as far as the constraints let it go.
+        gain, position = 0.0, home + step
+        copy_parent_set(trial[node], current[node])
+        while 0 <= position < len(order) and _may_pass(problem.rules.before, node, order[position]):
+            # 3b. Passing a node can change only the parents of those two, and only if one watches the other.
+            place[node], passed = 2 * position + step, order[position]
+            if current[passed]["watched"] & bit(node):
+                copy_parent_set(trial[passed], current[passed])
+                gain += refit(weigh, problem, memory, place, trial[passed], passed)
+            if trial[node]["watched"] & bit(passed):
+                gain += refit(weigh, problem, memory, place, trial[node], node)
+            # 3c. Note the best place. Equally good ones each get the same chance.
+            if gain > best_gain - tolerance:
+                n_ties = 1 if gain > best_gain + tolerance else n_ties + 1
+                if _random_below(ordering.random, n_ties) == 0:
+                    best_gain, best_position = gain, position
+                    copy_parent_set(ordering.at_best_place[0], trial[node])
+            position += step
+
+    # 3d. Go there, and adopt the trial parents of the nodes on the way.
+    step = 1 if best_position > home else -1
+    for position in range(home, best_position, step):
+        order[position] = passed = order[position + step]
+        if current[passed]["watched"] & bit(node):
+            copy_parent_set(current[passed], trial[passed])
+    order[best_position] = node
+    if best_position != home:
+        copy_parent_set(current[node], ordering.at_best_place[0])
+    _number_places(order, place)
     return best_gain
 
 
-@kernel
-def _write_arcs(search: Search) -> None:
-    for child in range(len(search.arcs)):
-        for parent in range(len(search.arcs)):
-            search.arcs[parent, child] = False
-        for at in range(search.families[child, SIZE]):
-            search.arcs[search.families[child, PARENTS + at], child] = True
+@inlined
+def _may_pass(before: np.ndarray, node: int, other: int) -> bool:
+    return not (before[node, other] or before[other, node])
 
 
 @kernel
-def _shake(before: np.ndarray, search: Search) -> None:
+def _write_arcs(parent_sets: np.ndarray, arcs: np.ndarray) -> None:
+    for parent in range(len(arcs)):
+        fill(arcs[parent], False)
+    for child in range(len(arcs)):
+        for position in range(parent_sets[child]["size"]):
+            arcs[parent_sets[child]["parents"][position], child] = True
+
+
+@kernel
+def _shake(order: np.ndarray, before: np.ndarray, random: np.ndarray) -> None:
     """Send a few nodes to random places, as far as the constraints let them go."""
-    order, count = search.order, len(search.order)
-    for _ in range(2 + int(2 * math.log(count))):
-        at, goal = _below(search.random, count), _below(search.random, count)
-        step = 1 if goal > at else -1
-        while at != goal and not (before[order[at], order[at + step]] or before[order[at + step], order[at]]):
-            order[at], order[at + step] = order[at + step], order[at]
-            at += step
+    for _ in range(2 + int(2 * math.log(len(order)))):
+        position, goal = _random_below(random, len(order)), _random_below(random, len(order))
+        step = 1 if goal > position else -1
+        while position != goal and _may_pass(before, order[position], order[position + step]):
+            order[position], order[position + step] = order[position + step], order[position]
+            position += step
 
 
 @kernel
-def _number_places(search: Search) -> None:
-    for at in range(len(search.order)):
-        search.place[search.order[at]] = 2 * at
+def _number_places(order: np.ndarray, place: np.ndarray) -> None:
+    for position in range(len(order)):
+        place[order[position]] = 2 * position
 
 
 @kernel
-def _below(state: np.ndarray, limit: int) -> int:
+def _draw_permutation(nodes: np.ndarray, random: np.ndarray) -> None:
+    """Fill `nodes` with 0, 1, ... in random order, by Fisher and Yates's shuffle."""
+    for node in range(len(nodes)):
+        position = _random_below(random, node + 1)
+        nodes[node] = nodes[position]
+        nodes[position] = node
+
+
+@kernel
+def _random_below(state: np.ndarray, limit: int) -> int:
     """A random whole number under `limit`, from the high bits of a linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64((state[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))  # type: ignore[return-value]

@@ -1,108 +1,171 @@
-"""The arrays that kernels work on, in groups.
+"""The arrays that kernels work on, each with its type and shape. `workspace.py` allocates them.
 
-A variable's codes are its observed states, the commonest first, then filtered and missing if it has them.
+A variable's *codes* are its observed states, the commonest first, then filtered and missing if it has them.
 A continuous variable has a single observed state. Each code but the first has a *lane*: one bit in a row,
 and one counter in a table. Lane 0 is set in every row, so the first code's count is what the others leave.
+
+A *family* is a child and its parents, and a *candidate* is a variable that might become one more parent.
+A *group* is one configuration of the discrete parents, and a *cell* is a group together with a state of the child.
+A *count* is a weight in whole units (`Settings.unit`), so that tables add and subtract exactly.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from bnprep import limits
+
 LANES = 16  # in one word of a row's bits
-BIC, BDEU, MDL = range(3)
-SCORE_ONLY, ORDER, ARC_MOVES = range(3)
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
+TABLE_BYTES = 64 << 20  # a family whose tables need more takes no further parent
+SCORE_ONLY, ORDER, ARC_MOVES = range(3)  # the jobs that `entry.run` does
 
 
 class Variables(NamedTuple):
-    states: np.ndarray  # observed states
-    strata: np.ndarray  # those, plus filtered: the codes that a parent may have in a row that counts
-    codes: np.ndarray  # those, plus missing
-    lane: np.ndarray  # of code 1
-    column: np.ndarray  # in `values`, whose column 0 is all ones; 0 for a discrete variable
-    floor: np.ndarray  # the least variance that a continuous variable is credited with
+    n_states: np.ndarray  # int64 (nodes): observed states
+    n_strata: np.ndarray  # int64 (nodes): those, plus filtered: the codes that a parent may have in a row that counts
+    n_codes: np.ndarray  # int64 (nodes): those, plus missing
+    first_lane: np.ndarray  # int64 (nodes): the lane of code 1
+    column: np.ndarray  # int64 (nodes): the column in `Rows.values`; 0 for a discrete variable
+    least_variance: np.ndarray  # float64 (nodes): what the rounding of a continuous variable alone would give
 
 
 class Rows(NamedTuple):
-    codes: np.ndarray  # variables by rows
-    bits: np.ndarray  # rows by words
-    values: np.ndarray  # rows by columns, standardised, with 0 in gaps
-    counts: np.ndarray  # weights as whole numbers, so that tables add and subtract exactly
+    codes: np.ndarray  # uint8 (nodes, rows)
+    bits: np.ndarray  # uint16 (rows, words): the lanes that each row sets
+    values: np.ndarray  # float64 (rows, columns): standardised, with 0 in gaps; column 0 is all ones
+    counts: np.ndarray  # int32 (rows)
+
+
+class Totals(NamedTuple):
+    """Weighted sums over all rows."""
+
+    lanes: np.ndarray  # int32 (lanes): the count in each lane
+    products: np.ndarray  # float64 (columns, columns)
+    squares: np.ndarray  # float64 (columns)
 
 
 class Settings(NamedTuple):
-    score: int
-    rows: int  # those with any weight
+    score: int  # its position in `SCORES`
+    n_rows: int  # those with any weight, which are the first in `Problem.rows`
     unit: float  # the weight of one count
-    total: float  # the weight of all rows
+    total_weight: float
     max_parents: int
     max_cells: int
     tolerance: float  # gains this close are equal
 
 
 class Rules(NamedTuple):
-    """Each matrix is from by to."""
-
-    allowed: np.ndarray
-    required: np.ndarray
-    before: np.ndarray  # the first may never descend from the second; transitively closed
-    coefficient: np.ndarray
+    allowed: np.ndarray  # bool (from, to)
+    required: np.ndarray  # bool (from, to)
+    before: np.ndarray  # bool (from, to): the first may never descend from the second; transitively closed
+    coefficient: np.ndarray  # float64 (from, to): what the arc's cost is multiplied by
 
 
-class Tables(NamedTuple):
-    """Scratch space for one family's pass over the rows."""
+class Counting(NamedTuple):
+    """Scratch space for counting one family."""
 
-    cell: np.ndarray  # of each row
-    picked: np.ndarray
-    counts: np.ndarray  # cells by lanes
-    lane_totals: np.ndarray
-    lane_terms: np.ndarray
-    running: np.ndarray  # sums along the lanes
-    x_log_x: np.ndarray
-    gram: np.ndarray  # the values' weighted products, and then their squares
-    moments: np.ndarray
-    small: np.ndarray  # a few matrices the size of a regression
-    sums: np.ndarray  # what a pass finds for each candidate parent: see the rows below
+    cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
+    picked_rows: np.ndarray  # uint32 (rows): the rows that a pass has to visit
+    table: np.ndarray  # int32 (cells + 1, lanes), flat: the counts; the extra cell has the rows left out
+    margin: np.ndarray  # int32 (lanes): one group's cells, added up
+    kept: np.ndarray  # int32 (lanes): all groups' cells, added up
+    lane_terms: np.ndarray  # float64 (lanes): each lane's part of the log-likelihood
+    running_sums: np.ndarray  # int64 (lanes + 1): one cell's counts in all earlier lanes
+    x_log_x: np.ndarray  # float64 (65536): n ln n, looked up for small n
 
 
-# The likelihood that a candidate adds, what it costs, and the counts where it is observed and missing.
-FIT, COST, SEEN, MISSED, FAMILY = range(5)
-# The last row is about the family as it stands: what its parents cost, and the counts that it keeps.
-OWN_COST, KEPT = range(2)
+class Regression(NamedTuple):
+    """Scratch space for a continuous child. `gaussian.py` says what terms, moments and factors are."""
+
+    term_columns: np.ndarray  # int64 (terms): each term's column in `Rows.values`
+    products: np.ndarray  # float64 (groups + 1, terms, columns), flat: weighted sums of a term times a column
+    squares: np.ndarray  # float64 (groups + 1, columns), flat: weighted sums of squares
+    lane_moments: np.ndarray  # float64 (groups, lanes, moments), flat: of the rows that set each lane
+    row_moments: np.ndarray  # float64 (moments): of one row
+    group_moments: np.ndarray  # float64 (moments): of one group
+    rest_moments: np.ndarray  # float64 (moments): of that group, less the lanes taken out so far
+    pooled_moments: np.ndarray  # float64 (moments): of a candidate's categories that are large enough
+    group_factor: np.ndarray  # float64 (moments): the factor of `group_moments`
+    part_factor: np.ndarray  # float64 (moments): the factor of some part of the group
+    partial_products: np.ndarray  # float64 (terms, columns): `products`, with the earlier terms regressed out
+    partial_squares: np.ndarray  # float64 (columns): `squares`, with the parents regressed out
 
 
-class Memory(NamedTuple):
-    """A hash table from a child and its parents to the gain of each further parent."""
+class Candidates(NamedTuple):
+    """What `gains.weigh_candidates` finds out about each candidate. Every array is float64 (nodes)."""
 
-    arc_keys: np.ndarray  # to by from; the diagonal stands for the child itself
-    keys: np.ndarray
-    slots: np.ndarray
-    gains: np.ndarray
-    ranked: np.ndarray  # the allowed candidates that gain, best first, ending in -1
-    used: np.ndarray  # one number
-
-
-class Search(NamedTuple):
-    arcs: np.ndarray  # from by to: the start, and then the result
-    parents: np.ndarray  # the family being scored
-    order: np.ndarray  # also settles ties between arc moves
-    best_order: np.ndarray
-    turn: np.ndarray
-    place: np.ndarray
-    families: np.ndarray  # of each node; then as they would be after a move; then one spare
-    most_complete: np.ndarray  # the nodes, those with the fewest gaps first
-    toggles: np.ndarray  # from by to: the gain from adding or deleting that arc
-    ancestors: np.ndarray
-    best_arcs: np.ndarray
-    visited: np.ndarray
-    random: np.ndarray  # one number
-    stop: np.ndarray  # one flag, which another thread may set
+    fit: np.ndarray  # the log-likelihood that it adds, on the rows where it is observed
+    cost: np.ndarray  # what the score charges for it
+    observed: np.ndarray  # the count of the family's rows where it is observed
+    missing: np.ndarray  # the count of those where it is missing
+    scale: np.ndarray  # what makes up for the rows lost to missing cells
+    gain: np.ndarray  # the scaled fit less the scaled and weighted cost, or `IMPOSSIBLE`
 
 
 class Problem(NamedTuple):
     variables: Variables
     rows: Rows
+    totals: Totals
     settings: Settings
     rules: Rules
-    tables: Tables
+    counting: Counting
+    regression: Regression
+    candidates: Candidates
+
+
+class Family(NamedTuple):
+    """A family that has just been counted, as a score sees it."""
+
+    child: int
+    parents: np.ndarray  # int64 (parents)
+    n_groups: int  # empty ones and those with a filtered parent included
+    n_filtered_groups: int  # those that have a filtered parent and are not empty
+    kept: float  # the count of the rows where the child is observed and no parent is missing
+
+
+class Memory(NamedTuple):
+    """A hash table from a family to its candidates' gains. A family's key is the XOR of its members' keys."""
+
+    member_keys: np.ndarray  # uint64 (child, member): random; the diagonal is for the child itself
+    bucket_keys: np.ndarray  # uint64 (buckets): a family's key, or 0 in a free bucket
+    bucket_slots: np.ndarray  # int32 (buckets): that family's row in the next two arrays
+    gains: np.ndarray  # float64 (slots, nodes)
+    ranked: np.ndarray  # int16 (slots, nodes): the allowed candidates that gain, best first, and then -1
+    n_used: np.ndarray  # int64 (1): the slots in use
+
+
+# A node's parents in the order search. `watched` has the bit (`families.bit`) of every node that could change
+# them by moving past the child. Only the first `size` of `parents` count.
+PARENT_SET = np.dtype([("size", np.int64), ("watched", np.int64), ("parents", np.int64, limits.PARENTS + 1)])
+
+
+class Ordering(NamedTuple):
+    """The state of the order search."""
+
+    best_order: np.ndarray  # int64 (nodes)
+    turns: np.ndarray  # int64 (nodes): the nodes, as they take turns to move in this sweep
+    place: np.ndarray  # int64 (nodes): twice each node's position, so that an odd place lies between two nodes
+    current: np.ndarray  # PARENT_SET (nodes): under the order as it stands
+    trial: np.ndarray  # PARENT_SET (nodes): as they would be after the move that is being tried
+    at_best_place: np.ndarray  # PARENT_SET (1): the moving node's, at the best place so far
+    random: np.ndarray  # uint64 (1): the state of the generator
+
+
+class Climbing(NamedTuple):
+    """The state of the search by arc moves."""
+
+    toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, if it is there, deleting it
+    ancestors: np.ndarray  # bool (node, other): the other is the node itself, or comes before it by arcs and tiers
+    visited: np.ndarray  # uint64 (steps): a hash of the network after each step
+
+
+class Search(NamedTuple):
+    arcs: np.ndarray  # bool (from, to): the network as it stands; the start goes in and the result comes out
+    best_arcs: np.ndarray  # bool (from, to)
+    order: np.ndarray  # int64 (nodes): the order as it stands, which also settles ties between arc moves
+    most_complete: np.ndarray  # int64 (nodes): the nodes, those with the fewest gaps first
+    parents: np.ndarray  # int64 (most parents + 1): room to list one node's parents
+    stop: np.ndarray  # bool (1): another thread may set it
+    ordering: Ordering
+    climbing: Climbing

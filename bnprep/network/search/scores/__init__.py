@@ -1,6 +1,15 @@
-"""The list of scores. It feeds `--help`, so it imports nothing numeric."""
+"""The list of scores. It feeds `--help`, so it imports nothing numeric.
 
-from typing import NamedTuple
+Every score is the log-likelihood less a cost. The cost of the score `x` is in the module `x.py`, which is a `Formula`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from bnprep.network.search.kernels.state import Family, Problem
 
 
 class ScoreEntry(NamedTuple):
@@ -13,3 +22,29 @@ SCORES = {
     "bde": ScoreEntry("the BDeu marginal likelihood", needs_discrete=True),
     "mdl": ScoreEntry("minimum description length", needs_discrete=False),
 }
+
+
+class Margin(NamedTuple):
+    """One variable on its own, with no parents."""
+
+    counts: "np.ndarray | None"  # float64 (states): the weight of each; None for a continuous variable
+    likelihood: float
+
+
+class Formula(Protocol):
+    """What a score's module defines."""
+
+    def add_costs(self, problem: "Problem", family: "Family") -> float:
+        """A kernel. Add to `problem.candidates.cost` what each candidate would cost as one more parent.
+
+        Return what the present parents cost, over having none. The candidates' `fit` is already filled and,
+        for a discrete child, `kernels/tables.py` reads the family's counts.
+        """
+
+    def empty_cost(self, margins: list[Margin], total_weight: float, n_nodes: int) -> float:
+        """The cost of the network with no arcs. A variable that is observed in no row has no margin."""
+
+
+def formula_of(name: str) -> Formula:
+    """This imports numba."""
+    return cast(Formula, import_module(f"{__name__}.{name}"))

@@ -1,0 +1,39 @@
+"""The Bayesian information criterion (Schwarz 1978): each free parameter costs (ln n) / 2."""
+
+import math
+
+from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.state import Family, Problem
+from bnprep.network.search.scores import Margin
+
+
+@inlined
+def add_costs(problem: Problem, family: Family) -> float:
+    variables, price = problem.variables, _price_of_parameter(problem.settings.total_weight)
+    n_groups, n_slopes = 1.0, 0
+    for parent in family.parents:
+        n_groups *= variables.n_states[parent]
+        n_slopes += variables.column[parent] > 0
+    # Most groups with a filtered parent cannot occur, so only those that do are charged for.
+    n_groups += family.n_filtered_groups
+    without_parents = 2 if variables.column[family.child] else variables.n_states[family.child] - 1
+    per_group = without_parents + n_slopes
+
+    for candidate in range(len(variables.n_states)):
+        # A continuous candidate adds a slope to each group, and a discrete one splits each group.
+        added = n_groups if variables.column[candidate] else n_groups * (variables.n_states[candidate] - 1) * per_group
+        problem.candidates.cost[candidate] += added * price
+    return (n_groups * per_group - without_parents) * price
+
+
+def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int) -> float:
+    cost = 0.0
+    for margin in margins:
+        n_parameters = 2 if margin.counts is None else len(margin.counts) - 1
+        cost += n_parameters * _price_of_parameter(total_weight)
+    return cost
+
+
+@inlined
+def _price_of_parameter(total_weight: float) -> float:
+    return max(math.log(total_weight), 0.0) / 2

@@ -1,0 +1,138 @@
+"""The kernels' gains against plain formulas, and the parts of the learner that a final network can hide."""
+
+import math
+
+import numba
+import numpy as np
+import pytest
+from scipy.special import gammaln
+
+from bnprep.network import graph
+from bnprep.network.constraints import build_constraints
+from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
+from bnprep.network.priors import arc_coefficients
+from bnprep.network.search.kernels import compiler
+from bnprep.network.search.learner import Learner
+from bnprep.network.search.scores import SCORES, formula_of
+from bnprep.network.search.stand_ins import stand_ins
+
+
+def related(is_continuous, rows=900, gaps=0.0, weights=None, seed=0):
+    generator, variables = np.random.default_rng(seed), []
+    shared = generator.normal(size=rows)
+    for node, continuous in enumerate(is_continuous):
+        values, chance = shared + generator.normal(size=rows), generator.random(rows)
+        codes = (np.zeros(rows) if continuous else np.digitize(values, [-0.8, 0.3])).astype(np.uint8)
+        codes[chance < gaps] = GAP_MISSING
+        codes[chance > 1 - 2 * gaps] = GAP_FILTERED
+        variables.append(Variable(f"v{node}", None if continuous else list("abc"), codes, values))
+    return Dataset.of(variables, weights)
+
+
+def plain_score(data, weights, child, parents, rows):
+    """A family's likelihood and, under BDeu, its marginal likelihood, on some rows."""
+    own, members = data.variables[child], [data.variables[parent] for parent in parents]
+    group = sum((member.codes.astype(int) * 256**digit for digit, member in enumerate(members)), np.zeros(data.rows))
+    prior, fit, marginal = 1 / data.states[parents].prod(), 0, 0
+    for inside in (rows & (group == number) for number in np.unique(group[rows])):
+        weight = weights[inside]
+        if own.levels:
+            counts = np.bincount(own.codes[inside], weight)
+            counts = counts[counts > 0]
+            fit += counts @ np.log(counts / counts.sum())
+            marginal += (gammaln(counts + prior / 3) - gammaln(prior / 3)).sum()
+            marginal -= gammaln(counts.sum() + prior) - gammaln(prior)
+        else:
+            slopes = [one.values[inside] for one in members if not one.levels and one.codes[inside][0] == 0]
+            design = np.column_stack([np.ones(len(weight)), *slopes]) * np.sqrt(weight)[:, None]
+            residual = np.linalg.lstsq(design, own.values[inside] * np.sqrt(weight))[1][0]
+            freedom = weight.sum() - design.shape[1]
+            fit -= (weight.sum() * math.log(2 * math.pi * residual / freedom) + freedom) / 2
+    return np.array([fit, marginal])
+
+
+def plain_gain(data, child, parents, candidate, score):
+    """The likelihood that one more parent adds and its cost, both scaled up for missing cells."""
+    weights, codes = data.weights, np.array([variable.codes for variable in data.variables])
+    kept = (codes[child] < GAP_FILTERED) & (codes[parents] != GAP_MISSING).all(0)
+    rows = kept & (codes[candidate] < GAP_FILTERED)
+    fit, marginal = plain_score(data, weights, child, [*parents, candidate], rows)
+    fit, marginal = (fit, marginal) - plain_score(data, weights, child, parents, rows)
+    filtered_groups = {tuple(key) for key in codes[parents].T[kept] if GAP_FILTERED in key}
+    groups = data.states[parents].prod() + len(filtered_groups)
+    per_group = 2 + data.continuous[parents].sum()
+    bic = groups * (1 if data.continuous[candidate] else 2 * per_group) * math.log(weights.sum()) / 2
+    naming = math.log(math.comb(len(codes), len(parents) + 1) / math.comb(len(codes), len(parents)))
+    cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal}[score]
+    scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
+    scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
+    return scale * np.array([fit, cost])
+
+
+KINDS = {"discrete": [0, 0, 0, 0], "gaussian": [1, 1, 1, 1], "mixed": [0, 1, 0, 1]}
+CASES = [(kind, name) for kind in KINDS for name in SCORES if kind == "discrete" or not SCORES[name].needs_discrete]
+
+
+@pytest.mark.parametrize("unit", [None, 1.0, 0.37])
+@pytest.mark.parametrize("gaps", [0.0, 0.08])
+@pytest.mark.parametrize(("kind", "score"), CASES)
+def test_gains_match_a_plain_formula(kind, score, gaps, unit):
+    weights = np.random.default_rng(1).integers(1, 5, 6000) * unit if unit else np.ones(6000)
+    data = related(KINDS[kind], 6000, gaps, weights)
+    learner, arcs = Learner(data, build_constraints(data), "hc", score), np.zeros((4, 4), bool)
+    parents = sorted(range(3), key=lambda node: (data.variables[node].codes >= GAP_FILTERED).sum())
+    for size, candidate in enumerate(parents):
+        before = np.array(learner.score(arcs, 0.7))
+        arcs[candidate, 3] = True
+        fit, cost = plain_gain(data, 3, parents[:size], candidate, score)
+        assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=1e-3)
+
+
+def test_tabu_search_escapes_where_hill_climbing_stops():
+    """No single arc gains when one variable is the XOR of two others."""
+    first, second = np.random.default_rng(0).integers(2, size=(2, 400), dtype=np.uint8)
+    data = Dataset.of(
+        [Variable(name, ["0", "1"], codes) for name, codes in zip("abc", (first, second, first ^ second))]
+    )
+    for search, n_arcs in ("hc", 0), ("tabu", 2):
+        assert Learner(data, build_constraints(data), search).learn(np.random.default_rng(0)).sum() == n_arcs
+
+
+def stand_in_correlation(variables):
+    return np.corrcoef([variable.values for variable in stand_ins(Dataset.of(variables))[0][1].variables])[0, 1]
+
+
+def test_stand_ins_lose_the_effects_of_categories():
+    generator = np.random.default_rng(0)
+    group = generator.integers(2, size=2000, dtype=np.uint8)
+    measured = [Variable(name, None, group * 0, 4 * group + generator.normal(size=2000)) for name in "xy"]
+    assert abs(stand_in_correlation([*measured, Variable("g", ["0", "1"], group)])) < 0.1
+
+
+def test_stand_ins_keep_correlations_across_gaps():
+    assert stand_in_correlation(related([1, 1], 4000, gaps=0.1).variables) == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_prior_favours_its_own_direction():
+    assert arc_coefficients(np.array([[0, 1.0], [0, 0]])) == pytest.approx(np.array([[1.5, 0.3], [0.42, 1.5]]))
+
+
+def test_a_fixed_arc_orients_by_meeks_fourth_rule():
+    """a - b, with a - c -> d -> b, a joined to d, and c apart from b."""
+    a, b, c, d = range(4)
+    dag, reversible = np.zeros((4, 4), bool), np.ones((4, 4), bool)
+    dag[[a, a, a, c, d], [b, c, d, d, b]], reversible[c, d] = True, False
+    edges = graph.equivalence_class(dag, reversible)
+    assert not edges[b, a] and edges[c, a]
+
+
+def test_the_cache_key_covers_the_scores():
+    assert {formula_of(name).__file__ for name in SCORES} <= set(map(str, compiler.source_files()))
+
+
+def test_numba_still_has_the_internals_in_use():
+    """`_nrt=False` must still rule out allocation, and the search must still be called by its entry point."""
+    with pytest.raises(numba.NumbaError, match="NRT|array passed into"):
+        numba.njit(**compiler._OPTIONS)(lambda size: np.zeros(size).sum())(3)
+    data = related([0, 0])
+    assert Learner(data, build_constraints(data)).learn(np.random.default_rng(0)).sum() == 1
