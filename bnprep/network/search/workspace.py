@@ -31,7 +31,7 @@ def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> W
     n_nodes, n_rows = data.codes.shape
     n_lanes, n_columns = data.bits.shape[1] * LANES, data.values.shape[1]
     return Workspace(
-        state.Rows(*map(np.empty_like, (data.codes, data.bits, data.values)), np.empty(n_rows, np.int32)),
+        state.Rows(*map(np.empty_like, data._replace(counts=np.empty(n_rows, np.int32)))),
         state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
         _counting(n_rows, n_lanes),
         _regression(n_columns),
