@@ -2,11 +2,13 @@
 
 import logging
 import pickle
+import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from bnprep.errors import DataError, UsageError, shown
@@ -24,13 +26,19 @@ class Cluster:
         from distributed import KilledWorker
 
         try:
+            # Asked through the standard library, so that a worker with any release can answer.
+            for version in self.client.run(pkgutil.resolve_name, "bnprep.version:__version__").values():
+                _require_version(version, __version__)
             # As a task rather than scattered data, it stays with the scheduler and outlives any worker.
             with warnings.catch_warnings(action="ignore"):
-                loaded = self.client.submit(_load, pickle.dumps(shared), __version__, pure=False)
-            for future in self.client.map(function, [loaded] * len(items), items, pure=False):
+                loaded = self.client.submit(_run, __version__, pickle.loads, pickle.dumps(shared), pure=False)
+            task = partial(_run, __version__, function)
+            for future in self.client.map(task, [loaded] * len(items), items, pure=False):
                 yield self._result(future)
         except ImportError as error:
-            raise DataError(f"a worker at {self.address} cannot run bnprep ({error}); install it there.") from error
+            raise DataError(
+                f"a worker at {self.address} cannot run bnprep ({error}); install {__version__} there."
+            ) from error
         except (OSError, CancelledError, KilledWorker, RuntimeError) as error:
             cause = " ".join(str(error).split())[:200] or type(error).__name__
             raise DataError(f"the cluster at {self.address} failed: {cause}") from error
@@ -69,7 +77,12 @@ def connect(address: str) -> Iterator[Cluster]:
             client.close(timeout=2)
 
 
-def _load(pickled: bytes, version: str) -> Any:
-    if version != __version__:
-        raise ImportError(f"it has version {__version__}, not {version}")
-    return pickle.loads(pickled)
+def _run(client_version: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Every task checks, since a worker may join at any time."""
+    _require_version(__version__, client_version)
+    return function(*arguments)
+
+
+def _require_version(on_worker: str, on_client: str) -> None:
+    if on_worker != on_client:
+        raise ImportError(f"it has version {on_worker}")

@@ -24,6 +24,10 @@ class Target:
         self.path = os.path.realpath(self.name)
         special = os.path.exists(self.path) and not os.path.isfile(self.path)
         self.is_stream = self.descriptor is not None or special
+        self.holds_only_copy = False  # it is also the input
+
+    def is_among(self, paths: Sequence[str]) -> bool:
+        return not self.is_stream and self.path in map(os.path.realpath, paths)
 
     def check(self) -> None:
         """Fail now, rather than after the long work, if this cannot be written."""
@@ -63,8 +67,9 @@ def check_targets(targets: Sequence[Target]) -> None:
 
 
 def protect_inputs(target: Target, inputs: Sequence[str]) -> None:
-    overwrites = not target.is_stream and target.path in map(os.path.realpath, inputs)
-    require(not overwrites, f"{shown(target.name)} is an input, and would be overwritten; choose another path.")
+    require(
+        not target.is_among(inputs), f"{shown(target.name)} is an input, and would be overwritten; choose another path."
+    )
 
 
 def text_writer(text: str) -> Writer:
@@ -115,6 +120,10 @@ def _write_draft(draft: str, target: Target, write: Writer) -> None:
         with suppress(FileNotFoundError):
             os.chmod(draft, stat.S_IMODE(os.stat(target.path).st_mode))
         write(stream)
+        if target.holds_only_copy:
+            # Otherwise a power cut just after the renaming could leave neither the old table nor the new.
+            stream.flush()
+            os.fsync(stream.fileno())
 
 
 def _write_stream(target: Target, write: Writer) -> None:

@@ -12,7 +12,8 @@ from typing import NoReturn
 import click
 
 from bnprep.cli.group import cli
-from bnprep.errors import BnprepError
+from bnprep.errors import BnprepError, DataError
+from bnprep.pipes import Mark, mark_on_stdin, mark_stdout
 
 
 class _Stopped(BaseException):
@@ -42,7 +43,10 @@ def _is_called_from(module: str) -> bool:
 def main() -> NoReturn:
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
     _configure()
+    mark_stdout(Mark.WORKING)
     code = _run(f"bnprep {command}".strip())
+    if code:
+        mark_stdout(Mark.FAILED)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
@@ -73,7 +77,8 @@ def _stop(number: int, frame: FrameType | None) -> None:
 
 def _run(name: str) -> int:
     try:
-        return cli.main(prog_name="bnprep", standalone_mode=False) or 0
+        # On Windows, click would expand a pattern for columns, such as pool_*, as one for files.
+        return cli.main(prog_name="bnprep", standalone_mode=False, windows_expand_args=False) or 0
     except _Stopped as stopped:
         return 128 + stopped.args[0]
     except click.exceptions.NoArgsIsHelpError as error:
@@ -81,6 +86,8 @@ def _run(name: str) -> int:
     except click.ClickException as error:
         message, code = f"{name}: {error.format_message()} See '{name} --help'.", error.exit_code
     except BnprepError as error:
+        if isinstance(error, DataError) and mark_on_stdin() is Mark.FAILED:
+            return error.exit_code  # another complaint would bury the cause
         message, code = f"{name}: {error}", error.exit_code
     except MemoryError:
         message, code = f"{name}: out of memory; use fewer columns or rows, or lower --jobs.", 1

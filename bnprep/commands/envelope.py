@@ -32,6 +32,7 @@ class Source(Shape):
     format: str
     assumed: list[str]
     decimal: NotRequired[Literal[".", ","]]
+    descriptions: NotRequired[dict[str, str]]  # the questions or variable labels that the file gave its columns
 
 
 class FittedSource(Source):

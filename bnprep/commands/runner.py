@@ -10,9 +10,12 @@ from bnprep.commands.destination import Destination
 from bnprep.commands.options import Input, Product, Running, Writing
 from bnprep.commands.registry import Command
 from bnprep.commands.reports import SCHEMA, report_text
+from bnprep.commands.stars import unexplained_stars
 from bnprep.commands.step import Result
+from bnprep.errors import listed
 from bnprep.options import Declared, Kind, declared_in
 from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
+from bnprep.pipes import mark_on_stdin
 from bnprep.runtime import Progress, Runtime, no_progress
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
@@ -72,12 +75,20 @@ class Run:
             protect_inputs(target, all_inputs)
         for target in main:
             protect_inputs(target, side_inputs if self.options.product is Product.CHANGED_INPUT else all_inputs)
+            target.holds_only_copy = target.is_among([self.input.source])
 
     def _read(self) -> Table:
         source, eager = self.input.source, self.options.reads_most_cells or self.wants_report
         # While a pipe is being read or written, the screen belongs to the command at its other end.
         with self.runtime.progress("Reading", None) if os.path.isfile(source) else nullcontext():
-            return read_table(source, self.reading, self.runtime, eager)
+            table = read_table(source, self.reading, self.runtime, eager)
+        from_bnprep = source == "-" and mark_on_stdin() is not None
+        if not from_bnprep and (starred := unexplained_stars(table)):
+            self.runtime.warn(
+                f"* in {listed(starred)} is read as not applicable, but no other column tells when. "
+                "If it means missing, as in Tetrad, say --na '*'."
+            )
+        return table
 
     def _deliver(self, result: Result, report: dict[str, Any]) -> None:
         outputs = [(Target(path), text_writer(text)) for path, text in result.documents.items()]
@@ -104,7 +115,7 @@ class Run:
             "command": self.command.name,
             "version": __version__,
             "options": options | {"seed": self.runtime.seed},
-            "input": table.origin | _shape(table) if self.command.reads_table else {},
+            "input": table.origin | _shape(table) | _descriptions(table) if self.command.reads_table else {},
             "output": {} if result.table is None else _shape(result.table),
             "warnings": self.runtime.warnings,
         }
@@ -112,6 +123,11 @@ class Run:
 
 def _group(kind: type[Group], given: Mapping[str, Any]) -> Group:
     return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
+
+
+def _descriptions(table: Table) -> dict[str, Any]:
+    descriptions = {column.name: column.description for column in table.columns if column.description}
+    return {"descriptions": descriptions} if descriptions else {}
 
 
 def _shape(table: Table) -> dict[str, Any]:

@@ -22,6 +22,8 @@ def section_of(loaded: Loaded, file: str) -> Section:
         for verb, shape in (("read", report["input"]), ("wrote", report["output"]))
         if shape
     ]
+    descriptions = report["input"].get("descriptions", {})
+    glossary = Table(title="What the columns mean", headers=["column", "description"], rows=list(descriptions.items()))
     return Section(
         file=file,
         command=loaded.command.name,
@@ -29,7 +31,8 @@ def section_of(loaded: Loaded, file: str) -> Section:
         shapes="; ".join(shapes),
         headline=sentence[0].upper() + sentence[1:],
         attention=[*_warnings(report["warnings"]), *view.attention(report)],
-        blocks=[block for block in view.blocks(report) if not isinstance(block, Table) or block.rows],
+        blocks=[block for block in (*view.blocks(report), glossary) if not isinstance(block, Table) or block.rows],
+        descriptions=descriptions,
     )
 
 

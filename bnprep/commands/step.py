@@ -9,7 +9,9 @@ from bnprep import limits
 from bnprep.commands.options import CommandOptions, Selection
 from bnprep.errors import DataError, listed
 from bnprep.runtime import Runtime
+from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
+from bnprep.table.identifiers import are_nearly_unique, are_personal
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -69,18 +71,24 @@ class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
 
     def details(self, table: Table, selected: list[Column], options: TableOptions) -> Mapping[str, Any]:
         """The input's roles and categories, which new data is held to."""
-        categorical = [c for c in table.columns if c.role == Role.CATEGORICAL and not c.verdict.problem]
-        return {
-            "input": {
-                "roles": {column.name: str(column.role) for column in table.columns},
-                "levels": {c.name: c.levels for c in categorical if c.levels and len(c.levels) <= limits.BINS},
-            }
-        }
+        roles = {column.name: str(column.role) for column in table.columns}
+        levels = {column.name: column.levels for column in selected if has_listable_levels(column)}
+        return {"input": {"roles": roles, "levels": levels}}
 
     def run(self, table: Table, options: TableOptions) -> Result:
         table, selected = prepare(table, options)
         fitted = self.fit(table, selected, options)
         return Result(self.apply(fitted, table).table, fitted, lambda: self.details(table, selected, options))
+
+
+def has_listable_levels(column: Column) -> bool:
+    """Whether a report may name the column's categories, which it never does where they could single people out."""
+    if column.role != Role.CATEGORICAL or column.verdict.problem or not column.levels:
+        return False
+    private = are_personal(column.name, column.levels) or are_nearly_unique(
+        column.levels, column.state_counts[OBSERVED]
+    )
+    return len(column.levels) <= limits.BINS and not private
 
 
 def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:

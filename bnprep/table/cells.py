@@ -22,16 +22,21 @@ BLANK = 3  # empty or null; this kind and those after it hold no number
 MARKER = 4  # one of `Markers.anywhere`
 NUMERIC_MARKER = 5  # one of `Markers.among_numbers`: missing in a column of numbers, else a word
 STAR = 6  # the filtered mark
-KINDS = 7
+NA = 7  # among the default markers, the one that may also be a code, or mean not applicable
+KINDS = 8
 
 NUMBER_PATTERN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+_SPREADSHEET_ERRORS = (
+    *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NUL!", "#N/D", "#¡VALOR!", "#¡DIV/0!", "#¡NULO!"),
+)
 
 
 class Markers(NamedTuple):
     """The spellings of a missing cell, besides an empty one."""
 
-    anywhere: tuple[str, ...] = ("NA",)
-    among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", "?", ".")
+    anywhere: tuple[str, ...] = ("NA", "?", *_SPREADSHEET_ERRORS)
+    among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", ".")
 
 
 def markers_of(na: Names | None) -> Markers:
@@ -147,6 +152,8 @@ def _classify(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]
     spelled_kinds[arrow.is_in(arrow.call("ascii_lower", text), markers.among_numbers)] = NUMERIC_MARKER
     spelled_kinds[arrow.is_in(text, [FILTERED_MARK])] = STAR
     spelled_kinds[arrow.is_in(text, markers.anywhere)] = MARKER
+    if markers == Markers():
+        spelled_kinds[arrow.is_in(text, ["NA"])] = NA
     spelled_kinds[arrow.is_in(text, [""]) | ~arrow.valid(text)] = BLANK
     kinds[-1] = BLANK
     numbers[kinds >= BLANK] = np.nan

@@ -1,6 +1,7 @@
 """A column: Arrow chunks kept as they came, and what they mean, worked out when first asked."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from bnprep import limits
 from bnprep.errors import DataError, shown
-from bnprep.table import arrow, cells, levels
+from bnprep.table import arrow, cells, levels, literal_marks
 from bnprep.table.cells import FILTERED, FILTERED_MARK, MISSING, OBSERVED, Markers
 from bnprep.table.roles import Role, Verdict, judge
 from bnprep.table.spool import Spool
@@ -67,6 +68,7 @@ class Column:
     derived: bool = False  # categories that a step made; all its chunks share one dictionary
     identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
     description: str = ""  # the question or variable label that its file gave it
+    known_levels: Collection[str] = ()  # from a fitted step; they settle whether `NA` and `*` are values here
     scans: dict[int, Scan] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -91,7 +93,26 @@ class Column:
 
     @lazy
     def kind_counts(self) -> np.ndarray:
-        return sum((self.scan(batch).counts for batch in self.batches), np.zeros(cells.KINDS, np.int64))
+        return np.bincount(self._meaning_of_kind, self._scanned_counts, cells.KINDS).astype(np.int64)
+
+    @lazy
+    def literal_marks(self) -> list[str]:
+        """Those of `NA` and `*` that are values in this column, rather than gaps."""
+        marks = []
+        if self._scanned_counts[cells.NA] and (
+            "NA" in self.known_levels or literal_marks.are_place_codes(self._words_if_all(literal_marks.CODE))
+        ):
+            marks.append("NA")
+        if (
+            self._scanned_counts[cells.STAR]
+            and not self.filtered
+            and (
+                "*" in self.known_levels
+                or literal_marks.are_star_ratings(self._words_if_all(literal_marks.STAR_RATING))
+            )
+        ):
+            marks.append(FILTERED_MARK)
+        return marks
 
     @lazy
     def state_counts(self) -> list[int]:
@@ -102,7 +123,10 @@ class Column:
 
     def kinds(self, batch: int) -> np.ndarray:
         scan = self.scan(batch)
-        return scan.kinds() if scan.kinds else np.zeros(scan.counts.sum(), np.uint8)
+        if not scan.kinds:
+            return np.zeros(scan.counts.sum(), np.uint8)
+        in_doubt = scan.counts[cells.NA] or scan.counts[cells.STAR]
+        return self._meaning_of_kind.take(scan.kinds()) if in_doubt and self.literal_marks else scan.kinds()
 
     def states(self, batch: int) -> np.ndarray:
         kinds = self.kinds(batch)
@@ -213,8 +237,8 @@ class Column:
         column = self.with_states([partial(self.states, batch) for batch in self.batches]) if respelled else self
         return column.with_chunks(column.chunks, markers=markers)
 
-    def renamed(self, name: str, role: Role | None) -> "Column":
-        return replace(self, name=name, declared=role)
+    def as_fitted(self, name: str, role: Role | None, known_levels: Collection[str]) -> "Column":
+        return replace(self, name=name, declared=role, known_levels=known_levels)
 
     def with_role(self, role: Role) -> "Column":
         return replace(self, declared=role)
@@ -286,6 +310,31 @@ class Column:
             self.scans[batch] = scan_chunk(self.chunks[batch](), self.markers, self.spool, filtered)
         return self.scans[batch]
 
+    @lazy
+    def _scanned_counts(self) -> np.ndarray:
+        return sum((self.scan(batch).counts for batch in self.batches), np.zeros(cells.KINDS, np.int64))
+
+    @lazy
+    def _meaning_of_kind(self) -> np.ndarray:
+        """The kind that each scanned kind counts as: itself, or a word if it is one of the literal marks."""
+        kinds = np.arange(cells.KINDS, dtype=np.uint8)
+        kinds[[cells.NA if mark == "NA" else cells.STAR for mark in self.literal_marks]] = cells.WORD
+        return kinds
+
+    def _words_if_all(self, pattern: re.Pattern[str]) -> set[str]:
+        """The distinct words if every one matches, else none."""
+        words: set[str] = set()
+        for batch in self.batches:
+            scan = self.scan(batch)
+            if scan.kinds and scan.counts[cells.WORD]:
+                is_word = scan.kinds() == cells.WORD
+                first = arrow.as_text(self.chunks[batch]().slice(int(is_word.argmax()), 1))[0].as_py()
+                if not pattern.fullmatch(first.strip()):
+                    return set()
+                spellings, places = self._spellings(batch)
+                words.update(spellings[place] for place in np.unique(places[is_word]))
+        return words if all(map(pattern.fullmatch, words)) else set()
+
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:
         """A batch's distinct texts, ending with "" for null, and each cell's index among them."""
         chunk = self.chunks[batch]()
@@ -295,7 +344,8 @@ class Column:
     def _stated_levels(self) -> list[str]:
         """The categories that a dictionary column lists, in its order, whether or not any cell has them."""
         stated = dict.fromkeys(text for batch in self.batches for text in self._spellings(batch)[0])
-        return [text for text in stated if text and text not in self.markers.anywhere]
+        gaps = {"", FILTERED_MARK, *self.markers.anywhere}.difference(self.literal_marks)
+        return [text for text in stated if text not in gaps]
 
     @lazy
     def _distinct_numbers(self) -> np.ndarray | None:
@@ -317,8 +367,8 @@ class Column:
 
 
 # The state of each kind of cell. They differ only at NUMERIC_MARKER.
-_STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERVED, FILTERED], np.uint8)
-_STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED], np.uint8)
+_STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERVED, FILTERED, MISSING], np.uint8)
+_STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED, MISSING], np.uint8)
 
 
 def _is_filtered(states: LazyArray) -> np.ndarray:

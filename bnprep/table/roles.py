@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from bnprep.errors import counted, listed, shown
 from bnprep.table import arrow, cells, levels
+from bnprep.table.identifiers import are_personal, has_id_name
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
 
@@ -46,6 +47,8 @@ class Readable(Protocol):
     def is_whole(self) -> bool: ...
     @property
     def words(self) -> list[str] | None: ...
+    @property
+    def literal_marks(self) -> list[str]: ...
     def text(self, batch: int) -> pa.Array: ...
     def kinds(self, batch: int) -> np.ndarray: ...
     def numbers(self, batch: int) -> np.ndarray: ...
@@ -53,11 +56,6 @@ class Readable(Protocol):
     def distinct_numbers(self, at_most: int) -> np.ndarray | None: ...
 
 
-_IDENTIFIER_NAME = (
-    r"(?i:(.*[\W_])?(id|uid|key|rowid|rownames?|row\.names|serial)|id[\W_].*)|.*[a-z](Id|ID)|[A-Z]{1,2}ID"
-    r"|(?i:(row[\W_]?)?(index|idx|order|row)|(id|row|order|serial|case|record)[\W_]?(no|num|number))"
-    r"|[Nn][or]\.?|#|Unnamed: 0"
-)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
 _DATE = (
@@ -89,7 +87,7 @@ def judge(column: Readable) -> Verdict:
 
 
 def _judge_text(column: Readable) -> Verdict:
-    numbers, words, padded, _, _, markers, _ = column.kind_counts
+    numbers, words, padded, markers = column.kind_counts[[cells.NUMBER, cells.WORD, cells.PADDED, cells.NUMERIC_MARKER]]
     if not words and not padded and (numbers or not markers):
         return _judge_words(column) if _has_long_codes(column) else _judge_numbers(column)
     if padded and not words and padded < 0.05 * numbers:
@@ -111,10 +109,12 @@ def _judge_numbers(column: Readable) -> Verdict:
     count = column.kind_counts[cells.NUMBER]
     if not column.name:
         return Verdict(Role.IDENTIFIER, True)
-    if count > 2 and re.fullmatch(_IDENTIFIER_NAME, column.name) and column.is_whole:
+    if count > 2 and has_id_name(column.name, distinct=True) and column.is_whole:
         ordered = np.sort(column.all_numbers())[:count]
         # Past 2**53, different identifiers may be read as the same double, so repeats prove nothing.
         if (ordered[1:] != ordered[:-1]).all() or ordered[-1] >= 2**53:
+            return Verdict(Role.IDENTIFIER, True)
+        if has_id_name(column.name, distinct=False) and column.distinct_numbers(FEW_VALUES) is None:
             return Verdict(Role.IDENTIFIER, True)
     return Verdict(Role.NUMERIC, True)
 
@@ -146,10 +146,12 @@ def _judge_words(column: Readable) -> Verdict:
         )
     if words is None:
         return Verdict(Role.TEXT, warning=warning)
-    named = not column.name or re.fullmatch(_IDENTIFIER_NAME, column.name)
+    named = not column.name or has_id_name(column.name, distinct=True)
     distinct = len(words) > 0.9 * observed and (observed >= 10 or named) and not levels.bounds(words[0])
-    if distinct or not column.name:
+    if distinct or not column.name or are_personal(column.name, words):
         return Verdict(Role.IDENTIFIER, warning=warning)
+    if "NA" in column.literal_marks:
+        warning = f"NA in {shown(column.name)} is read as a code, like its other values; if it is missing, say --na NA."
     if alike := levels.differing_in_case(words):
         warning = f"{shown(column.name)} has categories that differ only in case: {listed(alike)}."
     return Verdict(Role.CATEGORICAL, warning=warning)

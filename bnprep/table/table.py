@@ -96,13 +96,7 @@ class Table:
 
     def ambiguous_na(self, among: Iterable[Column]) -> list[Column]:
         """Text columns that hold `NA` in a table that also has empty cells: the two may differ in meaning."""
-        suspects = [
-            column
-            for column in among
-            if column.markers == cells.Markers()
-            and column.kind_counts[cells.MARKER]
-            and not column.verdict.holds_numbers
-        ]
+        suspects = [column for column in among if column.kind_counts[cells.NA] and not column.verdict.holds_numbers]
         return suspects if suspects and any(c.kind_counts[cells.BLANK] for c in self.columns) else []
 
 

@@ -149,6 +149,7 @@ class Section(NamedTuple):
     headline: str
     attention: list[str]
     blocks: list[Block]
+    descriptions: dict[str, str]  # of the columns
 
 
 class Replayed(NamedTuple):

@@ -74,6 +74,13 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_dies(cluster):
     assert (table, Path("r.json").read_bytes()) == expected and errors == b""
 
 
+def test_one_worker_with_another_version_is_refused(cluster):
+    address, client, _ = cluster
+    last = sorted(client.nthreads())[-1]
+    client.run(exec, "import bnprep.version; bnprep.version.__version__ = '0.0.1'", {}, workers=[last])
+    assert "it has version 0.0.1" in run("bootstrap", *LEARN, "--scheduler", address, code=1).err
+
+
 def test_a_scheduler_that_is_not_there():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))

@@ -104,3 +104,15 @@ def test_help_imports_no_numeric_library(arguments):
 def test_transforms_import_nothing_slow(stage):
     found = imported("-m", "bnprep", *stage, SAMPLES / "guests.csv")
     assert "pyarrow" in found and not found & {"numba", "pandas.core", "scipy", "pyarrow.compute", "rich"}
+
+
+def test_only_the_cause_of_a_failed_pipe_is_shown():
+    done = shell(f"bnprep filter-values {SAMPLES / 'guests.csv'} --missing 'agee: 1' | bnprep dedup | bnprep bootstrap")
+    assert done.returncode and len(done.stderr.splitlines()) == 1 and "Did you mean 'age'" in done.stderr
+    assert "is empty" in shell("true | bnprep dedup").stderr
+
+
+def test_a_named_pipe_keeps_its_permissions():
+    os.mkfifo("named", 0o644)
+    shell("cat named > /dev/null & bnprep dedup absent.csv > named; wait")
+    assert os.stat("named").st_mode & 0o111 == 0

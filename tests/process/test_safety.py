@@ -14,6 +14,9 @@ from pathlib import Path
 import pytest
 from support import BNPREP, ROOT, SAMPLES, run, shell
 
+from bnprep.commands.registry import COMMANDS
+from bnprep.commands.runner import Run
+
 SMALL, BINNED = "x\n1\n2\n3\n4\n", "x\n1\n1\n2\n2\n"
 HALVE = ["discretize", "--bins", "2", "--labels", "index"]
 ENDLESS = ["bootstrap", SAMPLES / "guests.csv", "--replicates", "100000"]
@@ -177,3 +180,13 @@ def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path)
     time.sleep(0.01)
     assert subprocess.run(command, env=environment, capture_output=True).stdout == results[0][0]
     assert cached and cached == {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.nbc")}
+
+
+def test_a_table_that_replaces_its_input_reaches_the_disk_first(monkeypatch):
+    Path("t.csv").write_text("a,b\n1,9\n2,3\n")
+    synced = []
+    monkeypatch.setattr(
+        os, "fsync", lambda descriptor: synced.append((os.fstat(descriptor).st_size, Path("t.csv").read_text()))
+    )
+    Run(COMMANDS["filter-values"], {"source": "t.csv", "output": "t.csv", "missing": "b: 9"}, in_shell=True).execute()
+    assert synced == [(len("a,b\n1,\n2,3\n"), "a,b\n1,9\n2,3\n")]

@@ -7,6 +7,7 @@ from bnprep.commands.step import Applied, Result, Step, Strays, Transform, prepa
 from bnprep.errors import DataError, counted, listed, shown
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
+from bnprep.table.identifiers import are_personal
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -70,14 +71,17 @@ def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:
             column = table[matches[0]]
             # An identifier may hold numbers or text, so it is left to be judged again.
             fitted_role = None if role == Role.IDENTIFIER else Role(role)
-            changed[column] = column.renamed(name, column.declared if column.name in declared else fitted_role)
+            changed[column] = column.as_fitted(
+                name, column.declared if column.name in declared else fitted_role, fitted["levels"].get(name, ())
+            )
     return table.with_columns(changed.get(column, column) for column in table.columns)
 
 
 def _unseen_categories(applied: Applied, fitted: FittedSource) -> dict[str, Strays]:
     table, strays = applied.table, {}
     for name, levels in fitted["levels"].items():
-        if name in table.by_name and table[name].state_counts[cells.OBSERVED]:
+        # Release 0.1.0 recorded the values of repeating identifiers too, and new ones must not be listed.
+        if name in table.by_name and table[name].state_counts[cells.OBSERVED] and not are_personal(name, levels):
             added = [applied.added_levels[name]] if name in applied.added_levels else []
             strays[name] = Strays(unseen=table[name].unseen([*levels, *added]))
     return strays

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.commands.filter_values.report import Tally
+from bnprep.errors import DataError, shown
 from bnprep.runtime import Runtime
 from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
+from bnprep.table.cells import FILTERED, FILTERED_MARK
 from bnprep.table.table import Table
 
 
@@ -29,6 +31,14 @@ def mark(table: Table, rules: list[BoundRule], respelled: Sequence[str], runtime
         return counts, {name: table[name].spool.put(marking.states[name]) for name in marking.changed}
 
     counts_by_batch, states_by_batch = zip(*runtime.map(mark_batch, table.batches))
+    for name in set().union(*states_by_batch):
+        if FILTERED_MARK in table[name].literal_marks and any(
+            (states[name]() == FILTERED).any() for states in states_by_batch if name in states
+        ):
+            raise DataError(
+                f"{shown(name)} has ratings such as * and **, so * cannot also mark its filtered cells; "
+                "recode the ratings as 1, 2, 3 first."
+            )
     changed = [
         table[name].with_states(
             [states.get(name) or partial(table[name].states, batch) for batch, states in enumerate(states_by_batch)]

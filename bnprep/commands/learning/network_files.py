@@ -28,7 +28,11 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     return export.network_text(form, spelled, fitted), {
         "format": form,
         "names": dict(zip(names, spelled.names)),
-        "labels": {name: dict(zip(own, safe)) for name, own, safe in zip(names, fitter.states, spelled.states)},
+        "labels": {
+            name: dict(zip(own, safe))
+            for name, own, safe in zip(names, fitter.states, spelled.states)
+            if name not in task.unlisted
+        },
         "gates": describe_arcs(names, strongest_first(gates & ~dag)),
     }
 

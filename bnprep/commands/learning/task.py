@@ -6,15 +6,17 @@ from typing import Any, NamedTuple, cast
 from bnprep.commands.learning.arc_lists import read_arc_list
 from bnprep.commands.learning.options import ArcSource, LearningOptions
 from bnprep.commands.learning.report import LearnedOn
+from bnprep.commands.learning.report import Variable as DescribedVariable
 from bnprep.commands.learning.variables import build_dataset
-from bnprep.commands.step import prepare
+from bnprep.commands.step import has_listable_levels, prepare
 from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
-from bnprep.network.dataset import Dataset
+from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.search.scores import SCORES
 from bnprep.runtime import Runtime
 from bnprep.table import names
 from bnprep.table.names import Names
+from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
 
@@ -22,19 +24,22 @@ class Task(NamedTuple):
     data: Dataset
     constraints: Constraints
     left_out: dict[str, str]
+    unlisted: set[str]  # the variables whose categories a report must not name
 
     def describe(self) -> LearnedOn:
         variables = [self.data.variables[node] for node in self.data.column_order]
         return {
             "data": cast(Any, self.data.kind),
-            "variables": {
-                variable.name: {"type": "discrete", "levels": variable.levels}
-                if variable.levels
-                else {"type": "continuous"}
-                for variable in variables
-            },
+            "variables": {variable.name: self._describe_variable(variable) for variable in variables},
             "left_out": self.left_out,
         }
+
+    def _describe_variable(self, variable: Variable) -> DescribedVariable:
+        if variable.levels is None:
+            return {"type": "continuous"}
+        return (
+            {"type": "discrete"} if variable.name in self.unlisted else {"type": "discrete", "levels": variable.levels}
+        )
 
 
 def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs_tables: str = "") -> Task:
@@ -51,7 +56,10 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
             f"{needs_discrete} is for discrete data, and {listed(continuous, 5)} "
             f"{'is' if len(continuous) == 1 else 'are'} continuous; run bnprep discretize first."
         )
-    return Task(data, _constraints(table, data, options), left_out)
+    unlisted = {
+        name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
+    }
+    return Task(data, _constraints(table, data, options), left_out, unlisted)
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions) -> Constraints:

@@ -188,7 +188,7 @@ def _skip_rules(gates: dict[Column, _Gate]) -> list[Suggestion]:
 
 
 def _na_rules(columns: list[Column]) -> list[Suggestion]:
-    evidence = [f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.MARKER], 'row')}." for c in columns]
+    evidence = [f"{shown(c.name)} holds NA in {counted(c.kind_counts[cells.NA], 'row')}." for c in columns]
     evidence.append("The table also has empty cells. Use this rule if NA means not applicable.")
     rule = f"{', '.join(spell_name(column.name) for column in columns)}: NA"
     return [Suggestion("filtered", rule, evidence, confident=False)] if columns else []

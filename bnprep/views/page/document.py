@@ -22,7 +22,9 @@ def page_text(sections: Sequence[Section]) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["kind"] = lambda value: type(value).__name__
-    templates.globals |= {"plots": plots, "lay_out": layout.lay_out}
+    # A CSV pipe cannot carry descriptions, so often only the first report has them.
+    descriptions = {name: text for section in sections for name, text in section.descriptions.items()}
+    templates.globals |= {"descriptions": descriptions, "plots": plots, "lay_out": layout.lay_out}
     bodies = [
         Markup(templates.get_template("section.html").render(section=section, number=number))
         for number, section in enumerate(sections, 1)
