@@ -102,6 +102,8 @@ def awkward_data():
         "table": ["1.5", "-2", "table"],
         "1st": ["0", "1"],
         "数": ["是", "否"],
+        "experience": ["<=50", ">50"],
+        "a_lymph_node": ["≤5", "≥6"],
     }
-    codes = collider_data().assign(f=lambda frame: frame.e)
+    codes = collider_data().assign(f=lambda frame: frame.e, g=lambda frame: frame.d % 2, h=lambda frame: frame.a)
     return pd.DataFrame({name: np.array(own)[codes[old]] for (name, own), old in zip(labels.items(), codes)})

@@ -51,11 +51,21 @@ def test_pyagrum_opens_the_file_and_agrees(extension):
         assert ours.tolist() == pytest.approx(theirs, abs=1e-6)
 
 
+def test_names_and_labels_stay_recognisable():
+    frame = collider_data()[["a", "b"]].set_axis(["пол", "lymph_node"], axis=1)
+    frame = frame.assign(пол=np.where(frame["пол"], "≤5", "<=50"), lymph_node=np.where(frame.lymph_node, "*", "**"))
+    for extension, stars in ("net", ["*", "**"]), ("bif", ["stars_1", "stars_2"]):
+        spelled = bnprep.bootstrap(frame, replicates=0, network=f"n.{extension}").report["network_file"]
+        assert spelled["names"] == {"пол": "pol", "lymph_node": "lymph_node_"}
+        assert spelled["labels"]["пол"] == {"≤5": "le_5", "<=50": "le_50"}
+        assert list(spelled["labels"]["lymph_node"].values()) == stars
+
+
 def test_dot_keeps_names_as_text():
     frame = collider_data().rename(columns={"a": 'say "x"\\', "b": "<b>"}).assign(d=lambda data: data.d / 3)
     bnprep.bootstrap(frame, replicates=0, network="n.dot")
     text = Path("n.dot").read_text()
-    assert '[label="say \\"x\\"\\\\"]' in text and '"x_b_" -> "c"' in text
+    assert '[label="say \\"x\\"\\\\"]' in text and '"lt_bgt_" -> "c"' in text
 
 
 def test_tables_are_smoothed_counts():

@@ -11,7 +11,7 @@ from bnprep.network import graph
 from bnprep.network.constraints import build_constraints
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.network.priors import arc_coefficients
-from bnprep.network.search.kernels import compiler
+from bnprep.network.search.kernels import cache, compiler
 from bnprep.network.search.learner import Learner
 from bnprep.network.search.scores import SCORES, formula_of
 from bnprep.network.search.stand_ins import stand_ins
@@ -66,7 +66,7 @@ def plain_gain(data, child, parents, candidate, score):
     cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal}[score]
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
-    return scale * np.array([fit, cost])
+    return min(scale, 4) * np.array([fit, cost])
 
 
 KINDS = {"discrete": [0, 0, 0, 0], "gaussian": [1, 1, 1, 1], "mixed": [0, 1, 0, 1]}
@@ -86,6 +86,31 @@ def test_gains_match_a_plain_formula(kind, score, gaps, unit):
         arcs[candidate, 3] = True
         fit, cost = plain_gain(data, 3, parents[:size], candidate, score)
         assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=1e-3)
+
+
+def gain_of_last_parent(data, parents, coefficient=1.0):
+    learner, arcs = Learner(data, build_constraints(data), "hc", "bic"), np.zeros((4, 4), bool)
+    arcs[parents[:-1], 3] = True
+    before = learner.score(arcs, coefficient).value
+    arcs[parents[-1], 3] = True
+    return learner.score(arcs, coefficient).value - before
+
+
+def test_a_mostly_missing_parent_is_scaled_up_at_most_fourfold_and_never_added_to_another():
+    data = related(KINDS["discrete"], 6000, weights=np.ones(6000))
+    data.variables[1].codes[600:] = GAP_MISSING
+    fit, cost = plain_gain(data, 3, [], 1, "bic")
+    assert gain_of_last_parent(data, [1]) == pytest.approx(fit - cost)
+    fit, cost = plain_gain(data, 3, [0], 1, "bic")
+    assert fit > 0.3 * cost and gain_of_last_parent(data, [0, 1], 0.3) == pytest.approx(0)
+
+
+def test_a_family_is_charged_at_the_mean_coefficient_of_its_arcs():
+    data, coefficients = related(KINDS["discrete"], weights=np.ones(900)), np.ones((4, 4))
+    coefficients[[0, 1], 3] = 0.4, 1.4
+    first_cost, (fit, cost) = plain_gain(data, 3, [], 0, "bic")[1], plain_gain(data, 3, [0], 1, "bic")
+    expected = fit - 0.9 * (first_cost + cost) + 0.4 * first_cost
+    assert gain_of_last_parent(data, [0, 1], coefficients) == pytest.approx(expected)
 
 
 def test_tabu_search_escapes_where_hill_climbing_stops():
@@ -127,7 +152,7 @@ def test_a_fixed_arc_orients_by_meeks_fourth_rule():
 
 
 def test_the_cache_key_covers_the_scores():
-    assert {formula_of(name).__file__ for name in SCORES} <= set(map(str, compiler.source_files()))
+    assert {formula_of(name).__file__ for name in SCORES} <= set(map(str, cache.source_files()))
 
 
 def test_numba_still_has_the_internals_in_use():

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def start_learner(data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime) -> "Learner":
-    with runtime.progress("Loading the search (the first run compiles it, which takes 15 to 40 s)", None):
+    with runtime.progress("Loading the search (the first run compiles it, which takes 10 to 25 s)", None):
         from bnprep.network.search.learner import Learner
 
         learner = Learner(data, constraints, search, score)

@@ -20,7 +20,7 @@ class _Move(NamedTuple):
     gain: float
 
 
-@inlined
+@kernel
 def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
     """Improve `search.arcs`, going on for `patience` moves past the best network: hill climbing if 0, else tabu."""
     arcs, climbing, before, tolerance = search.arcs, search.climbing, problem.rules.before, problem.settings.tolerance

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.state import Counting, Family, Problem, Variables
 from bnprep.network.search.kernels.tables import (
     cell_counts,
@@ -23,7 +23,7 @@ from bnprep.network.search.kernels.tables import (
 from bnprep.network.search.kernels.vectors import fill
 
 
-@inlined
+@kernel
 def measure_discrete(problem: Problem, child: int, parents: np.ndarray) -> Family:
     """Count the family, and fill the candidates' `fit`, `observed` and `missing`, which start at zero."""
     variables, counting, candidates = problem.variables, problem.counting, problem.candidates

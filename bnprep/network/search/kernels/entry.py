@@ -8,12 +8,14 @@ from typing import Any
 
 import numba
 
+from bnprep.network.search.kernels.cache import verified_cache
 from bnprep.network.search.kernels.climb import climb
-from bnprep.network.search.kernels.compiler import compiled, compiling_aside, inlined
+from bnprep.network.search.kernels.compiler import compiled, compiling_aside, kernel
 from bnprep.network.search.kernels.gains import Weigh, weigh_candidates
 from bnprep.network.search.kernels.memory import forget
 from bnprep.network.search.kernels.network_score import gain_fit_and_cost
 from bnprep.network.search.kernels.order import search_orders
+from bnprep.network.search.kernels.references import Reference, refer_to
 from bnprep.network.search.kernels.state import LANES, ORDER, SCORE_ONLY, Memory, Problem, Rows, Search
 from bnprep.network.search.kernels.vectors import add_scaled, add_squares, add_where_set, fill
 
@@ -35,9 +37,9 @@ def _compile(*arguments: Any) -> Callable[..., tuple[float, float, float]]:
     """numba optimises a kernel again inside each caller. Passing the largest one as a value spares it that."""
     data, problem, memory, search = map(numba.typeof, arguments)
     whole = numba.int64
-    weigh_signature = numba.void(problem, whole, whole[::1])
+    weigh_signature = numba.void(Reference(problem), whole, whole[::1])
     run_signature = (numba.types.FunctionType(weigh_signature), data, problem, memory, search, whole, whole, whole)
-    with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
+    with verified_cache(), warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
         with compiling_aside(weigh_candidates, weigh_signature, no_cpython_wrapper=True):
             runner = compiled(_run, run_signature, no_cfunc_wrapper=True)
         weigh = compiled(weigh_candidates, weigh_signature, no_cpython_wrapper=True)
@@ -45,8 +47,16 @@ def _compile(*arguments: Any) -> Callable[..., tuple[float, float, float]]:
 
 
 def _run(
-    weigh: Weigh, data: Rows, problem: Problem, memory: Memory, search: Search, job: int, restarts: int, patience: int
+    weigh: Weigh,
+    data: Rows,
+    problem_value: Problem,
+    memory_value: Memory,
+    search_value: Search,
+    job: int,
+    restarts: int,
+    patience: int,
 ) -> tuple[float, float, float]:
+    problem, memory, search = refer_to(problem_value), refer_to(memory_value), refer_to(search_value)
     _take_rows(data, problem)
     if job == SCORE_ONLY:
         return gain_fit_and_cost(weigh, problem, search)
@@ -57,7 +67,7 @@ def _run(
     return 0.0, 0.0, 0.0
 
 
-@inlined
+@kernel
 def _take_rows(data: Rows, problem: Problem) -> None:
     """Copy the rows that have any weight to `problem.rows`, and fill `problem.totals`."""
     rows, totals, picked_rows = problem.rows, problem.totals, problem.counting.picked_rows

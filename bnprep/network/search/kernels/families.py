@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import Weigh
 from bnprep.network.search.kernels.memory import family_key, look_up
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem
@@ -20,7 +20,7 @@ def bit(node: int) -> int:
     return 1 << (node & 63)
 
 
-@inlined
+@kernel
 def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, chosen: ParentSet, child: int) -> float:
     """Bring the child's `chosen` parents up to date with `place`, and return the gain.
 

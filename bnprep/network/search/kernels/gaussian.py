@@ -37,7 +37,7 @@ def count_moments(n_terms: int) -> int:
     return n_terms * (n_terms + 1) // 2 + 1
 
 
-@inlined
+@kernel
 def measure_gaussian(problem: Problem, child: int, parents: np.ndarray) -> Family:
     """Sum the family's products, and fill the candidates' `fit`, `observed` and `missing`, which start at zero."""
     variables, term_columns = problem.variables, problem.regression.term_columns
@@ -61,7 +61,7 @@ def measure_gaussian(problem: Problem, child: int, parents: np.ndarray) -> Famil
     return Family(child, parents, n_groups, n_filtered_groups, kept)
 
 
-@inlined
+@kernel
 def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: int) -> int:
     """Fill `products`, `squares` and `lane_moments`, and return the number of groups."""
     variables, rows, regression = problem.variables, problem.rows, problem.regression
@@ -113,7 +113,7 @@ def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: in
     return n_groups
 
 
-@inlined
+@kernel
 def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np.ndarray) -> float:
     """Add one group's evidence about each candidate, on the rows where that is observed. Return the group's count."""
     variables, regression, candidates = problem.variables, problem.regression, problem.candidates

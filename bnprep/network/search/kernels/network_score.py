@@ -23,7 +23,7 @@ def total_gain(weigh: Weigh, problem: Problem, memory: Memory, search: Search) -
     return total
 
 
-@inlined
+@kernel
 def gain_fit_and_cost(weigh: Weigh, problem: Problem, search: Search) -> tuple[float, float, float]:
     """Of `search.arcs`. The memory keeps only gains, so this weighs each family afresh."""
     candidates, gain, fit, cost = problem.candidates, 0.0, 0.0, 0.0

@@ -17,7 +17,7 @@ from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
 _MOST_SWEEPS = 30
 
 
-@inlined
+@kernel
 def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
     """Improve `search.order`, and leave the best network in `search.arcs`."""
     ordering, tolerance = search.ordering, problem.settings.tolerance

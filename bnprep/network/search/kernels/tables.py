@@ -33,7 +33,7 @@ def assign_cells(
     return n_cells
 
 
-@inlined
+@kernel
 def count_table(problem: Problem, child: int, parents: np.ndarray) -> int:
     """Fill `counting.table` and `counting.kept`, and return the number of cells.
 
