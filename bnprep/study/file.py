@@ -1,10 +1,6 @@
 """Rules files: TOML, with one `[[rule]]` table for each rule, in the order that they run."""
 
-import json
-import re
 import tomllib
-from collections.abc import Iterable
-from typing import NamedTuple
 
 from bnprep.errors import DataError, UsageError, shown
 from bnprep.inputs import read_document
@@ -12,13 +8,6 @@ from bnprep.study.rules.syntax import parse_rule
 
 STATES = ("missing", "filtered")
 _SHAPE = 'each rule is a [[rule]] line followed by missing = "RULE" or filtered = "RULE"'
-
-
-class Suggestion(NamedTuple):
-    state: str
-    rule: str
-    evidence: list[str]
-    confident: bool = True  # a doubtful rule is printed commented out
 
 
 def read_rules(path: str) -> list[tuple[str, str]]:
@@ -41,21 +30,3 @@ def read_rules(path: str) -> list[tuple[str, str]]:
         except UsageError as error:
             raise UsageError(f"{shown(path)}, rule {number}, {error}") from None
     return rules
-
-
-def format_suggestions(suggestions: Iterable[Suggestion]) -> str:
-    blocks = ["# Suggested rules. Check each, then: bnprep filter-values DATA --rules THIS_FILE"]
-    for state, rule, evidence, confident in suggestions:
-        lines = [f"# {_escaped(line)}" for line in evidence]
-        quoted = (
-            f"'{rule}'" if rule.isprintable() and "'" not in rule else _escaped(json.dumps(rule, ensure_ascii=False))
-        )
-        lines += [("" if confident else "# ") + line for line in ("[[rule]]", f"{state} = {quoted}")]
-        blocks.append("\n".join(lines))
-    if len(blocks) == 1:
-        blocks.append("# No sentinel codes or skip rules were found.")
-    return "\n\n".join(blocks) + "\n"
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", text)

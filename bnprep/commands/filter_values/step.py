@@ -25,7 +25,12 @@ class FilterValues(Transform[Options, Fitted]):
     marked: Marked | None = None  # `fit` has to mark the table, and `apply` need not do so again
 
     def run(self, table: Table, options: Options) -> Result:
-        return self._suggest(*prepare(table, options)) if options.suggest else super().run(table, options)
+        if not options.suggest:
+            return super().run(table, options)
+        from bnprep.commands.filter_values.suggestions import suggest
+
+        findings = suggest(*prepare(table, options), self.runtime)
+        return Result(None, findings, text=findings["rules_file"])
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         chosen = [column.name for column in selected]
@@ -79,19 +84,6 @@ class FilterValues(Transform[Options, Fitted]):
         inspect(marked, columns, self.runtime, strict=False)
         gaps = describe_gaps(marked, columns, options.mean_prior, options.precision_prior, self.runtime)
         return {**gaps, **super().details(marked, columns, options)}
-
-    def _suggest(self, table: Table, selected: list[Column]) -> Result:
-        from bnprep.study.file import format_suggestions
-        from bnprep.study.suggest.draft import suggest_rules
-
-        suggestions = suggest_rules(table, selected, self.runtime)
-        text = format_suggestions(suggestions)
-        findings = {
-            "suggestions": [suggestion._asdict() for suggestion in suggestions],
-            "columns": {column.name: dict(zip(STATE_NAMES, column.state_counts)) for column in selected},
-            "rules_file": text,
-        }
-        return Result(None, findings, text=text)
 
     def _to_complete(self, columns: list[Column], options: Options) -> list[str]:
         """The columns that `--on-missing` acts on: those that a learner would use."""

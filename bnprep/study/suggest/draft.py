@@ -6,10 +6,10 @@ import numpy as np
 
 from bnprep.errors import counted, listed, shown
 from bnprep.runtime import Runtime
-from bnprep.study.file import Suggestion
 from bnprep.study.rules.syntax import spell_name, spell_text
 from bnprep.study.suggest import sentinels, skips
 from bnprep.study.suggest.sentinels import Spike
+from bnprep.study.suggest.text import Suggestion
 from bnprep.table import arrow, cells
 from bnprep.table.column import Column
 from bnprep.table.levels import spell_number

@@ -1,0 +1,20 @@
+"""`--suggest`: a drafted study file, and the same as a report."""
+
+from typing import Any, cast
+
+from bnprep.commands.filter_values.report import Suggestions
+from bnprep.runtime import Runtime
+from bnprep.study.suggest.draft import suggest_rules
+from bnprep.study.suggest.text import format_suggestions
+from bnprep.table.cells import STATE_NAMES
+from bnprep.table.column import Column
+from bnprep.table.table import Table
+
+
+def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Suggestions:
+    rules = suggest_rules(table, selected, runtime)
+    return {
+        "suggestions": [cast(Any, rule._asdict()) for rule in rules],
+        "columns": {column.name: cast(Any, dict(zip(STATE_NAMES, column.state_counts))) for column in selected},
+        "rules_file": format_suggestions(rules),
+    }
