@@ -4,17 +4,17 @@ from typing import Any, cast
 
 from bnprep.commands.filter_values.report import Suggestions
 from bnprep.runtime import Runtime
-from bnprep.study.suggest.draft import suggest_rules
-from bnprep.study.suggest.text import format_suggestions
+from bnprep.study.suggest import draft
+from bnprep.study.suggest.text import study_text
 from bnprep.table.cells import STATE_NAMES
 from bnprep.table.column import Column
 from bnprep.table.table import Table
 
 
 def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Suggestions:
-    rules = suggest_rules(table, selected, runtime)
+    drafted = draft.suggest(table, selected, runtime)
     return {
-        "suggestions": [cast(Any, rule._asdict()) for rule in rules],
+        "suggestions": [cast(Any, rule._asdict()) for rule in drafted.rules],
         "columns": {column.name: cast(Any, dict(zip(STATE_NAMES, column.state_counts))) for column in selected},
-        "rules_file": format_suggestions(rules),
+        "rules_file": study_text(drafted),
     }

@@ -8,8 +8,8 @@ from bnprep.errors import counted, listed, shown
 from bnprep.runtime import Runtime
 from bnprep.study.rules.syntax import spell_name, spell_text
 from bnprep.study.suggest import sentinels, skips
+from bnprep.study.suggest.entries import Draft, Suggestion
 from bnprep.study.suggest.sentinels import Spike
-from bnprep.study.suggest.text import Suggestion
 from bnprep.table import arrow, cells
 from bnprep.table.column import Column
 from bnprep.table.levels import spell_number
@@ -36,7 +36,12 @@ class _Gate(NamedTuple):
     closed_at_zero: bool
 
 
-def suggest_rules(table: Table, columns: list[Column], runtime: Runtime) -> list[Suggestion]:
+def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Draft:
+    """What the table's study file lacks. `text.py` spells the draft, or only its rules, as TOML."""
+    return Draft([], _rules(table, selected, runtime))
+
+
+def _rules(table: Table, columns: list[Column], runtime: Runtime) -> list[Suggestion]:
     """Rules for codes come first, so that a skip rule can then claim the coded cells that it explains."""
     surveys = dict(zip(columns, table.map_columns(_survey, columns, runtime)))
     targets = [column for column in columns if column.state_counts[cells.MISSING] or surveys[column].codes]
@@ -72,7 +77,7 @@ def _coded(column: Column, survey: _Survey) -> np.ndarray | bool:
 def _find_gates(table: Table, surveys: dict[Column, _Survey], targets: list[Column], runtime: Runtime) -> list[_Gate]:
     gaps = np.empty((len(targets), table.rows), bool)
     for row, column in zip(gaps, targets):
-        row[:] = (column.all_states() != cells.OBSERVED) | _coded(column, surveys[column])
+        row[:] = (column.all_states() == cells.MISSING) | _coded(column, surveys[column])
 
     def gates_of(column: Column) -> list[_Gate]:
         values = None
