@@ -31,6 +31,12 @@ def mark_on_stdin() -> Mark | None:
     return None
 
 
+def is_piped(descriptor: int) -> bool:
+    with suppress(OSError):
+        return stat.S_ISFIFO(os.fstat(descriptor).st_mode)
+    return False
+
+
 def _is_anonymous_pipe(descriptor: int) -> bool:
     """A named pipe is a user's file, whose permissions are not ours to change. It lies on another device."""
     status, ends = os.fstat(descriptor), os.pipe()

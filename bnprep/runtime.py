@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from enum import IntEnum
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -12,6 +13,15 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 Advance = Callable[[], None]
 Progress = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+
+class Stage(IntEnum):
+    """The parts of a pipe, in order. Each would notice the same things in a table, but only one should say them."""
+
+    MARKING = 1
+    DROPPING = 2
+    BINNING = 3
+    LEARNING = 4
 
 
 def no_progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
@@ -28,10 +38,19 @@ class Runtime:
         self.seed = seed
         self.progress = progress
         self.warnings: list[str] = []
+        self.concerns: dict[str, Stage] = {}  # for those warnings that other stages would give too
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, concerns: Stage | None = None) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+        if concerns:
+            self.concerns[message] = concerns
+
+    def warnings_of(self, stage: Stage | None, is_first: bool, is_last: bool) -> list[str]:
+        def is_mine(concerns: Stage | None) -> bool:
+            return not stage or not concerns or concerns == stage or (is_first if concerns < stage else is_last)
+
+        return [message for message in self.warnings if is_mine(self.concerns.get(message))]
 
     def map(
         self,

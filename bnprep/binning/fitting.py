@@ -13,7 +13,7 @@ from bnprep.binning.task import Cutter, Plan, Sorted, Task, sorted_values
 from bnprep.errors import listed
 from bnprep.runtime import Runtime
 from bnprep.table.column import Column
-from bnprep.table.roles import Role
+from bnprep.table.roles import Role, could_be_codes
 from bnprep.table.table import Table
 
 _FALLBACK = "quantile"
@@ -42,7 +42,9 @@ def fit_bins(
             return describe(column, values, plan, plan.cuts, options.labels)
         states = _own_states(values, plan)
         if states is not None:
-            return describe(column, values, plan, marginal.between(states[:-1], states[1:]), options.labels, states)
+            cuts = marginal.between(states[:-1], states[1:])
+            # Values that the next command would read as a measurement get a bin each, with a bin's label.
+            return describe(column, values, plan, cuts, options.labels, states if could_be_codes(states) else None)
         if plan.joint:
             return None
         cuts = cutters[plan.method](column, values.finite)

@@ -24,13 +24,19 @@ from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
 
-def make_plans(table: Table, columns: list[Column], options: BinningOptions) -> dict[Column, Plan]:
+def make_plans(table: Table, selected: list[Column], options: BinningOptions, chosen: bool) -> dict[Column, Plan]:
+    """A plan for each column that is to be binned. `chosen` says that the user named the selected columns."""
+    columns = [column for column in selected if column.has_magnitudes]
+    singled_out = set(columns if chosen else ())
+
     def settings(value: PerColumn | None, flag: str, default: Any = None) -> dict[Column, Any]:
         pairs = per_column(value, lists=flag == "--cuts")
         for_all = [default, *(setting for patterns, setting in pairs if patterns is None)][-1]
         by_column = dict.fromkeys(columns, for_all)
         for patterns, setting in pairs:
-            by_column |= dict.fromkeys(named(patterns, flag), setting)
+            matches = named(patterns, flag)
+            singled_out.update(matches)
+            by_column |= dict.fromkeys(matches, setting)
         return by_column
 
     def named(patterns: Names | bool | None, flag: str) -> list[Column]:
@@ -38,7 +44,7 @@ def make_plans(table: Table, columns: list[Column], options: BinningOptions) -> 
             return columns if patterns else []
         matches = [table[name] for name in names.select(patterns, table.by_name, flag)]
         if matches and not any(column in columns for column in matches):
-            why = "is left out" if matches[0].role == Role.NUMERIC else f"is {matches[0].role}, not numeric"
+            why = "is left out" if matches[0].has_magnitudes else f"has the role {matches[0].role}, not numeric"
             raise UsageError(f"{flag}: {shown(matches[0].name)} {why}; see --columns, --target and --numeric.")
         return matches
 
@@ -54,5 +60,8 @@ def make_plans(table: Table, columns: list[Column], options: BinningOptions) -> 
         method = parse_method(methods[column])
         count = parse_bins(bins[column]) if bins[column] else METHODS[method].default_bins
         require(count or METHODS[method].chooses_bins, f"--bins auto needs --method {CHOOSING_METHODS}, not {method}.")
-        plans[column] = Plan(method, count, None, column in logged, column in isolated)
+        plan = Plan(method, count, None, column in logged, column in isolated)
+        # A few numbers that repeat are categories already: they are merged only for a user who names them.
+        if column.role == Role.NUMERIC or column in singled_out or len(column.levels or ()) <= plan.fixed_bins:
+            plans[column] = plan
     return plans

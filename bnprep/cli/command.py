@@ -40,7 +40,7 @@ class ShellCommand(SectionedCommand):
         run = Run(self.command, given | {"order_given": ctx.meta["order_given"]}, in_shell=True, progress=progress)
         pyarrow.set_cpu_count(run.runtime.jobs)
         report = run.execute().report
-        for warning in () if given["quiet"] else run.runtime.warnings:
+        for warning in () if given["quiet"] else run.warnings_to_print():
             click.echo(f"bnprep {self.name}: warning: {warning}", err=True)
         if watched:
             terminal.print_summary(self.command.name, self.command.view.headline(report))

@@ -8,6 +8,7 @@ from bnprep.documents import Count
 
 Item = TypeVar("Item")
 Pair = Annotated[list[Item], Meta(min_length=2, max_length=2)]
+RoleName = Literal["numeric", "categorical", "identifier", "cluster", "weight", "count", "date", "text", "nested"]
 
 
 class Envelope(TypedDict):
@@ -38,8 +39,12 @@ class Source(Shape):
 class FittedSource(Source):
     """What `apply` holds new data to."""
 
-    roles: dict[str, Literal["numeric", "categorical", "identifier", "date", "text", "nested"]]
+    roles: dict[str, RoleName]
     levels: dict[str, list[str]]
+    coded: NotRequired[list[str]]  # the categorical columns whose cells are numbers
+    checkboxes: NotRequired[list[str]]  # those in which an empty cell means no
+    declared: NotRequired[list[str]]  # the columns whose role the user stated
+    orders: NotRequired[dict[str, list[str]]]  # of the categories, where the user stated it
 
 
 class TableReport(Envelope):

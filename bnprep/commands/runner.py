@@ -15,8 +15,8 @@ from bnprep.commands.step import Result
 from bnprep.errors import listed
 from bnprep.options import Declared, Kind, declared_in
 from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
-from bnprep.pipes import mark_on_stdin
-from bnprep.runtime import Progress, Runtime, no_progress
+from bnprep.pipes import is_piped, mark_on_stdin
+from bnprep.runtime import Progress, Runtime, Stage, no_progress
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
 from bnprep.table.table import Table
@@ -63,6 +63,15 @@ class Run:
         self._deliver(result, report)
         return Finished(table, result, report)
 
+    def warnings_to_print(self) -> list[str]:
+        """The report has them all, but a pipe says each once: the ends of the pipe speak for the stages it lacks."""
+        is_last = not (self.destination and self.destination.target.descriptor == 1 and is_piped(1))
+        return self.runtime.warnings_of(self.command.step.STAGE, not self._follows_a_stage, is_last)
+
+    @property
+    def _follows_a_stage(self) -> bool:
+        return self.in_shell and self.input.source == "-" and is_piped(0)
+
     def _check_paths(self) -> None:
         report = [] if self.writing.report is None else [self.writing.report]
         side_outputs = [Target(path) for path in (*report, *self.options.paths(Kind.FILE_WRITTEN))]
@@ -86,7 +95,8 @@ class Run:
         if not from_bnprep and (starred := unexplained_stars(table)):
             self.runtime.warn(
                 f"* in {listed(starred)} is read as not applicable, but no other column tells when. "
-                "If it means missing, as in Tetrad, say --na '*'."
+                "If it means missing, as in Tetrad, say --na '*'.",
+                Stage.MARKING,
             )
         return table
 

@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 from bnprep import limits
 from bnprep.commands.options import CommandOptions, Selection
 from bnprep.errors import DataError, listed
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, Stage
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.identifiers import are_nearly_unique, are_personal
+from bnprep.table.layout import with_layout_roles
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -34,6 +35,7 @@ class Step(ABC, Generic[Options]):
     """A command's work, with no reading or writing of the table. One is made for each run."""
 
     SHOWS_PROGRESS: ClassVar[bool] = False  # whether it draws bars of its own
+    STAGE: ClassVar[Stage | None] = None  # its place in a pipe, which decides the warnings that it prints
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
@@ -71,9 +73,16 @@ class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
 
     def details(self, table: Table, selected: list[Column], options: TableOptions) -> Mapping[str, Any]:
         """The input's roles and categories, which new data is held to."""
-        roles = {column.name: str(column.role) for column in table.columns}
-        levels = {column.name: column.levels for column in selected if has_listable_levels(column)}
-        return {"input": {"roles": roles, "levels": levels}}
+        categorical = [column for column in table.columns if column.role == Role.CATEGORICAL]
+        described = {
+            "roles": {column.name: str(column.role) for column in table.columns},
+            "levels": {column.name: column.levels for column in selected if has_listable_levels(column)},
+            "coded": [column.name for column in categorical if column.verdict.holds_numbers],
+            "checkboxes": [column.name for column in categorical if column.is_checkbox],
+            "declared": [column.name for column in table.columns if column.declared],
+            "orders": {column.name: list(column.order) for column in categorical if column.order},
+        }
+        return {"input": described}
 
     def run(self, table: Table, options: TableOptions) -> Result:
         table, selected = prepare(table, options)
@@ -85,15 +94,14 @@ def has_listable_levels(column: Column) -> bool:
     """Whether a report may name the column's categories, which it never does where they could single people out."""
     if column.role != Role.CATEGORICAL or column.verdict.problem or not column.levels:
         return False
-    private = are_personal(column.name, column.levels) or are_nearly_unique(
-        column.levels, column.state_counts[OBSERVED]
-    )
+    observed = column.state_counts[OBSERVED]
+    private = are_personal(column.name, column.levels) or are_nearly_unique(column.levels, observed)
     return len(column.levels) <= limits.BINS and not private
 
 
 def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:
     """The table with the roles that the user declared, and the columns to work on."""
-    table = table.with_roles(selection.categorical, selection.numeric)
+    table = with_layout_roles(table.with_roles(selection.categorical, selection.numeric))
     return table, table.select(selection.columns, selection.exclude)
 
 
@@ -105,11 +113,12 @@ def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: b
         if strict:
             column.check()
         if verdict.problem or verdict.warning:
-            runtime.warn(verdict.problem or verdict.warning)
+            runtime.warn(verdict.problem or verdict.warning, None if verdict.problem else verdict.concerns)
     if ambiguous := [column.name for column in table.ambiguous_na(chosen)]:
         runtime.warn(
             f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
-            "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'."
+            "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'.",
+            Stage.MARKING,
         )
 
 

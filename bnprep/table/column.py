@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from bnprep import limits
 from bnprep.errors import DataError, shown
-from bnprep.table import arrow, cells, levels, literal_marks
+from bnprep.table import arrow, cells, checkboxes, levels, literal_marks
 from bnprep.table.cells import FILTERED, FILTERED_MARK, MISSING, OBSERVED, Markers
 from bnprep.table.roles import Role, Verdict, judge
 from bnprep.table.spool import Spool
@@ -63,7 +63,9 @@ class Column:
     spool: Spool
     filtered: Sequence[LazyArray] | None = None  # flags for each batch, for types that cannot hold the `*` mark
     markers: Markers = Markers()
-    declared: Role | None = None
+    declared: Role | None = None  # by the user
+    presumed: Verdict | None = None  # from the table's layout or a fitted step, which know more than these cells do
+    order: Sequence[str] = ()  # of the categories, if the user stated it
     untyped: bool = False  # read from a text file, so its Arrow type says nothing
     derived: bool = False  # categories that a step made; all its chunks share one dictionary
     identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
@@ -85,6 +87,26 @@ class Column:
     @property
     def role(self) -> Role:
         return self.verdict.role
+
+    @property
+    def has_magnitudes(self) -> bool:
+        """A measurement, or a few numbers that nobody has called categories, and which may well be a scale."""
+        is_scale = self.role == Role.CATEGORICAL and self.verdict.holds_numbers and not self.declared
+        return is_scale or self.role == Role.NUMERIC
+
+    @lazy
+    def is_checkbox(self) -> bool:
+        if self.declared or self.presumed:
+            return not self.declared and bool(self.presumed and self.presumed.is_checkbox)
+        counts = self._scanned_counts
+        if not counts[cells.BLANK] or counts[[cells.MARKER, cells.NUMERIC_MARKER, cells.NA]].any():
+            return False
+        tick = next(
+            (self._first_value(batch) for batch in self.batches if self.scan(batch).counts[: cells.BLANK].any()), ""
+        )
+        return checkboxes.is_tick(self.name, tick) and all(
+            set(self._spellings(batch)[0]) <= {tick, "", FILTERED_MARK} for batch in self.batches
+        )
 
     def check(self) -> None:
         """Refuse a column whose role is in doubt."""
@@ -126,7 +148,13 @@ class Column:
         if not scan.kinds:
             return np.zeros(scan.counts.sum(), np.uint8)
         in_doubt = scan.counts[cells.NA] or scan.counts[cells.STAR]
-        return self._meaning_of_kind.take(scan.kinds()) if in_doubt and self.literal_marks else scan.kinds()
+        is_reread = (in_doubt and self.literal_marks) or self.is_checkbox
+        return self._meaning_of_kind.take(scan.kinds()) if is_reread else scan.kinds()
+
+    def blanks(self, batch: int) -> np.ndarray:
+        """Which cells are empty, whatever that means here."""
+        scan = self.scan(batch)
+        return scan.kinds() == cells.BLANK if scan.kinds else np.zeros(scan.counts.sum(), bool)
 
     def states(self, batch: int) -> np.ndarray:
         kinds = self.kinds(batch)
@@ -140,8 +168,13 @@ class Column:
     def codes(self, batch: int) -> np.ndarray:
         """Each cell's place in `levels`, or `MISSING_CODE` or `FILTERED_CODE`."""
         places: np.ndarray
-        if self.verdict.holds_numbers and self._distinct_numbers is not None:
+        if self.is_checkbox:
+            places = ~self.blanks(batch)
+        elif self.verdict.holds_numbers and self._distinct_numbers is not None:
             places = np.searchsorted(self._distinct_numbers, self.numbers(batch))
+            if self.order:
+                stated = [self._place_of_level[levels.spell_number(number)] for number in self._distinct_numbers]
+                places = np.take(stated or [0], places, mode="clip")
         else:
             spellings, spelling_of_cell = self._spellings(batch)
             place_of_spelling = np.array([self._place_of_level.get(text, 0) for text in spellings], np.int16)
@@ -175,6 +208,12 @@ class Column:
             return None
         distinct = self._distinct_numbers
         return None if distinct is None or len(distinct) > at_most else distinct
+
+    def first_numbers(self) -> np.ndarray:
+        """The numbers of the first few cells. This is much quicker than reading the whole column."""
+        first_cells = self.chunks[0]()[:64]
+        numbers = cells.read_cells(first_cells, self.markers).numbers
+        return np.full(len(first_cells), np.nan) if numbers is None else numbers
 
     @property
     def starts_numeric(self) -> bool:
@@ -213,10 +252,14 @@ class Column:
     @lazy
     def levels(self) -> list[str] | None:
         """The observed values as categories, in order; None past the limit on levels."""
-        if not self.verdict.holds_numbers:
-            return self.words
-        numbers = self.distinct_numbers(limits.LEVELS)
-        return None if numbers is None else [levels.spell_number(number) for number in numbers]
+        if self.is_checkbox:
+            return list(checkboxes.ANSWERS)
+        if self.verdict.holds_numbers:
+            numbers = self.distinct_numbers(limits.LEVELS)
+            observed = None if numbers is None else [levels.spell_number(number) for number in numbers]
+        else:
+            observed = self.words
+        return levels.as_stated(observed, self.order) if observed and self.order else observed
 
     def unseen(self, known: Sequence[str]) -> dict[str, int]:
         """The number of cells of each category that is not among `known`."""
@@ -237,11 +280,11 @@ class Column:
         column = self.with_states([partial(self.states, batch) for batch in self.batches]) if respelled else self
         return column.with_chunks(column.chunks, markers=markers)
 
-    def as_fitted(self, name: str, role: Role | None, known_levels: Collection[str]) -> "Column":
-        return replace(self, name=name, declared=role, known_levels=known_levels)
-
     def with_role(self, role: Role) -> "Column":
         return replace(self, declared=role)
+
+    def with_presumed(self, verdict: Verdict) -> "Column":
+        return replace(self, presumed=verdict)
 
     def with_chunks(self, chunks: Sequence[Chunk], **changes: Any) -> "Column":
         changes.setdefault("identity", object())
@@ -249,8 +292,11 @@ class Column:
 
     def with_states(self, states: Sequence[LazyArray]) -> "Column":
         """This column with these cell states, and every gap spelled the standard way."""
-        if pa.types.is_dictionary(self.type) and self.levels is not None:
-            labels = [text for text in self._stated_levels() if text != FILTERED_MARK]
+        is_dictionary = pa.types.is_dictionary(self.type)
+        # In a checkbox column, a missing cell could not be told from an unticked one, so the answers are spelled out.
+        spells_answers = self.is_checkbox and (is_dictionary or any((part() == MISSING).any() for part in states))
+        if (is_dictionary or spells_answers) and self.levels is not None:
+            labels = self.levels if spells_answers else self._stated_levels()
             places = np.array([labels.index(text) for text in self.levels] or [0], np.int16)
 
             def codes(batch: int) -> np.ndarray:
@@ -258,7 +304,10 @@ class Column:
                 return np.where(new_states == OBSERVED, places.take(self.codes(batch), mode="clip"), -new_states)
 
             starred = any((part() == FILTERED).any() for part in states)
-            return self.as_categories(labels, codes, starred, self.type.ordered)
+            recoded = self.as_categories(labels, codes, starred, is_dictionary and self.type.ordered)
+            return replace(
+                recoded, declared=self.declared, presumed=None if spells_answers else self.presumed, order=self.order
+            )
         textual = arrow.is_text(self.type)
 
         def chunk(batch: int) -> pa.Array:
@@ -316,10 +365,18 @@ class Column:
 
     @lazy
     def _meaning_of_kind(self) -> np.ndarray:
-        """The kind that each scanned kind counts as: itself, or a word if it is one of the literal marks."""
+        """The kind that each scanned kind counts as: itself, or a word if it is a literal mark or an unticked box."""
         kinds = np.arange(cells.KINDS, dtype=np.uint8)
         kinds[[cells.NA if mark == "NA" else cells.STAR for mark in self.literal_marks]] = cells.WORD
+        if self.is_checkbox:
+            kinds[cells.BLANK] = cells.WORD
         return kinds
+
+    def _first_value(self, batch: int) -> str:
+        kinds = self.scan(batch).kinds
+        row = int((kinds() < cells.BLANK).argmax()) if kinds else 0
+        is_simple = not pa.types.is_nested(self.type) and not pa.types.is_temporal(self.type)
+        return levels.canonical(arrow.as_text(self.chunks[batch]().slice(row, 1))[0].as_py() or "") if is_simple else ""
 
     def _words_if_all(self, pattern: re.Pattern[str]) -> set[str]:
         """The distinct words if every one matches, else none."""
@@ -358,7 +415,7 @@ class Column:
 
     @lazy
     def _place_of_level(self) -> dict[str, int]:
-        return {text: place for place, text in enumerate(self.words or [])}
+        return {text: place for place, text in enumerate(self.levels or [])}
 
     @property
     def _state_of_kind(self) -> np.ndarray:

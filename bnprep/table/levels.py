@@ -1,8 +1,9 @@
 """How categories are spelled and ordered."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
+from bnprep import limits
 from bnprep.table.cells import NUMBER_PATTERN
 from bnprep.table.names import clean
 
@@ -45,6 +46,19 @@ def in_order(labels: Iterable[str]) -> list[str]:
         return place is None, place or (0.0, 0.0), label
 
     return sorted(labels, key=key)
+
+
+def as_stated(labels: Iterable[str], order: Sequence[str]) -> list[str]:
+    """The labels in the stated order, with any that it lacks after them."""
+    places = {label: place for place, label in enumerate(order)}
+    return sorted(labels, key=lambda label: places.get(label, len(places)))
+
+
+def are_bins(labels: Collection[str]) -> bool:
+    """Whether these are labels that `discretize` wrote, and that no raw measurement would have."""
+    bins = [label for label in labels if label != MISSING_LEVEL]
+    numbered = all(re.fullmatch(r"0\d+", label) for label in bins) and len(set(map(len, bins))) == 1
+    return bool(bins) and (all(map(bounds, bins)) or numbered and max(map(int, bins)) <= limits.BINS)
 
 
 def differing_in_case(labels: Iterable[str]) -> list[str]:

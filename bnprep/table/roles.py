@@ -9,19 +9,30 @@ import numpy as np
 import pyarrow as pa
 
 from bnprep.errors import counted, listed, shown
+from bnprep.runtime import Stage
 from bnprep.table import arrow, cells, levels
 from bnprep.table.identifiers import are_personal, has_id_name
+from bnprep.table.weights import has_count_name, has_weight_name
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
+FEW_FRACTIONS = 3  # and so can this many of any kind, such as 0, 0.5 and 1
+_ENOUGH_TO_TELL = 30  # in fewer cells than this, even a measurement may have few values
 
 
 class Role(StrEnum):
     NUMERIC = "numeric"
     CATEGORICAL = "categorical"
     IDENTIFIER = "identifier"
+    CLUSTER = "cluster"  # an identifier whose rows belong together
+    WEIGHT = "weight"  # a sampling weight
+    COUNT = "count"  # how many cases a row stands for
     DATE = "date"
     TEXT = "text"
     NESTED = "nested"
+
+
+VARIABLES = (Role.NUMERIC, Role.CATEGORICAL)  # columns with any other role pass through every step
+WEIGHTS = (Role.WEIGHT, Role.COUNT)
 
 
 class Verdict(NamedTuple):
@@ -29,6 +40,8 @@ class Verdict(NamedTuple):
     holds_numbers: bool = False
     problem: str = ""  # why no step may compute with the column
     warning: str = ""
+    concerns: Stage = Stage.MARKING  # the stage of a pipe that should give the warning
+    is_checkbox: bool = False
 
 
 class Readable(Protocol):
@@ -37,12 +50,15 @@ class Readable(Protocol):
     name: str
     type: pa.DataType
     declared: Role | None
+    presumed: Verdict | None
     chunks: Sequence[Callable[[], pa.Array]]
 
     @property
     def batches(self) -> range: ...
     @property
     def kind_counts(self) -> np.ndarray: ...
+    @property
+    def is_checkbox(self) -> bool: ...
     @property
     def is_whole(self) -> bool: ...
     @property
@@ -65,16 +81,38 @@ _DATE = (
 )
 _WITH_COMMA = r"[+-]?[\d.]*(,\d+)+(\.\d+)?"
 _WITH_UNIT = r"^[-+(]?[$€£¥]? ?-?\d[\d.,' \x{a0}\x{202f}]*\)? ?([$€£¥%]|[a-z]{1,3})?$"
+_STATA_CODE = r"\.[a-z]"
 _SAMPLE = 1000
 
 
 def judge(column: Readable) -> Verdict:
-    arrow_type = column.type
-    if column.declared == Role.NUMERIC:
-        words = column.kind_counts[cells.WORD] and arrow_type != pa.bool_()
-        return Verdict(Role.NUMERIC, True, _stray_problem(column) if words else "")
+    if column.is_checkbox:
+        return Verdict(Role.CATEGORICAL, is_checkbox=True)
     if column.declared:
-        return Verdict(column.declared, arrow.is_number(arrow_type))
+        return _judge_as(column, Verdict(column.declared))
+    return _judge_as(column, column.presumed) if column.presumed else _infer(column)
+
+
+def _judge_as(column: Readable, given: Verdict) -> Verdict:
+    """The role is known. What is left to decide is whether the cells are read as numbers."""
+    if given.role in (Role.NUMERIC, *WEIGHTS):
+        words = column.kind_counts[cells.WORD] and column.type != pa.bool_()
+        return Verdict(given.role, True, _stray_problem(column) if words else "")
+    if given.role in (Role.IDENTIFIER, Role.CLUSTER):
+        inferred = _infer(column)
+        return Verdict(given.role, inferred.holds_numbers and not inferred.problem)
+    if given.role != Role.CATEGORICAL:
+        return Verdict(given.role, arrow.is_number(column.type))
+    numbers, words, padded, markers = column.kind_counts[[cells.NUMBER, cells.WORD, cells.PADDED, cells.NUMERIC_MARKER]]
+    if words or padded:
+        return Verdict(given.role)
+    # Among codes, `.` and NaN are gaps whatever the role, but "none" can be an answer.
+    has_gaps = numbers and markers and "none" not in map(str.lower, _sample(column, cells.NUMERIC_MARKER).to_pylist())
+    return Verdict(given.role, bool(given.holds_numbers or arrow.is_number(column.type) or has_gaps))
+
+
+def _infer(column: Readable) -> Verdict:
+    arrow_type = column.type
     if arrow.is_number(arrow_type) or pa.types.is_null(arrow_type):
         return _judge_numbers(column)
     if pa.types.is_temporal(arrow_type):
@@ -95,12 +133,17 @@ def _judge_text(column: Readable) -> Verdict:
         cause = f"{shown(column.name)} has the zero-padded {shown(text)} in row {row:,}"
         if not column.is_whole:
             return Verdict(Role.NUMERIC, True, f"{cause}, among numbers; say --numeric or --categorical.")
-        return _judge_words(column)._replace(warning=f"{cause}, so it is read as codes; see --numeric.")
+        warning = f"{cause}, so it is read as codes; see --numeric."
+        return _judge_words(column)._replace(warning=warning, concerns=Stage.BINNING)
     if words and not padded:
         strays = set(_sample(column, cells.WORD).to_pylist())
         if all(re.fullmatch(_WITH_COMMA, text) for text in strays):
             return Verdict(Role.NUMERIC, True, _stray_problem(column))
-        if numbers > words and (len(strays) <= 5 or numbers > 19 * words):
+        if numbers and all(re.fullmatch(_STATA_CODE, text) for text in strays):
+            return Verdict(Role.NUMERIC, True, _stray_problem(column))
+        # A question that most people skipped is a measurement still.
+        is_measured = numbers > words or column.distinct_numbers(FEW_VALUES) is None
+        if numbers > 19 * words or (is_measured and len(strays) <= 5):
             return _judge_mostly_numbers(column, strays)
     return _judge_words(column)
 
@@ -116,7 +159,27 @@ def _judge_numbers(column: Readable) -> Verdict:
             return Verdict(Role.IDENTIFIER, True)
         if has_id_name(column.name, distinct=False) and column.distinct_numbers(FEW_VALUES) is None:
             return Verdict(Role.IDENTIFIER, True)
-    return Verdict(Role.NUMERIC, True)
+    if count and has_weight_name(column.name) and np.nanmin(column.all_numbers()) >= 0:
+        return Verdict(Role.WEIGHT, True)
+    if count and has_count_name(column.name) and column.is_whole and np.nanmin(column.all_numbers()) >= 0:
+        return Verdict(Role.COUNT, True)
+    return Verdict(Role.CATEGORICAL if _are_codes(column) else Role.NUMERIC, True)
+
+
+def _are_codes(column: Readable) -> bool:
+    """Whether the numbers are a few values that repeat."""
+    values = column.distinct_numbers(FEW_VALUES)
+    if values is None or not len(values) or not could_be_codes(values):
+        return False
+    if len(values) == 2 or column.kind_counts[cells.NUMBER] >= _ENOUGH_TO_TELL:
+        return True
+    numbers = column.all_numbers()
+    repeated = [value for value in values if np.count_nonzero(numbers == value) > 1]
+    return 2 * len(repeated) >= len(values)
+
+
+def could_be_codes(values: np.ndarray) -> bool:
+    return len(values) <= FEW_FRACTIONS or (len(values) <= FEW_VALUES and bool((np.floor(values) == values).all()))
 
 
 def _judge_mostly_numbers(column: Readable, strays: set[str]) -> Verdict:
@@ -145,16 +208,18 @@ def _judge_words(column: Readable) -> Verdict:
             f"{shown(sample[0].as_py())}; remove them to use it as a measurement."
         )
     if words is None:
-        return Verdict(Role.TEXT, warning=warning)
+        return Verdict(Role.TEXT, warning=warning, concerns=Stage.BINNING)
     named = not column.name or has_id_name(column.name, distinct=True)
     distinct = len(words) > 0.9 * observed and (observed >= 10 or named) and not levels.bounds(words[0])
     if distinct or not column.name or are_personal(column.name, words):
-        return Verdict(Role.IDENTIFIER, warning=warning)
+        return Verdict(Role.IDENTIFIER, warning=warning, concerns=Stage.BINNING)
     if "NA" in column.literal_marks:
         warning = f"NA in {shown(column.name)} is read as a code, like its other values; if it is missing, say --na NA."
+        return Verdict(Role.CATEGORICAL, warning=warning)
     if alike := levels.differing_in_case(words):
         warning = f"{shown(column.name)} has categories that differ only in case: {listed(alike)}."
-    return Verdict(Role.CATEGORICAL, warning=warning)
+        return Verdict(Role.CATEGORICAL, warning=warning, concerns=Stage.LEARNING)
+    return Verdict(Role.CATEGORICAL, warning=warning, concerns=Stage.BINNING)
 
 
 def _has_long_codes(column: Readable) -> bool:

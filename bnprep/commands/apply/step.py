@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from bnprep.commands.apply.options import Options
@@ -8,7 +9,7 @@ from bnprep.errors import DataError, counted, listed, shown
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
 from bnprep.table.identifiers import are_personal
-from bnprep.table.roles import Role
+from bnprep.table.roles import Role, Verdict
 from bnprep.table.table import Table
 
 _LISTED_VALUES, _LISTED_PROBLEMS = 100, 12
@@ -64,15 +65,20 @@ STEP = Apply
 
 def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:
     """Give the columns the spelling and the roles that they had: a few new rows could suggest others."""
+    coded, checkboxes = set(fitted.get("coded", ())), set(fitted.get("checkboxes", ()))
+    stated = set(fitted.get("declared", ()))
     changed = {}
     for name, role in fitted["roles"].items():
         matches = names.lookup(name, table.by_name)
         if len(matches) == 1 and (matches[0] == name or matches[0] not in fitted["roles"]):
             column = table[matches[0]]
-            # An identifier may hold numbers or text, so it is left to be judged again.
-            fitted_role = None if role == Role.IDENTIFIER else Role(role)
-            changed[column] = column.as_fitted(
-                name, column.declared if column.name in declared else fitted_role, fitted["levels"].get(name, ())
+            changed[column] = replace(
+                column,
+                name=name,
+                declared=column.declared if column.name in declared else Role(role) if name in stated else None,
+                presumed=Verdict(Role(role), name in coded, is_checkbox=name in checkboxes),
+                order=fitted.get("orders", {}).get(name, column.order),
+                known_levels=fitted["levels"].get(name, ()),
             )
     return table.with_columns(changed.get(column, column) for column in table.columns)
 

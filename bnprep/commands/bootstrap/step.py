@@ -12,13 +12,14 @@ from bnprep.commands.learning.variables import row_weights
 from bnprep.commands.step import Result, Step, prepare, require_rows
 from bnprep.network import averaging, graph
 from bnprep.network.search.loading import start_learner
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, Stage
 from bnprep.table import names
 from bnprep.table.table import Table
 
 
 class Bootstrap(Step[Options]):
     SHOWS_PROGRESS = True
+    STAGE = Stage.LEARNING
 
     def run(self, table: Table, options: Options) -> Result:
         runtime = self.runtime

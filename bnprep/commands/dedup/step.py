@@ -4,21 +4,23 @@ from bnprep.commands.dedup.options import Options
 from bnprep.commands.dedup.report import Dropped, Fitted, Summary
 from bnprep.commands.step import Applied, Transform, inspect, needed
 from bnprep.errors import listed
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, Stage
 from bnprep.stats.independent_set import largest_independent_set
 from bnprep.table import names
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
-from bnprep.table.roles import Role
+from bnprep.table.roles import VARIABLES, Role
 from bnprep.table.table import Table
 
 
 class Dedup(Transform[Options, Fitted]):
+    STAGE = Stage.DROPPING
+
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         runtime = self.runtime
         protected = set(names.select(options.keep, table.by_name, "--keep"))
         inspect(table, selected, runtime)
-        variables = [column for column in selected if column.role in (Role.NUMERIC, Role.CATEGORICAL)]
+        variables = [column for column in selected if column.role in VARIABLES]
         empty = [column.name for column in variables if not column.state_counts[OBSERVED]]
         constant = [column.name for column in variables if column.is_constant]
         idle = {*empty, *constant}
@@ -82,7 +84,7 @@ def _choose(neighbours: list[set[int]], forced: set[int], fewest: bool, runtime:
 
 def _suits(column: Column, method: str) -> bool:
     if method != "nmi":
-        return column.role == Role.NUMERIC
+        return column.has_magnitudes
     if column.role == Role.NUMERIC:
         return column.is_whole and column.distinct_numbers(limits.LEARNING_LEVELS) is not None
     return column.levels is not None and len(column.levels) <= limits.BINS

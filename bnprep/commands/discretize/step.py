@@ -10,6 +10,7 @@ from bnprep.commands.discretize.options import Options
 from bnprep.commands.discretize.report import Fitted
 from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, require_rows
 from bnprep.errors import listed
+from bnprep.runtime import Stage
 from bnprep.table import names
 from bnprep.table.cells import FILTERED
 from bnprep.table.column import Column
@@ -18,12 +19,16 @@ from bnprep.table.table import Table
 
 
 class Discretize(Transform[Options, Fitted]):
+    STAGE = Stage.BINNING
+
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         require_rows(table)
         inspect(table, selected, self.runtime)
         target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
-        numeric = [column for column in selected if column.role == Role.NUMERIC and column is not target]
-        plans = make_plans(table, numeric, options)
+        plans = make_plans(
+            table, [column for column in selected if column is not target], options, bool(options.columns)
+        )
+        numeric = list(plans)
         binnings = fit_bins(table, selected, plans, target, options, self.runtime)
         made = {column: binnings[column]["bins"]["made"] for column in numeric}
         fitted: Fitted = {
@@ -32,8 +37,14 @@ class Discretize(Transform[Options, Fitted]):
             "empty": [column.name for column in numeric if made[column] == 0],
             "passed_through": {column.name: str(column.role) for column in selected if column not in plans},
         }
-        if numbered := [c.name for c in selected if c.role == Role.IDENTIFIER and c.verdict.holds_numbers and c.name]:
-            self.runtime.warn(f"passed through as identifiers: {listed(numbered)}; --numeric would bin them.")
+        if numbered := [
+            c.name
+            for c in selected
+            if c.role == Role.IDENTIFIER and c.verdict.holds_numbers and c.name and not c.declared and c not in plans
+        ]:
+            self.runtime.warn(
+                f"passed through as identifiers: {listed(numbered)}; --numeric would bin them.", Stage.LEARNING
+            )
         self._warn(fitted, {column.name: plan for column, plan in plans.items()})
         return fitted
 

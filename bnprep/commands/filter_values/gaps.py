@@ -23,7 +23,7 @@ def describe_gaps(table: Table, columns: list[Column], mean_prior: Any, precisio
     def describe(column: Column) -> ColumnCells:
         observed, missing, filtered = column.state_counts
         entry: ColumnCells = {"role": str(column.role), "observed": observed, "missing": missing, "filtered": filtered}
-        if column.role != Role.NUMERIC or column.verdict.problem:
+        if not column.has_magnitudes or column.verdict.problem:
             return entry
         numbers = column.all_numbers()
         finite = np.isfinite(numbers)

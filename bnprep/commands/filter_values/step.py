@@ -10,6 +10,7 @@ from bnprep.commands.filter_values.options import Options
 from bnprep.commands.filter_values.report import Fitted, Indicator, Summary
 from bnprep.commands.step import Applied, Result, Transform, inspect, needed, prepare
 from bnprep.errors import DataError, listed, shown
+from bnprep.runtime import Stage
 from bnprep.study.rules.binding import bind
 from bnprep.study.rules.evaluate import BoundRule
 from bnprep.study.rules.syntax import parse_rule
@@ -17,11 +18,12 @@ from bnprep.table import names
 from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.levels import MISSING_LEVEL
-from bnprep.table.roles import FEW_VALUES, Role
+from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
 
 
 class FilterValues(Transform[Options, Fitted]):
+    STAGE = Stage.MARKING
     marked: Marked | None = None  # `fit` has to mark the table, and `apply` need not do so again
 
     def run(self, table: Table, options: Options) -> Result:
@@ -89,7 +91,7 @@ class FilterValues(Transform[Options, Fitted]):
         """The columns that `--on-missing` acts on: those that a learner would use."""
         if options.on_missing == "keep":
             return []
-        variables = [column for column in columns if column.role in (Role.NUMERIC, Role.CATEGORICAL)]
+        variables = [column for column in columns if column.role in VARIABLES]
         if options.on_missing == "drop":
             return [column.name for column in variables]
         measurements = [c for c in variables if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]

@@ -9,9 +9,18 @@ from bnprep.network.dataset import Dataset, Variable, gap_codes
 from bnprep.runtime import Runtime
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
-from bnprep.table.levels import bounds
-from bnprep.table.roles import FEW_VALUES, Role
+from bnprep.table.roles import VARIABLES, WEIGHTS, Role
 from bnprep.table.table import Table
+
+_NO_VARIABLES = {
+    Role.IDENTIFIER: "an identifier",
+    Role.CLUSTER: "a cluster",
+    Role.WEIGHT: "a weight",
+    Role.COUNT: "a count of cases",
+    Role.DATE: "a date",
+    Role.TEXT: "free text",
+    Role.NESTED: "nested",
+}
 
 
 def build_dataset(
@@ -23,8 +32,12 @@ def build_dataset(
     inspect(table, columns, runtime)
     reasons = {column.name: _why_unusable(column) for column in columns}
     left_out = {name: reason for name, reason in reasons.items() if reason}
-    for reason in dict.fromkeys(left_out.values()):
-        runtime.warn(f"left out of learning ({reason}): {listed(n for n in left_out if left_out[n] == reason)}.")
+    # What the user has called an identifier or a weight is no news.
+    news = {name: why for name, why in left_out.items() if not table[name].declared or table[name].role in VARIABLES}
+    for reason in dict.fromkeys(news.values()):
+        named = [name for name in news if news[name] == reason]
+        hint = "; --weights would use it" if table[named[0]].role in WEIGHTS and weights is None else ""
+        runtime.warn(f"left out of learning ({reason}): {listed(named)}{hint}.")
     columns = [column for column in columns if column.name not in left_out]
     if not 2 <= len(columns) <= limits.LEARNING_VARIABLES:
         others = "".join(f"; {shown(name)} is {reason}" for name, reason in list(left_out.items())[:5])
@@ -32,10 +45,9 @@ def build_dataset(
             f"a network needs 2 to {limits.LEARNING_VARIABLES:,} variables, and this table gives {len(columns):,}"
             f"{others}. See --columns, --categorical and --numeric."
         )
-    measurements = _measurements(columns)
 
     def variable(column: Column) -> Variable:
-        if column not in measurements:
+        if column.role == Role.CATEGORICAL:
             return Variable(column.name, column.levels, gap_codes(column.all_codes()))
         values = column.all_numbers()
         if np.isinf(values).any():
@@ -69,28 +81,11 @@ def row_weights(column: Column, runtime: Runtime) -> np.ndarray:
 
 
 def _why_unusable(column: Column) -> str:
-    if column.role not in (Role.NUMERIC, Role.CATEGORICAL):
-        return {Role.IDENTIFIER: "an identifier", Role.DATE: "a date", Role.TEXT: "free text"}.get(
-            column.role, "nested"
-        )
+    if column.role in _NO_VARIABLES:
+        return _NO_VARIABLES[column.role]
     if not column.state_counts[OBSERVED]:
         return "empty"
     if column.is_constant:
         return "constant"
     too_many = column.role == Role.CATEGORICAL and (not column.levels or len(column.levels) > limits.LEARNING_LEVELS)
     return f"text with over {limits.LEARNING_LEVELS} values" if too_many else ""
-
-
-def _measurements(columns: list[Column]) -> set[Column]:
-    """The numeric columns that are not categories in disguise."""
-
-    def has_few(column: Column, most: int) -> bool:
-        return not column.declared and column.distinct_numbers(most) is not None
-
-    numeric = [column for column in columns if column.role == Role.NUMERIC]
-    measured = {c for c in numeric if not (has_few(c, 2) or has_few(c, FEW_VALUES) and c.is_whole)}
-    # discretize leaves a column with few values as it is, and CSV cannot say that those are now states. So beside
-    # bins, numbers with no more values than the bins have are taken as categories.
-    bins = [len(c.levels) for c in columns if c.role == Role.CATEGORICAL and c.levels and bounds(c.levels[0])]
-    most = min(max(bins, default=0), limits.LEARNING_LEVELS)
-    return set() if bins and all(has_few(column, max(most, FEW_VALUES)) for column in measured) else measured

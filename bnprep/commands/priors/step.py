@@ -19,7 +19,7 @@ from bnprep.network.priors import arc_coefficients, elbow
 from bnprep.network.resampling import generator_for
 from bnprep.network.search.loading import start_learner
 from bnprep.options import declared_in
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 class Priors(Step[Options]):
     SHOWS_PROGRESS = True
+    STAGE = Stage.LEARNING
 
     def run(self, table: Table, options: Options) -> Result:
         given = ArcList(table, lambda row: f"the arc table, row {row + 1}")

@@ -10,6 +10,7 @@ import numpy as np
 from bnprep.study.rules.syntax import Among, Compare, Condition, HasState, Literal, Logic, Name, NumberTest, Span, Value
 from bnprep.table import arrow, cells
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
+from bnprep.table.checkboxes import ANSWERS
 from bnprep.table.column import Column
 from bnprep.table.table import Table
 
@@ -113,7 +114,9 @@ class Marking:
             texts += [case(text) for text in truths for case in (str.lower, str.upper, str.title)]
             matched |= arrow.is_in(arrow.trim(column.text(self.batch)), texts)
         if "" in texts:
-            matched |= column.kinds(self.batch) == cells.BLANK
+            matched |= column.blanks(self.batch)
+        if column.is_checkbox:
+            matched |= np.isin(column.codes(self.batch), [place for place, word in enumerate(ANSWERS) if word in texts])
         return matched
 
     def _truth(self, condition: Condition, reads: dict[str, str]) -> Truth:
@@ -128,7 +131,11 @@ class Marking:
             return Truth(false, true) if condition.operator == "not" else Truth(true, false)
         name = reads[condition.column]
         if isinstance(condition, HasState):
-            holds = self._states(name) == condition.state
+            states = self._states(name)
+            if self.table[name].is_checkbox:
+                # A rule sees the cells as they are written, so `is missing` finds the unticked ones.
+                states = np.where(self.table[name].blanks(self.batch) & (states == OBSERVED), MISSING, states)
+            holds = states == condition.state
             return Truth(holds, ~holds)
         known = self._states(name) == OBSERVED
         if isinstance(condition, Among):

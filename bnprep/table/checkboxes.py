@@ -1,0 +1,21 @@
+"""Checkbox columns, which hold a tick or nothing. There an empty cell is the answer no, and not a gap."""
+
+import re
+
+ANSWERS = ("no", "yes")
+
+_TICK = re.compile("x|checked|ticked|selected|[✓✔☑☒]", re.IGNORECASE)
+_OPTION_NAME = re.compile(r".+(_\d+|\[.+\])")  # survey tools number or bracket the options of a question
+
+
+def is_tick(name: str, value: str) -> bool:
+    """Whether this value, if it is a column's only one, is a tick rather than a constant."""
+    if _TICK.fullmatch(value):
+        return True
+    is_word = any(map(str.isalpha, value))
+    names_option = is_word and f" {_words(value)} " in f" {_words(name)} "
+    return names_option or bool(_OPTION_NAME.fullmatch(name) and (is_word or value == "1"))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

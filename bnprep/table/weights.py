@@ -1,0 +1,27 @@
+"""Recognising weights by their names. A bare `weight`, `wt` or `wgt` is more often a body's, so it is not one."""
+
+import re
+
+_WEIGHT = "(weights?|wght|wgt|wt)"
+_SAMPLING_WEIGHT = re.compile(
+    rf"(sampl(e|ing)|survey|svy|design|person|per|household|hh|pop(ulation)?|post_?strat|raking|rep(licate)?|fnl|ipw?)"
+    rf"[\W_]?{_WEIGHT}[\W_]?\d*|final[\W_]?(wgt|wt)\d*"
+    # The fixed names of large public surveys: the ESS, ACS, GSS, NHIS, BRFSS, NHANES and NSFG.
+    r"|(p|d|an)weight|pspwght|p?wgtp\d*|wtss(all|nr|ps|nrps)?|wtfa(_\w+)?|_llcpwt|wt[a-z]{2,4}(\dyr|prp)"
+    r"|wgt(q\d+q\d+|\d{4}_\d{4})",
+    re.IGNORECASE,
+)
+_MAYBE_COUNT = re.compile(rf"freq(uency)?|counts?|n|cases|w|{_WEIGHT}", re.IGNORECASE)
+
+
+def has_weight_name(name: str) -> bool:
+    return bool(_SAMPLING_WEIGHT.fullmatch(name))
+
+
+def has_count_name(name: str) -> bool:
+    """What R and SAS call the counts of a contingency table."""
+    return name in ("Freq", "_FREQ_")
+
+
+def may_name_counts(name: str) -> bool:
+    return bool(_MAYBE_COUNT.fullmatch(name))
