@@ -1,6 +1,6 @@
 """Get real tables ready for Bayesian-network learning.
 
-Each function takes a pandas DataFrame and the command line's option names, and returns `(table, report)`.
+Each function takes a frame or a path, and the command line's option names, and returns `(table, report)`.
 """
 
 from typing import Any

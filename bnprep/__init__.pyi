@@ -14,7 +14,7 @@ __version__: str
 ArcSource: TypeAlias = str | PathLike[str] | Frame
 
 def filter_values(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     *,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -42,7 +42,7 @@ def filter_values(
     """
 
 def dedup(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     *,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -64,7 +64,7 @@ def dedup(
     """
 
 def discretize(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     *,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -93,7 +93,7 @@ def discretize(
     """
 
 def bootstrap(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     *,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -132,7 +132,7 @@ def bootstrap(
     """
 
 def priors(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     *,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
@@ -169,7 +169,7 @@ def priors(
     """
 
 def apply(
-    data: Frame,
+    data: Frame | str | PathLike[str],
     reports: str | PathLike[str] | Mapping[str, Any] | Sequence[str | PathLike[str] | Mapping[str, Any]],
     *,
     columns: str | Sequence[str] | None = None,

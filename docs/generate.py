@@ -79,7 +79,7 @@ def stub():
     for command in COMMANDS.values():
         options = command.offered(in_shell=False)
         parameters = [
-            *["data: Frame"] * command.reads_table,
+            *["data: Frame | str | PathLike[str]"] * command.reads_table,
             *(parameter(command, option) for option in options if option.required),
             "*",
             *(parameter(command, option) for option in options if not option.required),

@@ -1,75 +1,105 @@
-"""DataFrames to tables and back. Filtered cells are `*`, or a companion column, as in Parquet."""
+"""Frames to tables and back. Filtered cells are `*`, or a companion column, as in Parquet.
 
-from typing import TypeAlias
+Each library has a module here, which is imported only when one of its frames is passed.
+"""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from bnprep.errors import UsageError
-from bnprep.table import arrow, cells
+from bnprep.errors import DataError
+from bnprep.runtime import Runtime
+from bnprep.table import cells
 from bnprep.table.cells import Markers
 from bnprep.table.column import Column
+from bnprep.table.io import metadata
+from bnprep.table.io.companions import fold_companions
 from bnprep.table.io.read_arrow import from_arrow
-from bnprep.table.io.write_arrow import typed_parts
+from bnprep.table.io.write_arrow import Values, typed_parts
 from bnprep.table.names import clean
 from bnprep.table.table import Table
 
-Frame: TypeAlias = pd.DataFrame
+if TYPE_CHECKING:
+    import pandas
+    import polars
 
-# Integers and Booleans with gaps would otherwise come back as floats and objects.
-_NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {
-    pa.type_for_alias(f"{sign}int{bits}"): pd.api.types.pandas_dtype(f"{sign.upper()}Int{bits}")
-    for sign in ("", "u")
-    for bits in (8, 16, 32, 64)
+Frame: TypeAlias = "pandas.DataFrame | polars.DataFrame | pa.Table"
+
+
+class Piece(NamedTuple):
+    """One column of a frame that is being built."""
+
+    field: pa.Field
+    label: Hashable  # as the input had it, which in pandas need not be text
+    values: Callable[[], pa.ChunkedArray]
+    copy_of: Hashable  # the label of the input's column that has these very values, or None
+
+
+class Library(Protocol):
+    def to_arrow(self, frame: Any) -> pa.Table: ...
+    def labels(self, frame: Any) -> list[Hashable]: ...
+    def take(self, frame: Any, rows: np.ndarray) -> Any: ...
+    def build(self, pieces: list[Piece], original: Any, notes: dict[bytes, bytes]) -> Any:
+        """A frame of these pieces. `original` is None, or the input's rows that are left."""
+
+
+_MODULES = {
+    ("pandas", "DataFrame"): "pandas_frames",
+    ("polars", "DataFrame"): "polars_frames",
+    ("pyarrow", "Table"): "arrow_frames",
 }
 
 
-def to_table(frame: pd.DataFrame, markers: Markers) -> Table:
-    if not isinstance(frame, pd.DataFrame):
-        raise UsageError(f"expected a pandas DataFrame, not {type(frame).__name__}.")
-    arrays = [_to_array(series) for _, series in frame.items()]
-    table = from_arrow(pa.Table.from_arrays(arrays, [str(label) for label in frame.columns]), markers, "the DataFrame")
+def library_of(value: object) -> Library | None:
+    """Go by the names of the value's classes, since `isinstance` would need every library imported."""
+    kinds = ((kind.__module__.partition(".")[0], kind.__name__) for kind in type(value).__mro__)
+    return next((_load(_MODULES[kind]) for kind in kinds if kind in _MODULES), None)
+
+
+def to_table(frame: Frame, markers: Markers) -> Table:
+    library = library_of(frame)
+    assert library
+    try:
+        table = fold_companions(from_arrow(library.to_arrow(frame), markers, "the DataFrame"))
+    except pa.ArrowException as error:
+        raise DataError(f"cannot read the DataFrame: {error}") from error
     table.origin |= {"format": "dataframe", "source": "DataFrame"}
     return table
 
 
-def to_frame(result: Table, source: Table | None = None, frame: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Given the `frame` that `source` was made from, its index and its untouched columns are carried over."""
-    index, originals, labels = pd.RangeIndex(result.rows), {}, {}
-    if frame is not None and source is not None:
-        labels = {clean(str(label)): label for label in frame.columns}
-        rows = result.source_rows
-        frame = frame if rows is None else frame.iloc[rows]
-        index, originals = frame.index, {column.identity: labels[column.name] for column in source.columns}
-    data = {}
-    for column in result.columns:
-        for part, (field, values) in enumerate(typed_parts(result, column)):
-            label = labels.get(field.name, field.name)
-            if part == 0 and frame is not None and column.identity in originals and not _has_own_markers(column):
-                data[label] = frame[originals[column.identity]].array.copy()
-            else:
-                data[label] = _to_values(pa.chunked_array(map(values, result.batches), field.type))
-    return pd.DataFrame(data, index=index, copy=False)
+def to_frame(result: Table, runtime: Runtime, data: object, source: Table | None = None) -> Frame:
+    """A frame of the kind that `data` is, or else of pandas.
+
+    If `result` is a changed `source`, and that was made from a frame, its untouched columns are carried over.
+    """
+    library = library_of(data)
+    original, labels, untouched = None, {}, {}
+    if library and source is not None:
+        original = data if result.source_rows is None else library.take(data, result.source_rows)
+        labels = {clean(str(label)): label for label in library.labels(data)}
+        untouched = {column.identity: labels[column.name] for column in source.columns}
+    pieces = []
+    for column, parts in typed_parts(result, runtime).items():
+        for field, values in parts:
+            is_copy = field.name == column.name and not _is_restated(column)
+            copy_of = untouched.get(column.identity) if is_copy else None
+            whole = partial(_whole, field, values, result.batches)
+            pieces.append(Piece(field, labels.get(field.name, field.name), whole, copy_of))
+    return (library or _load("pandas_frames")).build(pieces, original, metadata.schema_notes(result))
 
 
-def _has_own_markers(column: Column) -> bool:
-    return column.markers != Markers() and bool(column.kind_counts[cells.MARKER])
+def _load(module: str) -> Any:
+    return import_module(f"{__package__}.{module}")
 
 
-def _to_array(series: pd.Series) -> pa.Array | pa.ChunkedArray:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        codes = series.cat.codes.to_numpy()
-        labels = arrow.strings(map(str, series.cat.categories))
-        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), labels, ordered=series.cat.ordered)
-    if series.dtype == np.float64:
-        return pa.array(series.to_numpy())
-    try:
-        return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError):
-        # Mixed objects, such as numbers beside "*", are read as a CSV file's cells would be.
-        return arrow.strings(None if gap else str(value) for value, gap in zip(series, series.isna()))
+def _whole(field: pa.Field, values: Values, batches: range) -> pa.ChunkedArray:
+    return pa.chunked_array(map(values, batches), field.type)
 
 
-def _to_values(chunks: pa.ChunkedArray) -> object:
-    return chunks.to_pandas(types_mapper=_NULLABLE.get if chunks.null_count else None).array.copy()
+def _is_restated(column: Column) -> bool:
+    """Whether the options gave this column gaps or an order that the frame does not show."""
+    return bool(column.order or (column.markers != Markers() and column.kind_counts[cells.MARKER]))

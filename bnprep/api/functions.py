@@ -1,43 +1,50 @@
 """One function for each command, built from its declared options. Keywords have `_` for `-`."""
 
+import os
 import warnings
 from collections.abc import Callable
 from inspect import Parameter, Signature, cleandoc
 from typing import Any, NamedTuple
 
-import pandas as pd
-
-from bnprep.api.frames import to_frame, to_table
+from bnprep.api.frames import library_of, to_frame, to_table
 from bnprep.commands.options import Product
 from bnprep.commands.registry import COMMANDS, Command
 from bnprep.commands.runner import Run
-from bnprep.errors import BnprepWarning
+from bnprep.errors import BnprepWarning, require
 from bnprep.options import Option
 from bnprep.table.cells import markers_of
 
 
 class Outcome(NamedTuple):
-    table: pd.DataFrame
+    table: Any  # a frame of the kind that was passed, or else of pandas
     report: dict[str, Any]
 
 
 def _function(command: Command) -> Callable[..., Outcome]:
     options = {option.python_name or option.name: option for option in command.offered(in_shell=False)}
-    data = [Parameter("data", Parameter.POSITIONAL_OR_KEYWORD)] if command.reads_table else []
+    first = [Parameter("data", Parameter.POSITIONAL_OR_KEYWORD)] if command.reads_table else []
     parameters = [_parameter(keyword, option) for keyword, option in options.items()]
-    signature = Signature(data + sorted(parameters, key=lambda parameter: parameter.kind))
+    signature = Signature(first + sorted(parameters, key=lambda parameter: parameter.kind))
 
     def function(*arguments: Any, **keywords: Any) -> Outcome:
         bound = signature.bind(*arguments, **keywords).arguments
-        frame = bound.pop("data", None)
+        data = bound.pop("data", None)
         given = {options[keyword].name: _table_if_frame(value) for keyword, value in bound.items()}
+        is_path = isinstance(data, str | os.PathLike)
+        if is_path:
+            given["source"] = os.fspath(data)
+        elif command.reads_table:
+            expected = "a pandas or polars DataFrame, an Arrow Table or a path"
+            require(library_of(data), f"expected {expected}, not {type(data).__name__}.")
         run = Run(command, given | {"order_given": list(keywords)}, in_shell=False)
-        source, result, report = run.execute(lambda reading: to_table(frame, markers_of(reading.na)))
+        source, result, report = run.execute(
+            None if is_path else lambda reading: to_table(data, markers_of(reading.na))
+        )
         for message in () if run.running.quiet else run.runtime.warnings:
             warnings.warn(message, BnprepWarning, stacklevel=2)
         if result.table is None or run.options.product is Product.CHANGED_INPUT:
-            return Outcome(to_frame(result.table or source, source, frame), report)
-        return Outcome(to_frame(result.table), report)
+            return Outcome(to_frame(result.table or source, run.runtime, data, source), report)
+        return Outcome(to_frame(result.table, run.runtime, data), report)
 
     function.__name__ = function.__qualname__ = command.python_name
     function.__module__ = "bnprep"
@@ -54,7 +61,7 @@ def _parameter(keyword: str, option: Option) -> Parameter:
 
 def _table_if_frame(value: Any) -> Any:
     """A list of arcs may come as a DataFrame, in which `NA` could be a node's name."""
-    return to_table(value, markers_of("")) if isinstance(value, pd.DataFrame) else value
+    return to_table(value, markers_of("")) if library_of(value) else value
 
 
 FUNCTIONS = {command.python_name: _function(command) for command in COMMANDS.values()}

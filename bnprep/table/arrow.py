@@ -12,6 +12,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import _compute
 
+from bnprep.errors import DataError
+from bnprep.table import periods
+
 
 def call(kernel: str, *arguments: object, options: object = None) -> pa.Array:
     return _compute.call_function(kernel, list(arguments), options)
@@ -25,7 +28,7 @@ def cast(array: pa.Array, target: pa.DataType, safe: bool = True) -> pa.Array:
 
 
 def take(array: pa.Array, indices: pa.Array | np.ndarray) -> pa.Array:
-    return call("take", _without_views(array), indices)
+    return call("take", array, indices)
 
 
 def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
@@ -34,7 +37,9 @@ def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
         return array
     if isinstance(array, pa.ExtensionArray):
         return pa.ExtensionArray.from_storage(array.type, put(array.storage, mask, value))
-    array = _without_views(array)
+    if isinstance(array, pa.DictionaryArray):
+        indices = put(array.indices, mask, value)
+        return pa.DictionaryArray.from_arrays(indices, array.dictionary, ordered=array.type.ordered)
     value = value if isinstance(value, pa.Array) else pa.scalar(value, array.type)
     return call("if_else", mask, value, array)
 
@@ -120,11 +125,20 @@ def only_where(text: pa.Array, mask: np.ndarray) -> pa.Array:
 
 
 def is_text(arrow_type: pa.DataType) -> bool:
-    return pa.types.is_string(arrow_type) or pa.types.is_large_string(arrow_type) or pa.types.is_string_view(arrow_type)
+    return pa.types.is_string(arrow_type) or pa.types.is_large_string(arrow_type)
 
 
 def is_number(arrow_type: pa.DataType) -> bool:
     return pa.types.is_integer(arrow_type) or pa.types.is_floating(arrow_type) or pa.types.is_decimal(arrow_type)
+
+
+def is_date(arrow_type: pa.DataType) -> bool:
+    return pa.types.is_temporal(arrow_type) or periods.is_period(arrow_type)
+
+
+def can_hold_marks(arrow_type: pa.DataType) -> bool:
+    """Whether a cell of this type can be the text `*`."""
+    return is_text(arrow_type.value_type if pa.types.is_dictionary(arrow_type) else arrow_type)
 
 
 def as_text(array: pa.Array) -> pa.Array:
@@ -132,18 +146,23 @@ def as_text(array: pa.Array) -> pa.Array:
     arrow_type = array.type
     if pa.types.is_dictionary(arrow_type):
         return take(as_text(array.dictionary), array.indices)
+    if periods.is_period(arrow_type):
+        return as_text(periods.starts(array))
     if pa.types.is_duration(arrow_type):
         # A bare count would be read back as a measurement.
         return call("binary_join_element_wise", cast(array, pa.string()), arrow_type.unit, " ")
     if (
         is_text(arrow_type)
         or is_number(arrow_type)
-        or pa.types.is_temporal(arrow_type)
+        or (pa.types.is_temporal(arrow_type) and not pa.types.is_interval(arrow_type))
         or arrow_type in (pa.bool_(), pa.null())
     ):
         return cast(array, pa.string())
-    values = map(_keeping_nanoseconds, array) if _has_nanoseconds(arrow_type) else array.to_pylist()
-    return strings(map(_spell, values))
+    try:
+        values = map(_keeping_nanoseconds, array) if _has_nanoseconds(arrow_type) else array.to_pylist()
+        return strings(map(_spell, values))
+    except (OverflowError, ValueError, LookupError) as error:  # such as a date past the year 9999
+        raise DataError(f"cannot turn a column of type {arrow_type} into text: {error}.") from error
 
 
 def _has_nanoseconds(arrow_type: pa.DataType) -> bool:
@@ -182,8 +201,3 @@ def _bits(array: pa.Array, buffer: int) -> np.ndarray:
     packed = np.frombuffer(array.buffers()[buffer], np.uint8)[array.offset // 8 :]
     start = array.offset % 8
     return np.unpackbits(packed, count=start + len(array), bitorder="little")[start:].view(bool)
-
-
-def _without_views(array: pa.Array) -> pa.Array:
-    """`take` and `if_else` have no kernel for string views, which polars writes."""
-    return cast(array, pa.string()) if pa.types.is_string_view(array.type) else array

@@ -23,6 +23,7 @@ LazyArray = Callable[[], np.ndarray]
 
 # Category codes count from 0, so gaps get negative ones: -1 for missing and -2 for filtered.
 MISSING_CODE, FILTERED_CODE = -MISSING, -FILTERED
+_TRUTH = re.compile("true|false|True|False|TRUE|FALSE")
 
 
 class lazy(Generic[Value]):
@@ -227,6 +228,13 @@ class Column:
         return values is not None and len(values) == 1
 
     @lazy
+    def is_boolean(self) -> bool:
+        """Whether the values are true and false, as a type or as any tool spells them."""
+        if self.type == pa.bool_():
+            return True
+        return not self.kind_counts[[cells.NUMBER, cells.PADDED]].any() and bool(self._words_if_all(_TRUTH))
+
+    @lazy
     def is_whole(self) -> bool:
         for batch in self.batches:
             numbers = self.numbers(batch)
@@ -295,7 +303,7 @@ class Column:
         is_dictionary = pa.types.is_dictionary(self.type)
         # In a checkbox column, a missing cell could not be told from an unticked one, so the answers are spelled out.
         spells_answers = self.is_checkbox and (is_dictionary or any((part() == MISSING).any() for part in states))
-        if (is_dictionary or spells_answers) and self.levels is not None:
+        if ((is_dictionary and arrow.can_hold_marks(self.type)) or spells_answers) and self.levels is not None:
             labels = self.levels if spells_answers else self._stated_levels()
             places = np.array([labels.index(text) for text in self.levels] or [0], np.int16)
 

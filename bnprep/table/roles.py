@@ -115,7 +115,7 @@ def _infer(column: Readable) -> Verdict:
     arrow_type = column.type
     if arrow.is_number(arrow_type) or pa.types.is_null(arrow_type):
         return _judge_numbers(column)
-    if pa.types.is_temporal(arrow_type):
+    if arrow.is_date(arrow_type):
         return Verdict(Role.DATE)
     if arrow_type == pa.bool_():
         return Verdict(Role.CATEGORICAL)
@@ -225,7 +225,8 @@ def _judge_words(column: Readable) -> Verdict:
 def _has_long_codes(column: Readable) -> bool:
     """Whole numbers too long for a double are codes: converting them would change their digits."""
     return column.is_whole and any(
-        (np.abs(column.numbers(batch)) >= 2**53).any() and arrow.matches(column.text(batch), r"^\d{16,}$").any()
+        (np.abs(column.numbers(batch)) >= 2**53).any()
+        and arrow.matches(column.text(batch), r"^\s*[+-]?\d{16,}\s*$").any()
         for batch in column.batches
     )
 

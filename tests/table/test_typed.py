@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import io
+import os
 from pathlib import Path
 
 import duckdb
@@ -12,7 +13,9 @@ import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import csv_of, report, run
+from support import columns_of, csv_of, report, run
+
+from bnprep.table.io import read_arrow
 
 TYPED = pa.table(
     {
@@ -136,3 +139,191 @@ def test_nanoseconds_inside_nested_values_are_written_in_full():
         "struct": ['{"n": 1, "wait": "1001 ns"}', ""],
         "map": ['[["k", ["2023-11-14 22:13:20.123456789"]]]', "[]"],
     }
+
+
+def stored(path):
+    return pq.read_table(path) if path.endswith(".parquet") else pa.ipc.open_file(path).read_all()
+
+
+def save_arrow(table, path):
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table)
+
+
+@pytest.mark.parametrize("flags", [[], ["--numeric", "*"]])
+def test_long_whole_numbers_keep_their_digits(flags):
+    long = {
+        "negative": ["-1234567890123456789", "-1234567890123456788", "5"],
+        "signed": ["+9007199254740993", "9007199254740992", "1"],
+        "mixed": ["1.5", "-9007199254740993.0", "2"],
+        "huge": ["123456789012345678901234567890", "1", "2"],
+    }
+    run("filter-values", *flags, "-o", "t.parquet", stdin=csv_of(**long, mass=["1e22", "6.02e23", "inf"]))
+    assert stored("t.parquet").to_pydict() == long | {"mass": [1e22, 6.02e23, float("inf")]}
+
+
+def test_a_rule_tells_long_negative_numbers_apart():
+    numbers = ["-1234567890123456789", "-1234567890123456788"]
+    assert run("filter-values", "--missing", f"n: {numbers[0]}", stdin=csv_of(n=numbers)).columns["n"] == [
+        "",
+        numbers[1],
+    ]
+
+
+def test_folder_names_are_read_as_written():
+    folders = ["zip=02134/year=2023", "zip=2134/year=2024", "zip=__HIVE_DEFAULT_PARTITION__/year=2024"]
+    for number, folder in enumerate(folders):
+        Path("a=b/parts", folder, "to%2Fwn=S%C3%A3o%20P").mkdir(parents=True)
+        pq.write_table(pa.table({"n": [number]}), f"a=b/parts/{folder}/to%2Fwn=S%C3%A3o%20P/part.parquet")
+    run("filter-values", "a=b/parts/", "-o", "t.parquet")
+    assert stored("t.parquet").sort_by("n").to_pydict() == {
+        "n": [0, 1, 2],
+        "zip": ["02134", "2134", None],
+        "year": [2023, 2024, 2024],
+        "to/wn": ["São P"] * 3,
+    }
+
+
+@pytest.mark.parametrize("key", ["number", "word", "day", "flag", "level"])
+def test_folders_from_polars(key):
+    frame = polars.DataFrame(
+        {
+            "row": [1, 2, 3],
+            "number": [7, None, 9],
+            "word": ["02134", "2134", "a b"],
+            "day": [datetime.date(2024, 1, day) for day in (1, 2, 2)],
+            "flag": [True, False, True],
+            "level": polars.Series(["lo", "hi", "lo"], dtype=polars.Enum(["lo", "hi"])),
+        }
+    )
+    frame.write_parquet("parts", partition_by=key)
+    run("filter-values", "parts", "-o", "t.parquet")
+    assert stored("t.parquet").sort_by("row").to_pylist() == frame.to_dicts()
+
+
+@pytest.mark.parametrize("output", ["t.parquet", "t.arrow"])
+def test_parts_whose_categories_outgrow_their_indices(output):
+    Path("parts").mkdir()
+    words = [f"w{number}" for number in range(180)]
+    for part in range(3):
+        pd.DataFrame({"w": pd.Categorical(words[60 * part :][:60])}).to_parquet(f"parts/{part}.parquet")
+    run("filter-values", "parts", "-o", output)
+    assert stored(output).to_pandas().w.tolist() == words
+
+
+def test_copies_of_the_schema_are_dropped_and_other_notes_kept():
+    notes = {
+        "org.apache.spark.sql.parquet.row.metadata": '{"type":"struct","fields":[{"name":"x","type":"double"}]}',
+        "parquet.avro.schema": '{"fields":[{"name":"x","type":"double"}]}',
+        "r": "A\n3\n262153\n1\nx\n254\n",
+        "pandas": "not JSON",
+        "source": "wave 2, where x is in cm",
+    }
+    pq.write_table(pa.table({"x": [0.5, 1.5, 2.5, 4]}, metadata=notes), "in.parquet")
+    run("discretize", "in.parquet", "-o", "t.parquet")
+    assert set(pq.read_metadata("t.parquet").metadata) == {b"source", b"ARROW:schema"}
+
+
+def test_old_spark_timestamps_do_not_overflow():
+    ends = pa.table({"until": [datetime.datetime(9999, 12, 31)], "n": [1]})
+    pq.write_table(ends, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert run("filter-values", "in.parquet").columns["until"][0].startswith("9999-12-31 00:00:00")
+
+
+def test_periods_are_dates_and_come_back_as_periods():
+    lengths = ["Y", "Y-JUN", "Q", "Q-NOV", "M", "2M", "W", "W-WED", "D", "h", "min", "s", "ns"]
+    moments = pd.to_datetime(["2024-01-17 10:11:12", "1961-08-05 00:00:01", None, "2030-12-31 23:59:59"])
+    frame = pd.DataFrame({length: moments.to_period(length) for length in lengths}).assign(x=[0.5, 1.5, 2.5, 4])
+    frame.to_parquet("in.parquet")
+    text = run("discretize", "in.parquet", env=os.environ | {"BNPREP_MEMORY_MB": "0"}).columns
+    for length in lengths:
+        assert pd.to_datetime(text[length]).tolist() == frame[length].dt.start_time.tolist(), length
+    run("discretize", "in.parquet", "-o", "t.parquet", "--report", "r.json")
+    pd.testing.assert_frame_equal(pd.read_parquet("t.parquet")[lengths], frame[lengths])
+    assert list(report("r.json")["columns"]) == ["x"]
+
+
+@pytest.mark.parametrize("save", ["to_parquet", "to_csv"])
+def test_a_companion_is_folded_in_only_where_it_is_one(save):
+    frame = pd.DataFrame({"signal": [1.5, 2.5, None], "hours": [1.5, None, None], "note": [None, None, "x"]})
+    frame = frame.assign(signal__filtered=[True, False, True], hours__filtered=[False, True, False])
+    getattr(frame.assign(note__filtered=["true", "maybe", "false"]), save)("in", index=False)
+    result = run("filter-values", "in").columns
+    assert list(result) == ["signal", "hours", "note", "signal__filtered", "note__filtered"]
+    assert result["signal"] == ["1.5", "2.5", ""] and result["hours"] == ["1.5", "*", ""]
+
+
+@pytest.mark.parametrize("output", ["t.parquet", "t.arrow", "t.csv"])
+def test_views_runs_and_nested_times(output):
+    frame = polars.DataFrame(
+        {
+            "level": polars.Series(["hi", "lo", None, "hi"], dtype=polars.Enum(["lo", "hi"])),
+            "tags": [["a", "long enough to be out of line"], [], None, ["b"]],
+            "pair": polars.Series([["a", "b"]] * 4, dtype=polars.Array(polars.String, 2)),
+            "point": [{"name": "p", "raw": b"\1"}] * 4,
+            "times": polars.Series([[1000]] * 4, dtype=polars.List(polars.Datetime("ns"))),
+            "x": [1, 2, 3, None],
+        }
+    )
+    frame.write_ipc("polars.arrow")
+    runs = pa.RunEndEncodedArray.from_arrays([2, 3, 4], pa.array(["r", None, "s"], pa.string_view()))
+    lists = pa.array([[1], [], None, [2]], pa.list_view(pa.int8()))
+    table = stored("polars.arrow").append_column("runs", runs).append_column("lists", lists)
+    save_arrow(table, "in.arrow")
+    run("filter-values", "in.arrow", "--missing", "level: lo", "--on-missing", "drop", "-c", "x,level", "-o", output)
+    if output == "t.csv":
+        text = columns_of(Path(output).read_text())
+        assert text["runs"] == ["r"] and text["tags"] == ['["a", "long enough to be out of line"]']
+    else:
+        assert stored(output).to_pylist() == table.to_pylist()[:1]
+
+
+def test_a_bulky_batch_is_split(monkeypatch):
+    monkeypatch.setattr(read_arrow, "_BATCH_BYTES", 1000)
+    notes = ["x" * size for size in (400, 400, 400, 5000, 1, 1)]
+    kinds = pa.array(notes).dictionary_encode()
+    table = read_arrow.from_arrow(pa.table({"note": pa.array(notes, pa.string_view()), "kind": kinds}))
+    chunks = [chunk() for chunk in table["note"].chunks]
+    assert pa.chunked_array(chunks).to_pylist() == notes
+    assert all(len(chunk) == 1 or chunk.get_total_buffer_size() <= 1100 for chunk in chunks) and len(chunks) < 6
+
+
+@pytest.mark.parametrize("form", ["parquet", "arrow"])
+def test_roles_and_descriptions_travel(form):
+    fields = [
+        pa.field("code", pa.int64(), metadata={"bnprep.role": "categorical"}),
+        pa.field("size", pa.int64(), metadata={"bnprep.role": "not yet invented", "bnprep.description": "Größe"}),
+        pa.field("case", pa.int64()),
+    ]
+    pq.write_table(pa.table([range(40)] * 3, schema=pa.schema(fields)), "in.parquet")
+    marked = run("filter-values", "in.parquet", "--categorical", "case", "--missing", "size: 3", "--to", form).data
+    run("discretize", "-o", f"t.{form}", "--report", "r.json", stdin=marked)
+    assert list(report("r.json")["columns"]) == ["size"]
+    assert report("r.json")["input"]["descriptions"] == {"size": "Größe"}
+    assert [field.metadata for field in stored(f"t.{form}").schema] == [
+        {b"bnprep.role": b"categorical"},
+        {b"bnprep.description": "Größe".encode()},
+        {b"bnprep.role": b"categorical"},
+    ]
+
+
+def test_apply_does_not_declare_few_numbers_continuous():
+    content = csv_of(x=[0, 1, 9, 1])
+    run("filter-values", "--missing", "x: 9", "--report", "r.json", stdin=content)
+    run("apply", "-r", "r.json", "-o", "t.parquet", stdin=content)
+    assert not stored("t.parquet").field("x").metadata
+
+
+def test_bins_from_a_csv_pipe_are_ordered_dictionaries():
+    bins = ["(10,1e+06]", "missing", "*", "(2,10]", "", "[-5,2]"] * 2
+    run("filter-values", "-o", "t.parquet", stdin=csv_of(x=bins, word=["(2,10]", "b"] * 6))
+    frame = pd.read_parquet("t.parquet")
+    assert frame.x.cat.ordered and list(frame.x.cat.categories) == ["[-5,2]", "(2,10]", "(10,1e+06]", "missing", "*"]
+    assert frame.x.astype(object).fillna("").tolist() == bins and frame.word.dtype != "category"
+
+
+@pytest.mark.parametrize("test", ["b == 1", "b == true", "b != 0", "b != FALSE", "b in (1)"])
+def test_a_boolean_matches_the_same_as_a_type_and_as_text(test):
+    frame = pd.DataFrame({"b": pd.array([True, False, None]), "x": [1, 2, 3]})
+    for content in (frame.to_parquet(), frame.to_csv(index=False)):
+        assert run("filter-values", "--filtered", f"x: if {test}", stdin=content).columns["x"] == ["*", "2", "3"]

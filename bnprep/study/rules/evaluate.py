@@ -107,6 +107,8 @@ class Marking:
             matched |= np.isin(column.numbers(self.batch), np.array(numbers))
             if column.kind_counts[cells.PADDED] and not column.verdict.holds_numbers:
                 matched &= column.kinds(self.batch) != cells.PADDED
+        if column.is_boolean:
+            texts += [str(bool(number)) for number in numbers if number in (0, 1)]
         if texts:
             texts += [unicodedata.normalize("NFD", text) for text in texts]
             # Tools write true, TRUE or True, so a rule's Boolean matches all three.
@@ -166,7 +168,7 @@ class Marking:
 
 def _by_value(literal: Literal, column: Column) -> bool:
     """`99` also matches `99.0`; a zero-padded or very long code matches only as written."""
-    if literal.number is None or literal.text.isdecimal() and literal.number >= 2**53:
+    if literal.number is None or literal.text.lstrip("+-").isdecimal() and abs(literal.number) >= 2**53:
         return False
     padded = literal.text[0] == "0" and literal.text[1:2].isdecimal()
     return not padded or column.verdict.holds_numbers

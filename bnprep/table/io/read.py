@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
+from bnprep.table.io.companions import fold_companions
 from bnprep.table.io.formats import CSV, FORMATS, PARQUET, Format
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source, open_source
@@ -31,7 +32,7 @@ def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = 
             raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
     table.origin.setdefault("format", file_format.name)  # the text reader has already said CSV or TSV
     table.origin["source"] = "stdin" if path == "-" else os.path.basename(os.path.normpath(path))
-    return table
+    return fold_companions(table)
 
 
 def _recognise(source: Source) -> Format:
