@@ -1,7 +1,6 @@
 """bnprep as a process: its settings, its signals, its messages and its exit code."""
 
 import gc
-import inspect
 import os
 import signal
 import sys
@@ -14,30 +13,11 @@ import click
 from bnprep.cli.group import cli
 from bnprep.errors import BnprepError, DataError
 from bnprep.pipes import Mark, mark_on_stdin, mark_stdout
+from bnprep.slow_imports import SkipSlowImports
 
 
 class _Stopped(BaseException):
     """A signal, raised as an exception so that drafts are cleaned up on the way out."""
-
-
-class _SkipSlowImports:
-    """An import hook that makes two optional packages look absent to libraries that import them just in case.
-
-    pyarrow imports pandas to check whether a value is a Series (0.24 s, nearly doubling a small job), and numba
-    imports scipy.linalg to check for BLAS (0.1 s). Commands use no pandas, and our kernels use no BLAS.
-    Without pandas, pyarrow cannot turn nanoseconds into Python values, so use `table.arrow.as_text` for those.
-    """
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas" or (name == "scipy.linalg" and _is_called_from("numba.np.linalg")):
-            raise ModuleNotFoundError(name, name=name)
-
-
-def _is_called_from(module: str) -> bool:
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__") != module:
-        frame = frame.f_back
-    return frame is not None
 
 
 def main() -> NoReturn:
@@ -63,7 +43,7 @@ def _configure() -> None:
     gc.set_threshold(100_000)
     # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    sys.meta_path.insert(0, _SkipSlowImports())
+    sys.meta_path.insert(0, SkipSlowImports())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import _compute
 
-from bnprep.errors import DataError
+from bnprep.errors import DataError, shown
 from bnprep.table import periods
 
 
@@ -143,11 +143,18 @@ def can_hold_marks(arrow_type: pa.DataType) -> bool:
 
 def as_text(array: pa.Array) -> pa.Array:
     """Any array as strings; nested values become JSON."""
+    try:
+        return _as_text(array)
+    except (OverflowError, ValueError, LookupError) as error:  # such as an unknown time zone, or the year 10000
+        raise DataError(f"cannot turn values of type {shown(array.type)} into text: {shown(error, 200)}.") from error
+
+
+def _as_text(array: pa.Array) -> pa.Array:
     arrow_type = array.type
     if pa.types.is_dictionary(arrow_type):
-        return take(as_text(array.dictionary), array.indices)
+        return take(_as_text(array.dictionary), array.indices)
     if periods.is_period(arrow_type):
-        return as_text(periods.starts(array))
+        return _as_text(periods.starts(array))
     if pa.types.is_duration(arrow_type):
         # A bare count would be read back as a measurement.
         return call("binary_join_element_wise", cast(array, pa.string()), arrow_type.unit, " ")
@@ -158,11 +165,8 @@ def as_text(array: pa.Array) -> pa.Array:
         or arrow_type in (pa.bool_(), pa.null())
     ):
         return cast(array, pa.string())
-    try:
-        values = map(_keeping_nanoseconds, array) if _has_nanoseconds(arrow_type) else array.to_pylist()
-        return strings(map(_spell, values))
-    except (OverflowError, ValueError, LookupError) as error:  # such as a date past the year 9999
-        raise DataError(f"cannot turn a column of type {arrow_type} into text: {error}.") from error
+    values = map(_keeping_nanoseconds, array) if _has_nanoseconds(arrow_type) else array.to_pylist()
+    return strings(map(_spell, values))
 
 
 def _has_nanoseconds(arrow_type: pa.DataType) -> bool:
@@ -186,7 +190,7 @@ def _keeping_nanoseconds(scalar: pa.Scalar) -> object:
         return {name: _keeping_nanoseconds(value) for name, value in scalar.items()}
     if not pa.types.is_temporal(scalar.type):  # a union, a dictionary or an extension, around one value
         return _keeping_nanoseconds(scalar.value)
-    return as_text(pa.repeat(scalar, 1))[0].as_py() if scalar.value % 1000 else scalar.as_py()
+    return _as_text(pa.repeat(scalar, 1))[0].as_py() if scalar.value % 1000 else scalar.as_py()
 
 
 def _spell(value: object) -> str | None:

@@ -59,6 +59,12 @@ FORMATS = (
     Format("tsv", (".tsv", ".tab"), "text.read:read", "text.write:write_tsv", is_binary=False),
     PARQUET,
     Format("arrow", (".arrow", ".feather", ".ipc"), "ipc:read", "ipc:write", rb"ARROW1|\xff{4}"),
+    Format("sav", (".sav", ".zsav"), "statistical.read:read_sav", signature=rb"(?s)\$FL[23].{60}\0{0,3}[\x02\x03]"),
+    Format("por", (".por",), "statistical.read:read_por", signature=rb"(?s).{0,160}ASCII SPSS PORT FILE"),
+    # Before Stata 13 a file starts with its release, its byte order and a 1.
+    Format("dta", (".dta",), "statistical.read:read_dta", signature=rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
+    Format("sas7bdat", (".sas7bdat",), "statistical.read:read_sas7bdat", signature=rb"\0{12}\xc2\xea\x81\x60\xb3\x14"),
+    Format("xpt", (".xpt",), "statistical.read:read_xpt", signature=rb"HEADER RECORD\*{7}LIB(RARY|V8)"),
 )
 
 WRITTEN = tuple(file_format.name for file_format in FORMATS if file_format.writer)

@@ -27,7 +27,7 @@ def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = 
         try:
             file_format = _recognise(source)
             table = file_format.load_reader()(source, options, spool, runtime, eager)
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeError) as error:
             cause = str(error).splitlines()[0][:200].rstrip(".")
             raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
     table.origin.setdefault("format", file_format.name)  # the text reader has already said CSV or TSV

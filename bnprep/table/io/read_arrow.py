@@ -15,16 +15,14 @@ from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
 _BATCH_BYTES = 128 << 20  # a batch may grow when it is spelled out, and an array of strings holds at most 2 GB
+_DECIMAL_DIGITS = {32: 9, 64: 18, 128: 38, 256: 76}
 
 
 def from_batches(
     schema: pa.Schema, batches: Iterable[pa.RecordBatch], markers: Markers, spool: Spool, label: str
 ) -> Table:
-    try:
-        types = [_workable(periods.type_of(field)) for field in schema]
-        names = [clean(name) for name in schema.names]
-    except UnicodeError as error:
-        raise DataError(f"{label} is damaged: a name in its schema is not UTF-8.") from error
+    types = [_workable(periods.type_of(field)) for field in schema]
+    names = [clean(name) for name in schema.names]
     check_names(names, label)
     if not names:
         raise DataError(f"{label} has no columns.")
@@ -61,6 +59,8 @@ def rows_per_batch(schema: pa.Schema) -> int:
 
 def _workable(arrow_type: pa.DataType) -> pa.DataType:
     """The type that holds the same values without views or runs, for which Arrow has few kernels."""
+    if pa.types.is_decimal(arrow_type) and abs(arrow_type.scale) > _DECIMAL_DIGITS[arrow_type.bit_width]:
+        raise pa.ArrowInvalid(f"there is no type {arrow_type}")  # Arrow's own validation misses this
     if pa.types.is_string_view(arrow_type):
         return pa.large_string()
     if pa.types.is_binary_view(arrow_type):

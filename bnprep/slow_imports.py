@@ -1,0 +1,23 @@
+"""Keeping libraries from importing what bnprep's own processes never use."""
+
+import inspect
+
+
+class SkipSlowImports:
+    """An import hook that makes two optional packages look absent to libraries that import them just in case.
+
+    pyarrow imports pandas to check whether a value is a Series (0.24 s, nearly doubling a small job), and numba
+    imports scipy.linalg to check for BLAS (0.1 s). Commands use no pandas, and our kernels use no BLAS.
+    Without pandas, pyarrow cannot turn nanoseconds into Python values, so use `table.arrow.as_text` for those.
+    """
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas" or (name == "scipy.linalg" and _is_called_from("numba.np.linalg")):
+            raise ModuleNotFoundError(name, name=name)
+
+
+def _is_called_from(module: str) -> bool:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__") != module:
+        frame = frame.f_back
+    return frame is not None
