@@ -2,6 +2,9 @@
 
 COLUMNS = 50_000
 ROW_BYTES = 4 << 20
+EXPANDED_BYTES, EXPANSION = 128 << 20, 200  # a compressed file may pass either this size or this ratio, not both
+WORKBOOK_BYTES = 4 << 30  # unpacked
+SHEET_CELLS = 50_000_000  # in the rectangle around all that a sheet holds
 LEVELS = 10_000  # a text column with more is free text
 BINS = 1_000
 HARTEMINK_STATES = 40_000  # summed over columns; their joint counts take its square

@@ -52,7 +52,8 @@ def through(table, path):
     stream = io.BytesIO()
     write_table(table, stream, choose_format(path, None), None, Runtime())
     Path(path).write_bytes(stream.getvalue())
-    return read_table(path, ReadOptions(), Runtime())
+    # Some of these cells hold what looks like several rows.
+    return read_table(path, ReadOptions(quotes="fields"), Runtime())
 
 
 @pytest.mark.parametrize("path", ["t.csv", "t.tsv", "t.csv.gz", "t.tsv.zst", "t.parquet", "t.arrow"])

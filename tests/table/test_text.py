@@ -1,10 +1,15 @@
 """Text files as people save them."""
 
+import bz2
 import gzip
+import lzma
+import os
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from reading import FAULTS, read, refusal
 from support import csv_of, report, run
 
 ROWS = [["size", "city", "count"], *([f"{n}.5", ["Zürich", "Bern"][n % 2], str(n * 7)] for n in range(1, 9))]
@@ -36,7 +41,11 @@ SAME = {
     "trailing separator in rows only": joined(ROWS[:1]) + joined(ROWS[1:], end=",\n"),
     "whole numbers with zeros": CLEAN.replace(",14\n", ",14.0\n"),
     "totals": CLEAN + "40,Total,252\n",
+    "notes below": CLEAN + "\nSource: the desk, 2024\nAll sizes in metres\n",
+    "padded notes below": CLEAN + ",,\n,,\nData from database: Example,,\nLast Updated: 01/01/2020,,\n",
+    "source line": CLEAN + "Source: the desk\n",
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
     "zstd": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
 }
 
@@ -77,7 +86,6 @@ def test_categories_that_differ_in_case_are_named():
         ("age,height\nyears,cm\n1,2\n3,4\n5,6\n", ["two rows", "--header-rows"]),
         ("Body,,Mind,\na,b,c,d\n1,2,3,4\n5,6,7,8\n", ["two rows", "--skip-rows 1"]),
         ("1.5,2\n3.5,4\n5.5,6\n", ["no header", "--header-rows 0"]),
-        ("a,b,a\n1,2,3\n", ["repeated", "'a'"]),
         ('a,b\n1,"x\ny"\n\n3,4,5\n6,7\n', ["line 5", "3 fields"]),
         ("name,city,note\nAnn,Rome,late\nBob,Oslo\nCy,Bern\nDi,Riga\n", ["line 3", "2 fields"]),
         ("city\nParis, France\nRome, Italy\nOslo, Norway\n", ["line 2", "2 fields"]),
@@ -87,7 +95,8 @@ def test_categories_that_differ_in_case_are_named():
         ("a,b\n1,é\n".encode("cp1252"), ["line 2", "--encoding"]),
         ("a,b\n1,2\n".encode("utf-16"), ["--encoding"]),
         (b"a,b\n" + b"1,x\n" * 50_000 + b"2,\xe9\n", ["line 50,002", "--encoding"]),
-        (b"PK\x03\x04" + bytes(40), ["Excel"]),
+        (b"PK\x03\x04" + bytes(40), ["workbook", "damaged"]),
+        (lzma.compress(CLEAN.encode()), ["xz"]),
         ("", ["empty"]),
         ("\n\n", ["empty"]),
         (gzip.compress(CLEAN.encode())[:-12], ["cut short"]),
@@ -208,3 +217,59 @@ def test_column_names():
     assert binned("-c", "lot area,q*", "-x", "Q2") == ["Lot Area", "q1"]
     assert binned("-c", "a,b") == binned("-c", "`a,b`") == ["a,b"]
     assert "Did you mean 'Lot Area'" in run("discretize", "-x", "LotArea", stdin=content, code=2).err
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, lambda data: pa.compress(data, "zstd", asbytes=True)])
+def test_a_file_that_expands_too_far_is_refused(compress):
+    content = compress(b"a,b\n") + compress((b"1," + b"x" * 1000 + b"\n") * 1000) * 20_000
+    assert "expands past 128 MB" in refusal(content)
+
+
+def test_a_multi_select_stays_text_down_a_pipe():
+    path = FAULTS / "multiselect-tsv.tsv"
+    answers = [line.split("\t")[0] for line in path.read_text().splitlines()[1:]]
+    assert run("discretize", path).columns["pets"] == answers
+    assert run("discretize", stdin=run("filter-values", path).out).columns["pets"] == answers
+
+
+@pytest.mark.parametrize(
+    ("answers", "delimiter", "verdict"),
+    [
+        ("1 2 3 1,2 1,3 2,3", ";", "lists"),
+        ("1 2 1,2,3 2,3", "\t", "lists"),
+        ("1 2 3 1,2", "\t", "doubt"),
+        ("1 2 3 3,1 1,2 2,3", "\t", "doubt"),
+        ("1,2 1,3 2,3 2,4 3,4", "\t", "doubt"),
+        ("1 1,5 2 2,5 3 4,5 5", "\t", "doubt"),
+        ("1 1,5 2 2,5 3 4,5 5", ";", "numbers"),
+        ("1,5 1,6 1,7 1,8 2", "\t", "numbers"),
+        ("1 2 3 1,2 2,2 1,3", "\t", "numbers"),
+        ("1 2 3 1,2 2,0 1,3", "\t", "numbers"),
+    ],
+)
+def test_lists_of_answers_or_decimal_commas(answers, delimiter, verdict):
+    content = joined([["q", "n"], *([answer, "7"] for answer in answers.split())], delimiter)
+    result = read(content)
+    column = result.table["q"]
+    assert [row[0] for row in result.rows] == (answers.replace(",", ".") if verdict == "numbers" else answers).split()
+    assert (column.role == "categorical") == (verdict == "lists")
+    assert ("--decimal" in column.verdict.problem) == (verdict == "doubt")
+    if verdict == "doubt":
+        assert [row[0] for row in read(content, decimal=",").rows] == answers.replace(",", ".").split()
+        assert [row[0] for row in read(content, decimal=",", categorical="q").rows] == answers.split()
+
+
+def test_a_multi_select_beside_decimal_commas():
+    content = "q;size\n1;0,5\n2;1,25\n3;2\n1,2;3\n1,3;3\n2,3;4\n"
+    for options in ({}, {"decimal": ","}):
+        assert read(content, **options).rows[1::2] == [["2", "1.25"], ["1,2", "3"], ["2,3", "4"]]
+
+
+def test_na_out_keeps_a_country_among_categories():
+    countries = pa.array(["NA", "DE", "FR", None]).dictionary_encode()
+    pq.write_table(pa.table({"land": countries, "pool": pa.array(["NA", "a", "b", "a"]).dictionary_encode()}), "t.pq")
+    assert run("filter-values", "t.pq", "--na-out", "?").out == "land,pool\nNA,?\nDE,a\nFR,b\n?,a\n"
+
+
+def test_a_pipe_too_large_for_memory():
+    assert run("filter-values", stdin=CLEAN, env=os.environ | {"BNPREP_MEMORY_MB": "0"}).out == CLEAN

@@ -53,10 +53,15 @@ class Format(NamedTuple):
 CSV = Format("csv", (".csv", ".txt"), "text.read:read", "text.write:write_csv", is_binary=False)
 # The look-ahead leaves to CSV a header that starts with PAR1. In Parquet, 0x15 or a byte outside ASCII follows.
 PARQUET = Format("parquet", (".parquet", ".pq"), "parquet:read", "parquet:write", rb"PAR1(?![^\x15\x80-\xff]{4})")
+WORKBOOK = Format(
+    "workbook", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook:read", None, rb"PK\x03\x04|\xd0\xcf\x11\xe0"
+)
 
 FORMATS = (
     CSV,
     Format("tsv", (".tsv", ".tab"), "text.read:read", "text.write:write_tsv", is_binary=False),
+    Format("arff", (".arff",), "text.read:read", is_binary=False),
+    WORKBOOK,
     PARQUET,
     Format("arrow", (".arrow", ".feather", ".ipc"), "ipc:read", "ipc:write", rb"ARROW1|\xff{4}"),
     Format("sav", (".sav", ".zsav"), "statistical.read:read_sav", signature=rb"(?s)\$FL[23].{60}\0{0,3}[\x02\x03]"),

@@ -4,7 +4,7 @@ import codecs
 from dataclasses import dataclass
 
 from bnprep.errors import UsageError, require, shown
-from bnprep.options import Declared, text, whole
+from bnprep.options import Declared, choice, text, whole
 from bnprep.table.names import Names
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -14,11 +14,14 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 class ReadOptions(Declared):
     """None means "work it out"."""
 
+    sheet: str | None = text(
+        "The sheet of a workbook.", "NAME", unset="the only one with data", section="Reading", shell_only=True
+    )
     na: Names | None = text(
         "Missing markers, in place of NA and the like.", "TOKENS", repeatable=True, section="Reading"
     )
     delimiter: str | None = text(
-        "The field separator, or 'tab'.", "CHAR", unset="detected", section="Reading", shell_only=True
+        "The field separator, 'tab' or 'space'.", "CHAR", unset="detected", section="Reading", shell_only=True
     )
     decimal: str | None = text(
         "The decimal mark, '.' or ','.", "MARK", unset="detected", section="Reading", shell_only=True
@@ -26,7 +29,14 @@ class ReadOptions(Declared):
     encoding: str = text("Such as cp1252 or utf-16.", "NAME", "utf-8", section="Reading", shell_only=True)
     skip_rows: int | None = whole("Lines above the header.", unset="detected", section="Reading", shell_only=True)
     header_rows: int | None = whole(
-        "Rows in the header, whose first has the names; 0 for none.", most=50, section="Reading", shell_only=True
+        "Rows in the header; 0 for none.", most=50, unset="detected", section="Reading", shell_only=True
+    )
+    quotes: str | None = choice(
+        "Whether quotes enclose fields, or are text.",
+        ("fields", "text"),
+        unset="fields, checked for strays",
+        section="Reading",
+        shell_only=True,
     )
     categorical: Names | None = None  # the command's own option: commas in these columns are no decimal marks
     likely_decimal: str | None = None  # settles a `1,234` that nothing else does
@@ -35,7 +45,7 @@ class ReadOptions(Declared):
         if self.delimiter is not None:
             self.delimiter = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
             usable = len(self.delimiter.encode(errors="replace")) == 1 and self.delimiter not in '"\r\n\0?'
-            require(usable, "--delimiter takes one ASCII character, or 'tab'.")
+            require(usable, "--delimiter takes one ASCII character, 'tab' or 'space'.")
         require(self.decimal in (None, ".", ","), "--decimal takes '.' or ','.")
         try:
             "".encode(self.encoding)

@@ -8,13 +8,13 @@ import pyarrow as pa
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
 from bnprep.table.io.companions import fold_companions
-from bnprep.table.io.formats import CSV, FORMATS, PARQUET, Format
+from bnprep.table.io.formats import CSV, FORMATS, PARQUET, WORKBOOK, Format
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source, open_source
 from bnprep.table.spool import Spool, memory_budget
 from bnprep.table.table import Table
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf")
 
 
 def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
@@ -30,6 +30,8 @@ def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = 
         except (pa.ArrowException, OSError, UnicodeError) as error:
             cause = str(error).splitlines()[0][:200].rstrip(".")
             raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
+    if options.sheet is not None and file_format is not WORKBOOK:
+        runtime.warn(f"--sheet has no effect, since {source.label} is not a workbook.")
     table.origin.setdefault("format", file_format.name)  # the text reader has already said CSV or TSV
     table.origin["source"] = "stdin" if path == "-" else os.path.basename(os.path.normpath(path))
     return fold_companions(table)
@@ -43,6 +45,6 @@ def _recognise(source: Source) -> Format:
     for file_format in FORMATS:
         if file_format.signature and re.match(file_format.signature, first_bytes):
             return file_format
-    if first_bytes.startswith(_WORKBOOK_SIGNATURES):
-        raise DataError(f"{source.label} is an Excel workbook or a zip archive; save the sheet as CSV.")
+    if first_bytes.startswith(_OTHER_ARCHIVES):
+        raise DataError(f"{source.label} is compressed with xz or 7-Zip; unpack it, or use gzip, zstd or bzip2.")
     return CSV

@@ -2,18 +2,21 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO
+from itertools import accumulate, takewhile
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from bnprep import limits
 from bnprep.errors import DataError, UsageError, shown
 from bnprep.table.spool import memory_budget, no_room
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "zstd": rb"\x28\xb5\x2f\xfd", "bz2": rb"BZh[1-9]1AY&SY"}
 _FIRST_BYTES = 4096  # enough to recognise a format
 
 
@@ -37,22 +40,49 @@ class Source:
         with self.open() as stream:
             return stream.read(_FIRST_BYTES)
 
-    def open_text(self, encoding: str, start: int = 0) -> pa.NativeFile:
+    def open_text(self, encoding: str, start: int = 0) -> io.BufferedReader:
         """The bytes decompressed and as UTF-8, from `start` on."""
-        first_bytes = self.first_bytes()
-        codec = next((name for signature, name in _COMPRESSIONS.items() if first_bytes.startswith(signature)), None)
-        stream = pa.transcoding_input_stream(pa.input_stream(self.open(), compression=codec), encoding, "utf-8")
-        if stream.seekable():
-            stream.seek(start)
-        else:
-            for done in range(0, start, 1 << 22):
-                stream.read(min(1 << 22, start - done))
+        first_bytes, file = self.first_bytes(), self.open()
+        codec = next((name for name, signature in _COMPRESSIONS.items() if re.match(signature, first_bytes)), None)
+        text = pa.transcoding_input_stream(pa.input_stream(file, compression=codec), encoding, "utf-8")
+        stream: io.BufferedReader = io.BufferedReader(_Limited(text, file, self.label))
+        for done in range(0, start, 1 << 22):
+            stream.read(min(1 << 22, start - done))
         return stream
 
     def lines(self, encoding: str) -> Iterator[tuple[int, str]]:
         """Numbered lines, for saying where an error is."""
         with io.TextIOWrapper(self.open_text(encoding), "utf-8-sig", errors="surrogateescape") as text:
             yield from enumerate((line.rstrip("\n") for line in text), 1)
+
+    def line_at(self, encoding: str, position: int) -> int:
+        """The number of the line that holds this byte of `open_text`."""
+        with io.TextIOWrapper(self.open_text(encoding), "latin-1", newline="") as text:
+            return 1 + sum(1 for _ in takewhile(lambda end: end <= position, accumulate(map(len, text))))
+
+
+class _Limited(io.RawIOBase):
+    """A stream that stops with an error once it is far larger than the part of its file that it came from."""
+
+    def __init__(self, stream: pa.NativeFile, file: pa.NativeFile, label: str) -> None:
+        self._stream, self._file, self._label, self._size = stream, file, label, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._stream.readinto(buffer)
+        self._size += count
+        if self._size > limits.EXPANDED_BYTES and self._size > limits.EXPANSION * self._file.tell():
+            raise DataError(
+                f"{self._label} expands past {limits.EXPANDED_BYTES >> 20} MB, to over {limits.EXPANSION} times its "
+                "size, which is the limit. If it is a real table, decompress it first."
+            )
+        return count
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
 
 
 def open_file(path: str) -> pa.NativeFile:
@@ -87,11 +117,12 @@ def _keep(stream: BinaryIO, stack: ExitStack) -> str | pa.Buffer:
     import tempfile
 
     try:
-        copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="bnprep-"))  # noqa: SIM115
-        copy.write(start)
-        del start
-        shutil.copyfileobj(stream, copy, 1 << 20)
-        copy.flush()
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="bnprep-", ignore_cleanup_errors=True))
+        # Closed before it is read, because Windows may not open a temporary file twice.
+        with open(os.path.join(folder, "input"), "wb") as copy:
+            copy.write(start)
+            del start
+            shutil.copyfileobj(stream, copy, 1 << 20)
     except OSError as error:
         raise no_room(error) from error
     return copy.name

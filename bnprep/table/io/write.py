@@ -11,9 +11,9 @@ from bnprep.table.table import Table
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
 # An unknown extension, such as a Makefile's `$@.tmp`, gets CSV. Under one of these, CSV would mislead.
 _FOREIGN_EXTENSIONS = (
-    *(".xlsx", ".xls", ".ods", ".rds", ".sav"),
+    *(".xlt", ".xltx", ".fods", ".numbers", ".rds", ".rda", ".rdata", ".sav"),
     *(".json", ".jsonl", ".html", ".xml"),
-    *(".zip", ".bz2", ".xz"),
+    *(".zip", ".bz2", ".xz", ".7z"),
 )
 
 

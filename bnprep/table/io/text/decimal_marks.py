@@ -10,6 +10,8 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow, names
 from bnprep.table.column import Column
 from bnprep.table.io.options import ReadOptions
+from bnprep.table.io.text.answer_lists import Commas, judge_commas
+from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
 _GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"
@@ -33,6 +35,7 @@ class _Evidence(NamedTuple):
     comma_decimal: bool  # a cell that can only be read that way
     comma_thousands: bool
     dot_decimal: bool
+    commas: Commas
 
 
 def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, runtime: Runtime) -> Table:
@@ -42,6 +45,12 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
     evidence = dict(zip(candidates, table.map_columns(_evidence, candidates, runtime)))
     with_commas = {column: signs for column, signs in evidence.items() if signs}
     others = [column for column in candidates if column not in with_commas]
+    may_be_lists = _may_be_lists(with_commas, options, delimiter)
+    lists = [column for column, signs in with_commas.items() if column in may_be_lists and signs.commas is Commas.LISTS]
+    if lists:
+        table.origin["assumed"].append(f"read commas as parting answers in {listed(c.name for c in lists)}")
+        table = table.with_changed(column.with_role(Role.CATEGORICAL) for column in lists)
+    with_commas = {column: signs for column, signs in with_commas.items() if column not in may_be_lists}
     # In a comma-separated file, "1,2" is as likely a list of answers as a number.
     by_comma = [
         column
@@ -73,22 +82,38 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
     return table.with_changed(table.map_columns(rewritten, columns, runtime))
 
 
+def _may_be_lists(evidence: dict[Column, _Evidence], options: ReadOptions, delimiter: str) -> set[Column]:
+    """The columns that are lists of answers, and those that nothing shows to be numbers."""
+    told = "," in (options.decimal, options.likely_decimal)
+    numbers = [signs for signs in evidence.values() if signs.commas is Commas.NUMBERS]
+    left = {Commas.LISTS}
+    if not told:
+        left.add(Commas.IN_DOUBT)
+        # Semicolons are the delimiter where the comma is the decimal mark.
+        if delimiter != ";" and not any(signs.comma_decimal for signs in numbers):
+            left.add(Commas.HALVES_OR_LISTS)
+    elif all(signs.commas is Commas.LISTS and signs.comma_decimal for signs in evidence.values()) and options.decimal:
+        return set()  # the option can be meant for no other column
+    return {column for column, signs in evidence.items() if signs.commas in left}
+
+
 def _evidence(column: Column) -> _Evidence | None:
     """None unless the column is mostly numbers, and some have commas."""
     decimal = thousands = dotted = has_comma_numbers = False
     if not any(arrow.holds_any(column.text(batch), b",") for batch in column.batches):
         return None
+    if _is_wordy(column.text(0)[:1000], column):
+        return None
+    commas = judge_commas(column)
     for batch in column.batches:
         text = column.text(batch)
-        if batch == 0 and _is_wordy(text[:1000], column):
-            return None
         if not (decimal or thousands):
             as_decimal, as_thousands = (
                 arrow.matches(text, _COMMA_DECIMAL),
                 arrow.matches(text, _COMMA_THOUSANDS),
             )
             if (arrow.matches(text, r"^\d+,\d+,[\d,]+$") & ~as_thousands).any():
-                return None  # lists, such as 1,2,3
+                return _Evidence(False, False, False, commas) if commas is Commas.LISTS else None  # such as 1,2,3
             has_comma_numbers = has_comma_numbers or bool((as_decimal | as_thousands).any())
             decimal, thousands = (
                 bool((as_decimal & ~as_thousands).any()),
@@ -96,7 +121,7 @@ def _evidence(column: Column) -> _Evidence | None:
             )
         if arrow.holds_any(text, b"."):
             dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())
-    return _Evidence(decimal, thousands, dotted) if has_comma_numbers else None
+    return _Evidence(decimal, thousands, dotted, commas) if has_comma_numbers else None
 
 
 def _is_wordy(text: pa.Array, column: Column) -> bool:

@@ -3,91 +3,109 @@
 import csv
 import io
 import re
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from bnprep.errors import DataError, shown
 from bnprep.table.cells import markers_of
 from bnprep.table.io.options import ReadOptions
-from bnprep.table.io.text.header import Record, Sample, commonest_width
+from bnprep.table.io.text.blocks import in_standard_form
+from bnprep.table.io.text.column_names import fitted_to_rows, names_and_descriptions
+from bnprep.table.io.text.dialect import Dialect, find_dialect, is_padded
+from bnprep.table.io.text.evidence import Record, Sample
+from bnprep.table.io.text.gobnilp import find_counts
+from bnprep.table.io.text.header import count_header_rows, find_header, first_of_stated_rows
+from bnprep.table.io.text.quotes import Quotes
 
-DELIMITERS = "\t;,|"  # ties go to the earlier: commas also turn up inside numbers and names
-_QUOTED_FIELD = re.compile(rf'(?<![^\r\n{DELIMITERS}])"(?:[^"]++|"")*+(?:"|\Z)')
-_RECORDS = 100
+RECORDS = 100  # how many are looked at
 
 
 class Preamble(NamedTuple):
-    delimiter: str
+    dialect: Dialect
     names: list[str]
-    data_start: int  # in characters
-    data_line: int
-    padded: bool  # the header has spaces beside its delimiters, so fields are trimmed
+    descriptions: list[str]
+    data_start: int  # in bytes
     assumed: list[str]
     doubtful: list[str]  # skipped lines with several fields, which deserve a warning
 
 
-def read_preamble(head: str, options: ReadOptions, label: str) -> Preamble:
+def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: str) -> Preamble:
     """`head` is the start of the file, in whole lines."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(head)))
     lines = list(io.StringIO(head, newline=""))
     start, assumed, delimiter = options.skip_rows or 0, [], options.delimiter
-    if stated := re.fullmatch(r'"?sep=([ -~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE):
+    if stated := re.fullmatch(r'"?sep=([ !#-~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE):
         start, delimiter = start + 1, delimiter or stated[1]
         assumed.append("skipped the sep= line")
-    delimiter = delimiter or _find_delimiter(lines, start)
-    if delimiter != "," and not options.delimiter:
-        assumed.append(f"took {shown(delimiter)} as the delimiter")
-    records = _records(lines, start, delimiter)
+    dialect = find_dialect("".join(lines[start : start + 2 * RECORDS]), delimiter, options)
+    if dialect.delimiter != "," and not options.delimiter:
+        assumed.append(f"took {'spaces' if dialect.aligned else shown(dialect.delimiter)} as the delimiter")
+    if dialect.delimiter == " " and options.skip_rows is None:
+        comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), lines[start:]))
+        start += comments
+        assumed += [f"skipped the comments up to line {start}"] if comments else []
+    # Only the header can tell whether spaces are padding, so for now a quote may follow them.
+    lenient = Quotes(dialect._replace(padded=dialect.delimiter != " "), None, label)
+    records = _records(lines, start, lenient, is_whole_file)
     if not any(record.filled for record in records):
         cause = "is empty" if not head.strip() or not start else "has no table below the skipped rows"
         hint = " If it comes from a pipe, an earlier command may have failed." if label == "stdin" else ""
         raise DataError(f"{label} {cause}: a table needs a header row.{hint}")
 
     sample = Sample(records, markers_of(options.na))
-    told = options.skip_rows is not None or options.header_rows == 0
-    top = next(index for index, record in enumerate(records) if record.filled) if told else sample.find_header(label)
-    header = records[top]
-    if titles := [record.line + 1 for record in records[:top] if record.filled]:
-        assumed.append(f"skipped the text above the header, up to line {titles[-1]}")
-    doubtful = [lines[record.line].strip() for record in records[:top] if len(record.filled) > 1]
-    if options.header_rows is None:
-        sample.check_header(top, lines, label)
-    if options.header_rows == 0:
-        names, data_line = [f"V{place + 1}" for place in range(len(header.fields))], header.line
-    else:
-        names = sample.names(top, assumed)
-        data_line = records[min(top + (options.header_rows or 1), len(records)) - 1].end
-    spaced = sum(text != text.strip() for text in header.fields)
-    padded = spaced > 0 and 2 * spaced >= len(header.fields)
-    if padded:
+    header, data = _header_and_data(sample, lines, dialect, options, label, assumed)
+    top = header.start
+    data_line = records[data - 1].end if data else start
+    if is_padded("".join(lines[records[top].line : records[top].end]), dialect):
+        dialect = dialect._replace(padded=True)
         assumed.append("took spaces around the fields as layout")
-    return Preamble(delimiter, names, sum(map(len, lines[:data_line])), data_line, padded, assumed, doubtful)
+    if header:
+        names, descriptions = names_and_descriptions([records[index].fields for index in header])
+        first_row = next((lines[records[index].line] for index in sample.wide if index >= data), "")
+        names = fitted_to_rows(names, sample.rows_below(data - 1), first_row, dialect, assumed)
+    else:
+        names, descriptions = [f"V{place + 1}" for place in range(len(records[top].fields))], []
+    above_data = bytearray("".join(lines[start:data_line]).encode())
+    in_standard_form(above_data, Quotes(dialect, len(names), label), True, lambda: start + 1)
+    doubtful = [lines[record.line].strip() for record in records[:top] if len(record.filled) > 1]
+    doubtful = [line for line in doubtful if not line.startswith("#")]
+    return Preamble(dialect, names, descriptions, len("".join(lines[:data_line]).encode()), assumed, doubtful)
 
 
-def _records(lines: list[str], start: int, delimiter: str) -> list[Record]:
-    reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
+def _header_and_data(
+    sample: Sample, lines: list[str], dialect: Dialect, options: ReadOptions, label: str, assumed: list[str]
+) -> tuple[range, int]:
+    """The records of the header, and the first record of data."""
+    records, count = sample.records, options.header_rows
+    if dialect.delimiter == " " and count is None and (counts := find_counts(sample)):
+        assumed.append(f"skipped GOBNILP's counts, up to line {records[counts.data - 1].end}")
+        if counts.names is None:
+            return range(sample.wide[0], sample.wide[0]), counts.data
+        return range(counts.names, counts.names + 1), counts.data
+    top = sample.filled[0]
+    if options.skip_rows is None and count != 0:
+        top = first_of_stated_rows(sample, find_header(sample, label), count or 1)
+    if titles := [record.end for record in records[:top] if record.filled]:
+        assumed.append(f"skipped the text above the header, up to line {titles[-1]}")
+    if count is None:
+        count = count_header_rows(sample, top, lines, label)
+    if count > 1:
+        assumed.append(f"took lines {records[top].line + 1} to {records[: top + count][-1].end} as the header")
+    header = range(top, min(top + count, len(records)))
+    return header, header.stop
+
+
+def _records(lines: list[str], start: int, quotes: Quotes, is_whole_file: bool) -> list[Record]:
+    dialect = quotes.dialect
+    text = in_standard_form(bytearray("".join(lines[start:]).encode()), quotes, is_whole_file, lambda: start + 1)[0]
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(
+        io.StringIO(text.decode(), newline=""),
+        delimiter=dialect.delimiter,
+        quoting=csv.QUOTE_NONE if dialect.quotes == "text" else csv.QUOTE_MINIMAL,
+    )
     records, line = [], start
-    for fields in islice(reader, _RECORDS):
+    for fields in islice(reader, RECORDS):
         filled = [place for place, text in enumerate(fields) if text and not text.isspace()]
         records.append(Record(fields, filled, line, start + reader.line_num))
         line = records[-1].end
     return records
-
-
-def _find_delimiter(lines: list[str], start: int) -> str:
-    top = [line.strip() for line in lines[start : start + _RECORDS] if line.strip()]
-    one_column_of_decimal_commas = (
-        len(top) > 1
-        and "," not in top[0]
-        and any("," in line for line in top)
-        and all(re.fullmatch(r"-?\d+(,\d+)?|NA|\*", line) for line in top[1:])
-    )
-    if one_column_of_decimal_commas:
-        return ";"
-    rows = re.split(r"[\r\n]+", _QUOTED_FIELD.sub("q", "".join(lines[start : start + _RECORDS])))
-    support = {}
-    for delimiter in DELIMITERS:
-        width, count = commonest_width(row.count(delimiter) + 1 for row in rows if row.strip())
-        if width > 1:
-            support[delimiter] = count
-    return max(support, key=lambda delimiter: support[delimiter], default=",")

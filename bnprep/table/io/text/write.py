@@ -14,7 +14,8 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow, cells, levels
 from bnprep.table.column import Column
 from bnprep.table.io.formats import WriteOptions
-from bnprep.table.io.text.preamble import DELIMITERS
+from bnprep.table.io.text.dialect import DELIMITERS
+from bnprep.table.io.text.evidence import shape_of
 from bnprep.table.table import Table
 
 INCOMPLETE = "bnprep stopped before the end of this table"
@@ -38,13 +39,13 @@ def write_tsv(table: Table, stream: BinaryIO, options: WriteOptions, runtime: Ru
 def _header(table: Table, delimiter: str) -> bytes:
     names = [column.name for column in table.columns]
     # Quotes tell the reader that a first row that looks like data is the header, and which delimiter is the real one.
-    like_data = any(levels.as_number(name) is not None for name in names)
+    like_data = any(levels.as_number(name) is not None or shape_of(name) for name in names)
     like_data = like_data or (
         names[0] != "" and names[0] in arrow.as_text(table.columns[0].chunks[0]()[:50]).to_pylist()
     )
     text = arrow.strings(names)
     forced = np.full(len(names), like_data or names == [""]) | arrow.matches(text, r"^(sep=|\x{feff})")
-    return (delimiter.join(_quoted(text, DELIMITERS, forced).to_pylist()) + "\n").encode()
+    return (delimiter.join(_quoted(text, DELIMITERS + " " * (len(names) == 1), forced).to_pylist()) + "\n").encode()
 
 
 def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buffer:
@@ -116,7 +117,10 @@ def _field(column: Column, batch: int, na_out: str | None) -> pa.Array | _Coded:
         distinct, places = arrow.encode(chunk)
         spelled = pa.concat_arrays([arrow.as_text(distinct), arrow.strings([na_out or ""])])
         if na_out is not None:
-            spelled = arrow.put(spelled, arrow.is_in(spelled, ["", *column.markers.anywhere]), na_out)
+            gaps = {"", *column.markers.anywhere}
+            if arrow.is_in(spelled, ["NA"]).any():
+                gaps.difference_update(column.literal_marks)
+            spelled = arrow.put(spelled, arrow.is_in(spelled, gaps), na_out)
         return _Coded(spelled, places)
     text = arrow.as_text(chunk)
     if respell:
