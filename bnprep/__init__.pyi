@@ -13,9 +13,33 @@ from bnprep.errors import UsageError as UsageError
 __version__: str
 ArcSource: TypeAlias = str | PathLike[str] | Frame
 
+def run(
+    data: Frame | str | PathLike[str],
+    output: str | PathLike[str] | None,
+    *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    replicates: int | None = None,
+    scheduler: str | None = None,
+    na: str | Sequence[str] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Go from a raw table to networks and a page.
+
+    It writes the folder `output`, and returns the table that is in `clean.csv`.
+
+    >>> clean, report = run(guests, "results", replicates=20)
+    """
+
 def filter_values(
     data: Frame | str | PathLike[str],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
@@ -23,6 +47,7 @@ def filter_values(
     missing: str | Sequence[str] | None = None,
     filtered: str | Sequence[str] | None = None,
     rules: str | PathLike[str] | list[str | PathLike[str]] | None = None,
+    where: str | Sequence[str] | None = None,
     suggest: bool = False,
     indicators: bool = False,
     on_missing: Literal["keep", "drop", "state"] = "keep",
@@ -44,6 +69,7 @@ def filter_values(
 def dedup(
     data: Frame | str | PathLike[str],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
@@ -66,6 +92,7 @@ def dedup(
 def discretize(
     data: Frame | str | PathLike[str],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
@@ -95,6 +122,7 @@ def discretize(
 def bootstrap(
     data: Frame | str | PathLike[str],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
@@ -134,6 +162,7 @@ def bootstrap(
 def priors(
     data: Frame | str | PathLike[str],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
@@ -172,6 +201,7 @@ def apply(
     data: Frame | str | PathLike[str],
     reports: str | PathLike[str] | Mapping[str, Any] | Sequence[str | PathLike[str] | Mapping[str, Any]],
     *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,

@@ -36,6 +36,7 @@ class Traits(TypedDict, total=False):
     section: str
     short: str
     unset: str
+    variable: str
     repeatable: bool
     required: bool
     positional: bool
@@ -57,6 +58,7 @@ class Option:
     section: str = "Options"  # the heading in --help
     short: str = ""  # a one-letter flag
     unset: str = ""  # what happens without it, where no default value says so
+    variable: str = ""  # in the environment, which the command line falls back on
     repeatable: bool = False
     required: bool = False  # in Python, also a positional argument
     positional: bool = False  # on the command line, given without a flag
@@ -167,9 +169,9 @@ def file_read(help: str, metavar: str = "PATH", default: Any = None, **traits: U
     return _field(default, Option(Kind.FILE_READ, help, metavar, **traits))
 
 
-def file_written(help: str, default: str | None = None, **traits: Unpack[Traits]) -> Any:
+def file_written(help: str, default: str | None = None, metavar: str = "PATH", **traits: Unpack[Traits]) -> Any:
     """It is checked before the work starts."""
-    return _field(default, replace(Option(Kind.FILE_WRITTEN, help, "PATH", **traits), reported=False))
+    return _field(default, replace(Option(Kind.FILE_WRITTEN, help, metavar, **traits), reported=False))
 
 
 def flag_of(name: str) -> str:

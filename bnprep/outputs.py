@@ -7,6 +7,7 @@ import stat
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
 
 from bnprep.errors import DataError, require, shown
@@ -100,19 +101,20 @@ def deliver(outputs: Sequence[tuple[Target, Writer]]) -> None:
 
 
 @contextmanager
-def folder(path: str, keep: bool = True) -> Iterator[None]:
-    """Make a folder for outputs, and take it away again if they fail or it was only a trial."""
-    existed = os.path.isdir(path)
-    with Target(path).explained():
-        os.makedirs(path, exist_ok=True)
-    wanted = existed
+def folders(paths: Sequence[str], keep: bool = True) -> Iterator[None]:
+    """Make folders for outputs, and take the new ones away again if the outputs fail or it was only a trial."""
+    new = {folder for path in paths for folder in (Path(path), *Path(path).parents) if not os.path.lexists(folder)}
+    wanted = False
     try:
+        for path in paths:
+            with Target(path).explained():
+                os.makedirs(path, exist_ok=True)
         yield
-        wanted = existed or keep
+        wanted = keep
     finally:
-        if not wanted:
+        for folder in () if wanted else sorted(new, reverse=True):
             with suppress(OSError):
-                os.rmdir(path)
+                folder.rmdir()
 
 
 def _write_draft(draft: str, target: Target, write: Writer) -> None:

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from enum import IntEnum
 from itertools import chain, islice
 from typing import TypeVar
@@ -37,6 +37,7 @@ class Runtime:
         self.jobs = jobs or usable_cores()
         self.seed = seed
         self.progress = progress
+        self.cleanup = ExitStack()  # for what must last until the outputs are written
         self.warnings: list[str] = []
         self.concerns: dict[str, Stage] = {}  # for those warnings that other stages would give too
 

@@ -10,7 +10,7 @@ import bnprep
 
 @pytest.fixture
 def guests():
-    return pd.read_csv(SAMPLES / "guests.csv").set_index("guest_id")[::-1]
+    return pd.read_csv(SAMPLES / "guests.csv", dtype={"pool_rating": "Int64"}).set_index("guest_id")[::-1]
 
 
 def test_the_same_result_as_the_commands(guests):

@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bnprep.commands.sections import read_section
+from bnprep.commands.sections import read_sections
 from bnprep.errors import DataError
 from bnprep.views import terminal
 from bnprep.views.blocks import Arc, Bar
@@ -173,7 +173,7 @@ def test_a_few_missing_cells_still_show():
 
 def test_a_cut_at_a_whole_number_falls_after_its_bar(survey):
     output(survey, "discretize lean.csv -c satisfaction --cuts satisfaction=2,40 --report whole.json")
-    (histogram,) = read_section(str(survey / "whole.json")).blocks[0].histograms
+    (histogram,) = read_sections([str(survey / "whole.json")])[0].blocks[0].histograms
     assert len(histogram.counts) == 5
     assert [(cut.place, cut.label) for cut in histogram.cuts] == [(pytest.approx(2 / 5), "2")]
 
@@ -243,7 +243,7 @@ def test_doubtful_arcs_need_attention_and_are_drawn_thin(survey, tmp_path):
 def test_gaps_and_overwritten_values_need_attention(tmp_path):
     rules = "--missing 'a: 9' --filtered 'b: if c == 1'"
     output(tmp_path, f"filter-values {rules} --report r.json", "a,b,c\n9,1,1\n9,2,0\n1,3,0\n2,4,0\n")
-    assert read_section(str(tmp_path / "r.json")).attention == [
+    assert read_sections([str(tmp_path / "r.json")])[0].attention == [
         "Over 20% of the values are missing in 'a' (50%).",
         "Observed values were overwritten by a condition: 'b: if c == 1' (1 value).",
     ]
@@ -357,7 +357,7 @@ def test_no_damage_to_a_key_escapes_as_a_traceback(survey, tmp_path, name):
         for junk in (None, "x", [None], {"x": 1}):
             path = edited(survey, name, tmp_path, lambda report, key=key, junk=junk: report.update({key: junk}))
             try:
-                assert terminal.draw([read_section(path)])
+                assert terminal.draw(read_sections([path]))
             except DataError as error:
                 assert name in str(error)
 

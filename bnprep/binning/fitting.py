@@ -44,7 +44,8 @@ def fit_bins(
         if states is not None:
             cuts = marginal.between(states[:-1], states[1:])
             # Values that the next command would read as a measurement get a bin each, with a bin's label.
-            return describe(column, values, plan, cuts, options.labels, states if could_be_codes(states) else None)
+            reads_as_states = len(states) < 2 or (could_be_codes(states) and not plan.stays_numeric)
+            return describe(column, values, plan, cuts, options.labels, states if reads_as_states else None)
         if plan.joint:
             return None
         cuts = cutters[plan.method](column, values.finite)

@@ -10,6 +10,8 @@ def bin_labels(ordered: np.ndarray, cuts: np.ndarray, style: str) -> list[str]:
     if style == "index":
         # Over ten whole numbers would be read back as a measurement, unless zeros pad them.
         return [f"{number:0{len(str(bins - 1))}}" for number in range(1, bins + 1)]
+    if style == "padded":
+        return [f"{number:0{len(str(bins)) + 1}}" for number in range(1, bins + 1)]
     bounds = _spelled_bounds(ordered, cuts)
     if style == "safe":
         # The index leads, at a fixed width, because pyAgrum sorts labels as text.

@@ -46,7 +46,10 @@ def describe(
     column: Column, values: Sorted, plan: Plan, cuts: np.ndarray, style: str, states: np.ndarray | None = None
 ) -> Binning:
     finite = values.finite
-    labels = bin_labels(finite, cuts, style) if states is None else [spell_number(state) for state in states]
+    if states is not None:
+        labels = [spell_number(state) for state in states]
+    else:
+        labels = bin_labels(finite, cuts, "padded" if style == "index" and plan.stays_numeric else style)
     return {
         "method": plan.method if states is None else OWN_STATES,
         "bins": {"asked": plan.bins or "auto", "made": len(labels)},

@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     cuts: np.ndarray | None
     log: bool
     isolate_zero: bool
+    stays_numeric: bool = False  # later stages will be told that it is numeric, so its bins must not look like numbers
 
     @property
     def fixed_bins(self) -> int:

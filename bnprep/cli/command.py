@@ -30,8 +30,8 @@ class ShellCommand(SectionedCommand):
         from bnprep.commands.runner import Run
         from bnprep.runtime import Progress, no_progress
 
-        given = {name: value for name, value in ctx.params.items() if value != ()}
-        watched = not given["quiet"] and sys.stderr is not None and sys.stderr.isatty()
+        given = {name: value for name, value in ctx.params.items() if value != () and value is not False}
+        watched = not given.get("quiet") and sys.stderr is not None and sys.stderr.isatty()
         progress: Progress = no_progress
         if watched:
             from bnprep.cli import terminal
@@ -40,7 +40,7 @@ class ShellCommand(SectionedCommand):
         run = Run(self.command, given | {"order_given": ctx.meta["order_given"]}, in_shell=True, progress=progress)
         pyarrow.set_cpu_count(run.runtime.jobs)
         report = run.execute().report
-        for warning in () if given["quiet"] else run.warnings_to_print():
+        for warning in () if run.running.quiet else run.warnings_to_print():
             click.echo(f"bnprep {self.name}: warning: {warning}", err=True)
         if watched:
             terminal.print_summary(self.command.name, self.command.view.headline(report))
@@ -59,6 +59,7 @@ def _parameter(option: Option) -> click.Parameter:
         type=kind,
         is_flag=option.kind is Kind.SWITCH or None,
         metavar=option.metavar,
+        envvar=option.variable or None,
         multiple=option.repeatable,
         required=option.required,
         help=f"{option.help} [default: {default}]".strip() if default else option.help,

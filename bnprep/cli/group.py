@@ -35,8 +35,9 @@ def cli() -> None:
 
     \b
     Examples:
-      bnprep filter-values guests.csv --suggest > rules.toml
-      bnprep filter-values guests.csv --rules rules.toml | bnprep dedup \\
+      bnprep filter-values guests.csv --suggest > study.toml
+      bnprep run guests.csv --study study.toml -o results/
+      bnprep filter-values guests.csv --study study.toml | bnprep dedup \\
         | bnprep discretize --method hartemink | bnprep bootstrap > arcs.csv
       eval "$(bnprep completion bash)"
 

@@ -24,20 +24,23 @@ def show(reports: tuple[str, ...], output: str | None) -> None:
     \b
     Examples:
       bnprep show 3.json
+      bnprep show results/
       bnprep show 1.json 2.json 3.json 4.json 5.json -o report.html
     """
-    from bnprep.commands.sections import read_section
+    from bnprep.commands.run.files import STAGES, reports_in
+    from bnprep.commands.sections import read_sections
     from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
 
     target = Target("-" if output is None else output)
     check_targets([target])
-    protect_inputs(target, reports)
+    paths = [path for report in reports for path in reports_in(report, STAGES)]
+    protect_inputs(target, paths)
     if not target.is_stream:
         require(
             os.path.splitext(target.name)[1].lower() in ("", ".html", ".htm"),
             f"-o writes a web page, so name it .html rather than {shown(target.name)}.",
         )
-    sections = [read_section(path) for path in reports]
+    sections = read_sections(paths)
     if output is None:
         from bnprep.views.terminal import draw
 

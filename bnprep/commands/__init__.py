@@ -1,7 +1,8 @@
 """The commands, a folder each, and the one runner that serves the command line and Python."""
 
-# The one list of commands, in the order of a pipe, which is also that of --help.
+# The one list of commands, in the order of --help: the whole pipe, then its stages.
 NAMES = (
+    "run",
     "filter-values",
     "dedup",
     "discretize",

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import BinaryIO
 
 from bnprep.commands.options import Product, Writing
 from bnprep.commands.step import Result
 from bnprep.errors import require
-from bnprep.outputs import Target, Writer, folder, text_writer
+from bnprep.outputs import Target, Writer, text_writer
 from bnprep.runtime import Runtime
 from bnprep.table.io.write import choose_format, write_table
 from bnprep.table.table import Table
@@ -24,10 +23,6 @@ class Destination:
         self.target = Target(os.path.join(self.path, "part") if self.is_folder else self.path)
         binary_on_screen = self.target.descriptor == 1 and self.format.is_binary and os.isatty(1)
         require(not binary_on_screen, f"{self.format.name} is not for a terminal; use -o, or pipe it on.")
-
-    def made(self, keep: bool) -> AbstractContextManager[None]:
-        """The folder, if this is one, exists inside the block."""
-        return folder(self.path, keep) if self.is_folder else nullcontext()
 
     def outputs(self, result: Result, runtime: Runtime) -> list[tuple[Target, Writer]]:
         def write(make_table: Callable[[], Table], stream: BinaryIO) -> None:

@@ -1,11 +1,12 @@
 """The options that commands share, and what a command's own options tell the runner."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar
 
-from bnprep.options import Declared, choice, column_names, file_read, file_written, switch, text, whole
+from bnprep.options import Declared, Path, choice, column_names, file_read, file_written, switch, text, whole
+from bnprep.study.model import Study
 from bnprep.table.io.formats import WRITTEN
 from bnprep.table.names import Names
 
@@ -17,6 +18,7 @@ class Product(Enum):
     NEW_TABLE = auto()
     SEVERAL_TABLES = auto()  # stacked, or a file each if the output is a folder
     TEXT = auto()
+    FOLDER = auto()  # the command's own options name its files
 
 
 @dataclass(kw_only=True)
@@ -24,6 +26,9 @@ class CommandOptions(Declared):
     """The base of each command's `Options`, whose docstring is the command's help."""
 
     PYTHON_HELP: ClassVar[str]  # what the Python function's docstring adds to the first line of that help
+    READS_RAW_DATA: ClassVar[bool] = False  # and so reads it as the study's first stage does
+    STARTS_A_PIPE: ClassVar[bool] = False  # so, unless piped to, it must have every column that the study names
+    NOT_OFFERED: ClassVar[Collection[str]] = ()  # shared options that make no sense for it
     order_given: Sequence[str] = ()  # the options' names as the user gave them, with repeats
 
     @property
@@ -35,6 +40,11 @@ class CommandOptions(Declared):
         """If so, the reader works out what each cell holds while its text is still in the processor's cache."""
         return True
 
+    @property
+    def folders(self) -> list[str]:
+        """Those that are made for its files, outermost first."""
+        return []
+
     def implied(self) -> dict[str, Any]:
         """Defaults for the shared options that follow from these."""
         return {}
@@ -44,12 +54,24 @@ class CommandOptions(Declared):
 class Selection(CommandOptions):
     """The options of every command that reads a table."""
 
+    study: Path | Mapping[str, Any] | None = file_read(
+        "Roles, rules and options; flags override it.",
+        "FILE.toml",
+        unset="$BNPREP_STUDY",
+        variable="BNPREP_STUDY",
+        section="Columns",
+        reported=False,
+    )
     columns: Names | None = column_names(
         "Work on only these: comma-separated names or globs.", short="-c", section="Columns"
     )
     exclude: Names | None = column_names("Do not work on these.", short="-x", section="Columns")
     categorical: Names | None = column_names("Treat these as categories.", section="Columns")
     numeric: Names | None = column_names("Treat these as measurements.", section="Columns")
+    # The runner fills in the rest.
+    stated: Study = Study()
+    from_study: Collection[str] = ()  # the names of the options that the study gave
+    earlier_columns: Collection[str] | None = None  # those that earlier stages had; None if that is not known
 
 
 @dataclass(kw_only=True)

@@ -74,10 +74,12 @@ class Command(NamedTuple):
 
     def offered(self, in_shell: bool) -> list[Option]:
         """The options that it takes on the command line, or in Python."""
+        own = declared_in(self.options)
+        replaced = {*self.options.NOT_OFFERED, *(option.name for option in own)}
+        shared = [option for group in self.groups[1:] for option in declared_in(group) if option.name not in replaced]
         return [
             option
-            for group in self.groups
-            for option in declared_in(group)
+            for option in (*own, *shared)
             if (in_shell or not option.shell_only) and (self.reads_table or not option.needs_table)
         ]
 

@@ -7,18 +7,19 @@ from dataclasses import fields
 from typing import Any, NamedTuple, TypeVar
 
 from bnprep.commands.destination import Destination
-from bnprep.commands.options import Input, Product, Running, Writing
+from bnprep.commands.options import Input, Product, Running, Selection, Writing
 from bnprep.commands.registry import Command
 from bnprep.commands.reports import SCHEMA, report_text
 from bnprep.commands.stars import unexplained_stars
 from bnprep.commands.step import Result
 from bnprep.errors import listed
 from bnprep.options import Declared, Kind, declared_in
-from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
+from bnprep.outputs import Target, check_targets, deliver, folders, protect_inputs, text_writer
 from bnprep.pipes import is_piped, mark_on_stdin
 from bnprep.runtime import Progress, Runtime, Stage, no_progress
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
+from bnprep.table.names import as_list
 from bnprep.table.table import Table
 from bnprep.version import __version__
 
@@ -38,13 +39,23 @@ class Run:
         self, command: Command, given: Mapping[str, Any], in_shell: bool, progress: Progress = no_progress
     ) -> None:
         self.command, self.in_shell = command, in_shell
-        self.options = _group(command.options, given)
+        if given.get("study"):
+            from bnprep.commands.study_options import with_study
+
+            given = with_study(command, given, in_shell)
+        self.input = _group(Input, given)
+        if command.options.STARTS_A_PIPE and not self._follows_a_stage:
+            given = {"earlier_columns": (), **given}
+        self.options = _group(command.options, {**given, "as_given": given})
         given = self.options.implied() | {name: value for name, value in given.items() if value is not None}
-        self.input, self.reading = _group(Input, given), _group(ReadOptions, given)
+        self.reading = _group(ReadOptions, given)
+        if isinstance(self.options, Selection):
+            self.reading.categorical = [*as_list(self.options.categorical), *self.options.stated.textual_columns]
         self.writing, self.running = _group(Writing, given), _group(Running, given)
         self.runtime = Runtime(self.running.jobs, self.running.seed, progress)
         # Python hands the table and the report back, rather than write them.
-        self.destination = Destination(self.writing, self.options.product) if in_shell else None
+        has_destination = in_shell and self.options.product is not Product.FOLDER
+        self.destination = Destination(self.writing, self.options.product) if has_destination else None
         self.wants_report = self.writing.report is not None or not in_shell
         self._check_paths()
 
@@ -55,18 +66,23 @@ class Run:
         else:
             table = in_memory(self.reading) if in_memory else self._read()
         step = self.command.step(self.runtime)
-        with nullcontext() if step.SHOWS_PROGRESS else self.runtime.progress("Working", None):
-            result = step.run(table, self.options)
-        report = self._envelope(table, result) | dict(result.findings)
-        if self.wants_report:
-            report = _merged(report, result.details())
-        self._deliver(result, report)
+        with self.runtime.cleanup:
+            with nullcontext() if step.SHOWS_PROGRESS else self.runtime.progress("Working", None):
+                result = step.run(table, self.options)
+            report = self._envelope(table, result) | dict(result.findings)
+            if self.wants_report:
+                report = _merged(report, result.details())
+            self._deliver(result, report)
         return Finished(table, result, report)
 
     def warnings_to_print(self) -> list[str]:
         """The report has them all, but a pipe says each once: the ends of the pipe speak for the stages it lacks."""
         is_last = not (self.destination and self.destination.target.descriptor == 1 and is_piped(1))
         return self.runtime.warnings_of(self.command.step.STAGE, not self._follows_a_stage, is_last)
+
+    @property
+    def _folders(self) -> list[str]:
+        return [self.destination.path] if self.destination and self.destination.is_folder else self.options.folders
 
     @property
     def _follows_a_stage(self) -> bool:
@@ -78,7 +94,7 @@ class Run:
         side_inputs = self.options.paths(Kind.FILE_READ)
         all_inputs = [*side_inputs, self.input.source]
         main = [self.destination.target] if self.destination else []
-        with self.destination.made(keep=False) if self.destination else nullcontext():
+        with folders(self._folders, keep=False):
             check_targets([*main, *side_outputs])
         for target in side_outputs:
             protect_inputs(target, all_inputs)
@@ -101,14 +117,18 @@ class Run:
         return table
 
     def _deliver(self, result: Result, report: dict[str, Any]) -> None:
-        outputs = [(Target(path), text_writer(text)) for path, text in result.documents.items()]
+        outputs = [
+            (Target(path), text_writer(content) if isinstance(content, str) else content)
+            for path, content in result.documents.items()
+        ]
         if self.writing.report is not None:
             outputs.append((Target(self.writing.report), text_writer(report_text(report))))
         if self.destination is None:
-            deliver(outputs)
+            with folders(self._folders):
+                deliver(outputs)
             return
         bar = nullcontext() if self.destination.target.is_stream else self.runtime.progress("Writing", None)
-        with self.destination.made(keep=True), bar:
+        with folders(self._folders), bar:
             deliver(self.destination.outputs(result, self.runtime) + outputs)
 
     def _envelope(self, table: Table, result: Result) -> dict[str, Any]:

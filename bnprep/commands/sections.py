@@ -1,6 +1,7 @@
 """A report as a section to draw: its headline, what needs attention, and its pictures."""
 
 import os
+from collections.abc import Iterable
 
 from bnprep.commands.reports import Loaded, load_report
 from bnprep.errors import counted
@@ -9,12 +10,27 @@ from bnprep.views.blocks import Section, Table
 _MOST_WARNINGS = 10
 
 
-def read_section(path: str) -> Section:
+def read_sections(paths: Iterable[str]) -> list[Section]:
     # Folders are left out: they mean nothing to the person a page is sent to.
-    return section_of(load_report(path), os.path.basename(path))
+    return sections_of((load_report(path), os.path.basename(path)) for path in paths)
 
 
-def section_of(loaded: Loaded, file: str) -> Section:
+def sections_of(reports: Iterable[tuple[Loaded, str]]) -> list[Section]:
+    """From each report and its file's name. A warning or a glossary that several reports hold is shown once."""
+    sections: list[Section] = []
+    warned: set[str] = set()
+    described: set[tuple[str, str]] = set()
+    for loaded, file in reports:
+        source = loaded.report["input"]
+        warnings = [warning for warning in loaded.report["warnings"] if warning not in warned]
+        glossary = [entry for entry in source.get("descriptions", {}).items() if entry not in described]
+        sections.append(_section(loaded, file, warnings, glossary))
+        warned.update(warnings)
+        described.update(glossary)
+    return sections
+
+
+def _section(loaded: Loaded, file: str, warnings: list[str], described: list[tuple[str, str]]) -> Section:
     view, report = loaded.command.view, loaded.report
     source, sentence = report["input"].get("source", "stdin"), view.headline(report)
     shapes = [
@@ -23,14 +39,14 @@ def section_of(loaded: Loaded, file: str) -> Section:
         if shape
     ]
     descriptions = report["input"].get("descriptions", {})
-    glossary = Table(title="What the columns mean", headers=["column", "description"], rows=list(descriptions.items()))
+    glossary = Table(title="What the columns mean", headers=["column", "description"], rows=described)
     return Section(
         file=file,
         command=loaded.command.name,
         source="" if source == "stdin" else os.path.basename(source),
         shapes="; ".join(shapes),
         headline=sentence[0].upper() + sentence[1:],
-        attention=[*_warnings(report["warnings"]), *view.attention(report)],
+        attention=[*_warnings(warnings), *view.attention(report)],
         blocks=[block for block in (*view.blocks(report), glossary) if not isinstance(block, Table) or block.rows],
         descriptions=descriptions,
     )

@@ -7,12 +7,16 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from bnprep import limits
 from bnprep.commands.options import CommandOptions, Selection
-from bnprep.errors import DataError, listed
+from bnprep.commands.selection import prepare
+from bnprep.errors import DataError, UsageError, listed, shown
+from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
+from bnprep.study.misspelling import looks_misspelt
+from bnprep.table import names
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.identifiers import are_nearly_unique, are_personal
-from bnprep.table.layout import with_layout_roles
+from bnprep.table.levels import MISSING_LEVEL
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -26,7 +30,7 @@ class Result:
     table: Table | None
     findings: Mapping[str, Any]  # the report's own keys
     details: Callable[[], Mapping[str, Any]] = dict  # its costly keys, worked out only if a report is wanted
-    documents: dict[str, str] = field(default_factory=dict)  # other files to write: path and text
+    documents: dict[str, str | Writer] = field(default_factory=dict)  # other files to write, by path
     text: str | None = None  # written in place of a table
     parts: Mapping[str, Callable[[], Table]] | None = None  # `table` in named pieces, for an output folder
 
@@ -52,6 +56,7 @@ class Strays:
     below: int = 0
     above: int = 0
     unseen: dict[str, int] = field(default_factory=dict)  # the cells of each new category
+    was_split: bool = False  # the column is gone, and `unseen` holds the options that got no column of their own
 
 
 @dataclass
@@ -99,12 +104,6 @@ def has_listable_levels(column: Column) -> bool:
     return len(column.levels) <= limits.BINS and not private
 
 
-def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:
-    """The table with the roles that the user declared, and the columns to work on."""
-    table = with_layout_roles(table.with_roles(selection.categorical, selection.numeric))
-    return table, table.select(selection.columns, selection.exclude)
-
-
 def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: bool = True) -> None:
     """Work out the columns' roles, and speak up about the doubtful ones."""
     chosen = list(columns)
@@ -114,6 +113,8 @@ def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: b
             column.check()
         if verdict.problem or verdict.warning:
             runtime.warn(verdict.problem or verdict.warning, None if verdict.problem else verdict.concerns)
+        if column.order and column.role == Role.CATEGORICAL:
+            _check_order(column, runtime)
     if ambiguous := [column.name for column in table.ambiguous_na(chosen)]:
         runtime.warn(
             f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
@@ -122,14 +123,31 @@ def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: b
         )
 
 
+def _check_order(column: Column, runtime: Runtime) -> None:
+    observed = set(column.levels or ())
+    unordered = sorted(observed.difference(column.order, [MISSING_LEVEL]))
+    if not unordered or not has_listable_levels(column):
+        return
+    for level in (level for level in column.order if level not in observed):
+        if names.lookup(level, unordered) or looks_misspelt(level, unordered):
+            raise UsageError(
+                f"the study gives {shown(column.name)} the level {shown(level)}, which it lacks. "
+                f"{names.suggestion(level, unordered, 'level')}"
+            )
+    runtime.warn(
+        f"the study neither orders nor labels {listed(unordered)} in {shown(column.name)}, so that comes last.",
+        Stage.MARKING,
+    )
+
+
 def require_rows(table: Table) -> None:
     if not table.rows:
         raise DataError("the table has a header but no rows, so there is nothing to fit.")
 
 
-def needed(table: Table, names: Iterable[str]) -> list[Column]:
+def needed(table: Table, wanted: Iterable[str]) -> list[Column]:
     """The columns that a fitted step cannot do without."""
-    names = list(names)
-    if absent := [name for name in names if name not in table.by_name]:
+    wanted = list(wanted)
+    if absent := [name for name in wanted if name not in table.by_name]:
         raise DataError(f"the fitted step needs {listed(absent)}, which this table lacks; add or rename it.")
-    return [table[name] for name in names]
+    return [table[name] for name in wanted]

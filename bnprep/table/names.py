@@ -3,7 +3,7 @@
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from bnprep.errors import UsageError, listed, shown
 
@@ -49,27 +49,42 @@ def find(name: str, names: Collection[str], where: str, noun: str = "column") ->
     return matches[0]
 
 
-def select(patterns: Names | None, names: Collection[str], where: str) -> list[str]:
+def select(
+    patterns: Names | None, names: Collection[str], where: str, may_be_absent: Callable[[str], bool] | None = None
+) -> list[str]:
     """The columns that comma-separated names and globs stand for, in the order typed."""
     chosen: list[str] = []
     for text in as_list(patterns):
-        for pattern in [text] if text in names else filter(str.strip, split(text)):
-            pattern = clean(pattern)
-            if pattern.startswith("`") or lookup(pattern, names) or not set(pattern) & set("*?["):
-                chosen.append(find(pattern, names, where))
-            else:
-                chosen += _glob(pattern, names, where)
+        for pattern in [text] if text in names else map(clean, filter(str.strip, split(text))):
+            is_glob = not (pattern.startswith("`") or lookup(pattern, names)) and set(pattern) & set("*?[")
+            matches = matching(pattern, names)
+            if not matches and may_be_absent and may_be_absent(pattern):
+                continue
+            if is_glob and not matches:
+                raise UsageError(f"{where}: no column matches {shown(pattern)}. {suggestion(pattern, names)}")
+            chosen += matches if is_glob else [find(pattern, names, where)]
     return list(dict.fromkeys(chosen))
 
 
-def suggestion(name: str, names: Iterable[str], noun: str = "column") -> str:
+def matching(pattern: str, names: Collection[str]) -> list[str]:
+    """The columns that one name or glob could stand for."""
+    if (named := lookup(_unquoted(pattern), names)) or pattern.startswith("`"):
+        return named
+    matches = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
+    return matches or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
+
+
+def suggestion(name: str, names: Collection[str], noun: str = "column") -> str:
+    return nearest(name, names) or f"The {noun}s are {listed(names)}."
+
+
+def nearest(name: object, names: Iterable[str]) -> str:
+    """A question that offers the nearest name, or nothing if none is near."""
     import difflib
 
     by_folded = {other.casefold(): other for other in names}
-    close = difflib.get_close_matches(name.casefold()[:200], by_folded, n=1, cutoff=0.5)
-    if close:
-        return f"Did you mean {shown(by_folded[close[0]])}?"
-    return f"The {noun}s are {listed(by_folded.values())}."
+    close = difflib.get_close_matches(str(name).casefold()[:200], by_folded, n=1, cutoff=0.5)
+    return f"Did you mean {shown(by_folded[close[0]])}?" if close else ""
 
 
 def unused(name: str, taken: Collection[str]) -> str:
@@ -78,14 +93,6 @@ def unused(name: str, taken: Collection[str]) -> str:
         number += 1
         candidate = f"{name}_{number}"
     return candidate
-
-
-def _glob(pattern: str, names: Collection[str], where: str) -> list[str]:
-    matches = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
-    matches = matches or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
-    if not matches:
-        raise UsageError(f"{where}: no column matches {shown(pattern)}. {suggestion(pattern, names)}")
-    return matches
 
 
 def _unquoted(name: str) -> str:

@@ -8,12 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bnprep import limits
-from bnprep.errors import DataError, listed, require
+from bnprep.errors import DataError, listed
 from bnprep.runtime import Runtime
-from bnprep.table import cells, names
+from bnprep.table import cells
 from bnprep.table.column import Column, LazyArray, lazy
-from bnprep.table.names import Names
-from bnprep.table.roles import Role
 
 Value = TypeVar("Value")
 _WHOLE_COLUMN_BYTES = 384 << 20
@@ -42,12 +40,6 @@ class Table:
     def batches(self) -> range:
         return range(len(self.batch_rows))
 
-    def select(self, columns: Names | None, exclude: Names | None) -> list[Column]:
-        """The columns that `--columns` and `--exclude` leave, in the table's order."""
-        chosen = set(names.select(columns, self.by_name, "--columns") or self.by_name)
-        chosen -= set(names.select(exclude, self.by_name, "--exclude"))
-        return [column for column in self.columns if column.name in chosen]
-
     def map_columns(
         self, function: Callable[[Column], Value], columns: Sequence[Column], runtime: Runtime
     ) -> Iterator[Value]:
@@ -75,14 +67,6 @@ class Table:
     def with_changed(self, changed: Iterable[Column]) -> "Table":
         """Replace the columns of these names, and add the others at the end."""
         return self.with_columns((self.by_name | {column.name: column for column in changed}).values())
-
-    def with_roles(self, categorical: Names | None, numeric: Names | None) -> "Table":
-        as_categories = names.select(categorical, self.by_name, "--categorical")
-        as_numbers = names.select(numeric, self.by_name, "--numeric")
-        both = [name for name in as_categories if name in as_numbers]
-        require(not both, f"{listed(both)} cannot be both --categorical and --numeric.")
-        roles = dict.fromkeys(as_categories, Role.CATEGORICAL) | dict.fromkeys(as_numbers, Role.NUMERIC)
-        return self.with_changed(self[name].with_role(role) for name, role in roles.items())
 
     def where(self, kept: Sequence[LazyArray]) -> "Table":
         """A table of fewer rows. `kept` gives, for each batch, the indices of its rows to keep."""

@@ -16,7 +16,7 @@ import bnprep
 from bnprep.commands.dedup import view as dedup_view
 from bnprep.commands.registry import COMMANDS
 from bnprep.commands.reports import load_report
-from bnprep.commands.sections import read_section, section_of
+from bnprep.commands.sections import read_sections, sections_of
 from bnprep.options import Kind
 from bnprep.views import terminal
 
@@ -68,14 +68,15 @@ def test_values_are_checked_by_their_declarations(keywords, message):
 def test_no_file_that_is_read_can_be_overwritten(command, flag):
     content = (STORED / "dedup.json").read_text() if flag == "--replay" else ""
     Path("mine").write_text(content)
-    assert "is an input" in run(command, SAMPLES / "bodies.csv", flag, "mine", "--report", "mine", code=2).err
+    arguments = [flag, "mine", "--report", "mine", "-o", "out"] + ["-r", STORED / "dedup.json"] * (command == "apply")
+    assert "is an input" in run(command, SAMPLES / "bodies.csv", *arguments, code=2).err
     assert Path("mine").read_text() == content
 
 
 def test_a_bug_in_a_view_is_not_blamed_on_the_file(monkeypatch):
     monkeypatch.setattr(dedup_view, "headline", lambda report: report["no such key"])
     with pytest.raises(KeyError):
-        read_section(str(STORED / "dedup.json"))
+        read_sections([str(STORED / "dedup.json")])
 
 
 def damaged(document, generator):
@@ -100,7 +101,7 @@ def test_a_damaged_report_is_refused_or_usable(name):
     for _ in range(60):
         changed = damaged(document, generator)
         try:
-            terminal.draw([section_of(load_report(changed), name)])
+            terminal.draw(sections_of([(load_report(changed), name)]))
             bnprep.apply(guests, changed)
         except bnprep.BnprepError as error:
             refused += "damaged" in str(error)

@@ -24,7 +24,7 @@ def related(seed, rows=80, columns=12, blank=0.15):
 @pytest.mark.parametrize("method", ["pearson", "spearman"])
 @pytest.mark.parametrize(("seed", "columns"), [(0, 12), (1, 12), (2, 30), (3, 530)])
 def test_against_pandas(method, seed, columns):
-    frame = related(seed, columns=columns, blank=0.15 if columns < 100 else 0.01)
+    frame = related(seed, columns=columns, blank=0.08 if columns < 100 else 0.01)
     correlations, kept = frame.corr(method), []
     for name in frame:
         kept += [name] * (not (correlations.loc[kept, name].abs() > 0.8).any())
@@ -70,7 +70,7 @@ def test_threshold_is_strict_even_at_one():
 
 
 def test_filtered_cells_move_no_correlation():
-    frame = related(4, blank=0.3)
+    frame = related(4, blank=0.1)
     starred = frame.astype(object).where(frame.notna(), "*")
     assert bnprep.dedup(starred).report["dropped"] == bnprep.dedup(frame).report["dropped"] != []
 
@@ -115,3 +115,31 @@ def test_idle_columns_stay_and_are_named():
     frame = pd.DataFrame({"id": [1, 2, 3, 4], "a": [1, 2, 3, 4], "k": 5, "e": NA, "w": list("abab")})
     table, found = bnprep.dedup(frame)
     assert list(table) == list(frame) and (found["constant"], found["empty"]) == (["k"], ["e"])
+
+
+def dropped_for(frame, **options):
+    return {entry["column"]: entry["kept"] for entry in bnprep.dedup(frame, **options).report["dropped"]}
+
+
+@pytest.mark.parametrize("prefer", ["first", "complete", "fewest"])
+def test_a_column_gives_way_only_to_one_that_covers_its_rows(prefer):
+    values, rows = np.random.default_rng(0).normal(size=1000), np.arange(1000)
+    sparse, other_half = np.where(rows < 40, values, np.nan), np.where(rows > 20, values, np.nan)
+    assert dropped_for(pd.DataFrame({"sparse": sparse, "full": values}), prefer=prefer) == {"sparse": "full"}
+    assert dropped_for(pd.DataFrame({"sparse": sparse, "rest": other_half}), prefer=prefer) == {}
+    assert dropped_for(pd.DataFrame({"sparse": sparse, "full": values}), prefer=prefer, keep="sparse") == {}
+
+
+@pytest.mark.parametrize(("rows", "wild"), [(12, 1), (200, 1), (200, 3), (5000, 30)])
+def test_no_drop_rests_on_a_few_wild_rows(rows, wild):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(50, 5, size=(rows, 10)), columns=list("abcdefghij"))
+    frame["twin"] = frame.a * 2
+    frame.iloc[:wild] = 9999
+    assert frame.corr().min().min() > 0.9 and dropped_for(frame) == {"twin": "a"}
+
+
+def test_skewed_and_rare_duplicates_are_still_dropped():
+    generator = np.random.default_rng(0)
+    skewed, rare = generator.lognormal(0, 2, 5000), (generator.random(5000) < 0.005).astype(int)
+    frame = pd.DataFrame({"a": skewed, "b": skewed * generator.normal(1, 0.1, 5000), "c": rare, "d": 1 - rare})
+    assert dropped_for(frame) == {"b": "a", "d": "c"}

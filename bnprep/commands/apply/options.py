@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bnprep.commands.options import TransformOptions
+from bnprep.commands.run.files import TRANSFORMS, reports_in
 from bnprep.errors import require
 from bnprep.options import Option, Path, file_read, switch
 
@@ -16,7 +17,7 @@ class Options(TransformOptions):
     \b
     Examples:
       bnprep apply new_guests.csv -r 1.json -r 2.json -r 3.json -o new_clean.parquet
-      bnprep apply new_guests.csv -r 1.json -r 2.json -r 3.json --strict > /dev/null
+      bnprep apply new_guests.csv -r results/ --strict > /dev/null
 
     Replays the reports of filter-values, dedup and discretize, matching columns by name.
     """
@@ -26,8 +27,16 @@ class Options(TransformOptions):
     >>> new_binned, report = apply(new_guests, [marking_report, binning_report], strict=True)
     """
 
+    READS_RAW_DATA = True
+
     replay: ReportSource | Sequence[ReportSource] = file_read(
-        "Repeat, in the order fitted.", "REPORT", (), short="-r", repeatable=True, required=True, python_name="reports"
+        "Repeat, in the order fitted; or a folder from run.",
+        "REPORT",
+        (),
+        short="-r",
+        repeatable=True,
+        required=True,
+        python_name="reports",
     )
     strict: bool = switch("Fail on values out of the fitted range, or unseen.")
 
@@ -36,6 +45,9 @@ class Options(TransformOptions):
 
         require(self.replay, "name at least one report to replay with -r.")
         assert isinstance(self.replay, list)
+        self.replay = [
+            report for one in self.replay for report in (reports_in(one, TRANSFORMS) if isinstance(one, str) else [one])
+        ]
         self.fitted = [load_fitted(source) for source in self.replay]
 
     def reported(self, option: Option) -> Any:

@@ -4,7 +4,8 @@ from typing import Any
 from bnprep.commands.apply.options import Options
 from bnprep.commands.apply.report import Drift, Findings
 from bnprep.commands.envelope import FittedSource
-from bnprep.commands.step import Applied, Result, Step, Strays, Transform, prepare
+from bnprep.commands.selection import prepare
+from bnprep.commands.step import Applied, Result, Step, Strays, Transform
 from bnprep.errors import DataError, counted, listed, shown
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
@@ -17,6 +18,8 @@ _LISTED_VALUES, _LISTED_PROBLEMS = 100, 12
 
 class Apply(Step[Options]):
     def run(self, table: Table, options: Options) -> Result:
+        # The reports say what each column is, even if the study has changed since.
+        options.stated = options.stated._replace(columns={})
         table, selected = prepare(table, options)
         table = table.with_columns(selected)
         declared = {column.name for column in selected if column.declared}
@@ -33,8 +36,10 @@ class Apply(Step[Options]):
             for name, new in (applied.strays() | _unseen_categories(applied, report["input"])).items():
                 # Later steps see the same unseen cells again, so those are replaced rather than added.
                 old = strays.get(name, Strays())
-                strays[name] = Strays(old.below + new.below, old.above + new.above, new.unseen or old.unseen)
-        strays = {name: own for name, own in strays.items() if name in table.by_name}
+                strays[name] = Strays(
+                    old.below + new.below, old.above + new.above, new.unseen or old.unseen, new.was_split
+                )
+        strays = {name: own for name, own in strays.items() if name in table.by_name or own.was_split}
         self._complain(strays, options.strict)
         columns = {name: _drift(own) for name, own in strays.items()}
         findings: Findings = {
@@ -53,7 +58,9 @@ class Apply(Step[Options]):
                     "put in the outer bins"
                 )
             if own.unseen:
-                outcomes[f"{shown(name)} has the unseen {listed(own.unseen)}"] = "kept as it is"
+                outcomes[f"{shown(name)} has the unseen {listed(own.unseen)}"] = (
+                    "left out" if own.was_split else "kept as it is"
+                )
         if outcomes and strict:
             raise DataError(f"--strict: {'; '.join(list(outcomes)[:_LISTED_PROBLEMS])}. Refit, or correct the data.")
         for problem, outcome in outcomes.items():

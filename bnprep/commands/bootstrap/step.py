@@ -8,12 +8,13 @@ from bnprep.commands.learning.arc_lists import arc_table
 from bnprep.commands.learning.bag import Job, Member
 from bnprep.commands.learning.describe import describe_arcs, describe_network
 from bnprep.commands.learning.task import prepare_task
-from bnprep.commands.learning.variables import row_weights
-from bnprep.commands.step import Result, Step, prepare, require_rows
+from bnprep.commands.learning.weights import row_weights, weight_column
+from bnprep.commands.selection import prepare
+from bnprep.commands.step import Result, Step, require_rows
 from bnprep.network import averaging, graph
 from bnprep.network.search.loading import start_learner
+from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
-from bnprep.table import names
 from bnprep.table.table import Table
 
 
@@ -60,7 +61,7 @@ class Bootstrap(Step[Options]):
             "absent_from_reference": describe_arcs(node_names, absent, **measures),
             "distance": _distances(reference, replicates),
         }
-        documents = {}
+        documents: dict[str, str | Writer] = {}
         if options.network:
             documents[options.network], findings["network_file"] = network_files.network_file(
                 options.network, task, consensus, strength
@@ -100,7 +101,7 @@ def _distances(reference: Member, replicates: list[Member]) -> Distance | None:
 def _resamples(table: Table, jobs: list[Job], options: Options, runtime: Runtime) -> Result:
     table, selected = prepare(table, options)
     require_rows(table)
-    column = table[names.find(options.weights, table.by_name, "--weights")] if options.weights else None
+    column = weight_column(table, options)
     weights = None if column is None else row_weights(column, runtime)
     resamples = Resamples(table.with_columns(c for c in selected if c is not column), jobs, weights)
     return Result(resamples.stacked(), {"replicates": len(jobs)}, parts=resamples.separate())

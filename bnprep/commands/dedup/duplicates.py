@@ -5,12 +5,15 @@ from functools import partial
 from itertools import combinations_with_replacement, islice
 
 import numpy as np
+import pyarrow as pa
 
 from bnprep.runtime import Runtime
 from bnprep.stats import correlation
 from bnprep.stats.information import joint_counts, normalized_mutual_information, total_entropy
+from bnprep.stats.outliers import wild_cells
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
+from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
 _BLOCK = 512  # columns in one matrix product
@@ -42,6 +45,32 @@ def find_duplicates(
             neighbours[first].add(second)
             neighbours[second].add(first)
     return neighbours
+
+
+def without_wild_rows(
+    table: Table, columns: list[Column], neighbours: list[set[int]], threshold: float, runtime: Runtime
+) -> list[set[int]]:
+    """The duplicates that remain so when wild cells, like a code of 9999 or a total, are left out."""
+
+    def tamed(column: Column) -> Column:
+        numbers = column.all_numbers()
+        wild = wild_cells(numbers)
+        if not wild.any():
+            return column
+        parts = np.split(np.where(wild, np.nan, numbers), np.cumsum(table.batch_rows)[:-1])
+        chunks = [column.spool.put(pa.array(part)) for part in parts]
+        return Column(column.name, pa.float64(), chunks, column.spool, declared=Role.NUMERIC)
+
+    paired = [place for place, others in enumerate(neighbours) if others]
+    tame = dict(zip(paired, table.map_columns(tamed, [columns[place] for place in paired], runtime)))
+    changed = {place for place in paired if tame[place] is not columns[place]}
+    in_doubt = [place for place in paired if place in changed or neighbours[place] & changed]
+    again = find_duplicates(table, [tame[place] for place in in_doubt], "pearson", threshold, 3, runtime)
+    confirmed = list(neighbours)
+    for place, others in zip(in_doubt, again):
+        sure = set() if place in changed else neighbours[place] - changed
+        confirmed[place] = sure | neighbours[place].intersection(in_doubt[other] for other in others)
+    return confirmed
 
 
 Pairs = list[tuple[int, int]]

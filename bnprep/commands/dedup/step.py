@@ -1,12 +1,12 @@
 from bnprep import limits
-from bnprep.commands.dedup.duplicates import find_duplicates, measure
+from bnprep.commands.dedup.choice import choose
+from bnprep.commands.dedup.duplicates import find_duplicates, measure, without_wild_rows
 from bnprep.commands.dedup.options import Options
 from bnprep.commands.dedup.report import Dropped, Fitted, Summary
+from bnprep.commands.selection import Finder
 from bnprep.commands.step import Applied, Transform, inspect, needed
 from bnprep.errors import listed
-from bnprep.runtime import Runtime, Stage
-from bnprep.stats.independent_set import largest_independent_set
-from bnprep.table import names
+from bnprep.runtime import Stage
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import VARIABLES, Role
@@ -18,7 +18,7 @@ class Dedup(Transform[Options, Fitted]):
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         runtime = self.runtime
-        protected = set(names.select(options.keep, table.by_name, "--keep"))
+        protected = set(Finder(table, options)(options.keep, "keep"))
         inspect(table, selected, runtime)
         variables = [column for column in selected if column.role in VARIABLES]
         empty = [column.name for column in variables if not column.state_counts[OBSERVED]]
@@ -31,8 +31,10 @@ class Dedup(Transform[Options, Fitted]):
         columns.sort(key=lambda column: column.name not in protected)
         min_overlap = options.min_overlap or max(3, min(10, _rows_in_use(table, columns) // 2))
         neighbours = find_duplicates(table, columns, options.method, options.threshold, min_overlap, runtime)
+        if options.method == "pearson":
+            neighbours = without_wild_rows(table, columns, neighbours, options.threshold, runtime)
         forced = {place for place, column in enumerate(columns) if column.name in protected}
-        partners = _choose(neighbours, forced, options.prefer == "fewest", runtime)
+        partners = choose(columns, neighbours, forced, options.prefer == "fewest", runtime)
         partner_of = {columns[dropped]: columns[kept] for dropped, kept in partners.items()}
 
         def describe(column: Column) -> Dropped:
@@ -60,26 +62,6 @@ class Dedup(Transform[Options, Fitted]):
 
 
 STEP = Dedup
-
-
-def _choose(neighbours: list[set[int]], forced: set[int], fewest: bool, runtime: Runtime) -> dict[int, int]:
-    """Each dropped column's place, and that of its kept partner."""
-    kept = set(forced)
-    if fewest:
-        free = [place for place, others in enumerate(neighbours) if place not in forced and not others & forced]
-        renumbered = {place: number for number, place in enumerate(free)}
-        among_free = [{renumbered[other] for other in neighbours[place] if other in renumbered} for place in free]
-        chosen, proven = largest_independent_set(among_free)
-        kept |= {free[number] for number in chosen}
-        if not proven:
-            runtime.warn("the duplicates are so entangled that --prefer fewest may not have found the very fewest.")
-    partners = {}
-    for place, others in enumerate(neighbours):
-        if place not in kept and others & kept:
-            partners[place] = min(others & kept)
-        else:
-            kept.add(place)
-    return partners
 
 
 def _suits(column: Column, method: str) -> bool:

@@ -3,11 +3,12 @@ from functools import partial
 import numpy as np
 
 from bnprep.binning.fitting import fit_bins
-from bnprep.binning.plans import make_plans
+from bnprep.binning.plans import Said, make_plans
 from bnprep.binning.summary import OWN_STATES, Binning
 from bnprep.binning.task import MANUAL, Plan, binned_codes
 from bnprep.commands.discretize.options import Options
 from bnprep.commands.discretize.report import Fitted
+from bnprep.commands.selection import Finder
 from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, require_rows
 from bnprep.errors import listed
 from bnprep.runtime import Stage
@@ -25,9 +26,10 @@ class Discretize(Transform[Options, Fitted]):
         require_rows(table)
         inspect(table, selected, self.runtime)
         target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
-        plans = make_plans(
-            table, [column for column in selected if column is not target], options, bool(options.columns)
-        )
+        find = Finder(table, options)
+        measurements = {name for name, meaning in find.meanings().items() if meaning.role == Role.NUMERIC}
+        said = Said(find, bool(options.columns), measurements)
+        plans = make_plans(table, [column for column in selected if column is not target], options, said)
         numeric = list(plans)
         binnings = fit_bins(table, selected, plans, target, options, self.runtime)
         made = {column: binnings[column]["bins"]["made"] for column in numeric}
@@ -61,7 +63,14 @@ class Discretize(Transform[Options, Fitted]):
             counted = table.map_columns(lambda c: _strays(c, fitted["columns"][c.name]), columns, self.runtime)
             return dict(zip(fitted["columns"], counted))
 
-        return Applied(table.with_changed(binned), {}, strays)
+        # A learner takes `*` as one more category, but would take a companion column for a variable.
+        left = [table[name] for name in fitted["passed_through"] if name in table.by_name and table[name].filtered]
+        starred = [
+            column.as_categories(column.levels, column.codes, starred=True)
+            for column in left
+            if column.role == Role.CATEGORICAL and column.verdict.holds_numbers and column.levels
+        ]
+        return Applied(table.with_changed([*binned, *starred]), {}, strays)
 
     def _warn(self, fitted: Fitted, plans: dict[str, Plan]) -> None:
         binned = {name: entry for name, entry in fitted["columns"].items() if entry["method"] != OWN_STATES}

@@ -1,36 +1,57 @@
 """Running bound rules over a whole table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.commands.filter_values.report import Tally
+from bnprep.commands.filter_values.report import Labels, Removed, Tally
 from bnprep.errors import DataError, shown
 from bnprep.runtime import Runtime
 from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
 from bnprep.table.cells import FILTERED, FILTERED_MARK
+from bnprep.table.column import LazyArray
 from bnprep.table.table import Table
 
 
 class Marked(NamedTuple):
-    source: Table
     table: Table
+    changed: list[str]  # the columns whose gaps are now spelled the standard way
     tallies: list[Tally]  # one for each rule
+    removed: Removed
 
 
-def mark(table: Table, rules: list[BoundRule], respelled: Sequence[str], runtime: Runtime) -> Marked:
+class _MarkedBatch(NamedTuple):
+    counts: list[np.ndarray]  # for each rule
+    states: dict[str, LazyArray]  # of the columns that changed
+    kept: LazyArray | None  # the rows that pass the row filter
+    undecided: int
+
+
+def mark(
+    table: Table,
+    rules: list[BoundRule],
+    where: BoundRule | None,
+    labels: Labels,
+    respelled: Sequence[str],
+    runtime: Runtime,
+) -> Marked:
     """The columns in `respelled` get the standard spelling of gaps even if no rule matches in them."""
-    used = {name: table[name] for rule in rules for name in (*rule.columns, *rule.reads.values())}
+    tests = [*rules, *([where] if where else [])]
+    used = {name: table[name] for rule in tests for name in (*rule.columns, *rule.reads.values())}
     table.scan(used.values(), runtime)
 
-    def mark_batch(batch: int) -> tuple[list[np.ndarray], dict[str, Callable[[], np.ndarray]]]:
-        marking = Marking(table, batch)
+    def mark_batch(batch: int) -> _MarkedBatch:
+        marking, spool = Marking(table, batch, labels), table.columns[0].spool
         counts = [marking.run(rule) for rule in rules]
-        return counts, {name: table[name].spool.put(marking.states[name]) for name in marking.changed}
+        states = {name: spool.put(marking.states[name]) for name in marking.changed}
+        if where is None or isinstance(where.test, list):
+            return _MarkedBatch(counts, states, None, 0)
+        true, false = marking.truth(where.test, where.reads)
+        return _MarkedBatch(counts, states, spool.put(np.flatnonzero(true)), int(np.count_nonzero(~true & ~false)))
 
-    counts_by_batch, states_by_batch = zip(*runtime.map(mark_batch, table.batches))
+    counts_by_batch, states_by_batch, kept, undecided = zip(*runtime.map(mark_batch, table.batches))
     for name in set().union(*states_by_batch):
         if FILTERED_MARK in table[name].literal_marks and any(
             (states[name]() == FILTERED).any() for states in states_by_batch if name in states
@@ -47,11 +68,13 @@ def mark(table: Table, rules: list[BoundRule], respelled: Sequence[str], runtime
     ]
     marked = table.with_changed(changed)
     marked.scan(changed, runtime)
-    for name in {name: None for rule in rules for name in ordered_columns(rule)}:
+    for name in {name: None for rule in tests for name in ordered_columns(rule)}:
         marked[name].check()
-    return Marked(
-        table, marked, [_tally(rule, np.sum(parts, axis=0)) for rule, parts in zip(rules, zip(*counts_by_batch))]
-    )
+    tallies = [_tally(rule, np.sum(parts, axis=0)) for rule, parts in zip(rules, zip(*counts_by_batch))]
+    changed_names = {column.name for column in changed}
+    marked = marked.where(kept) if where else marked
+    removed: Removed = {"removed": table.rows - marked.rows, "undecided": sum(undecided)}
+    return Marked(marked, [name for name in table.by_name if name in changed_names], tallies, removed)
 
 
 def _tally(rule: BoundRule, counts: np.ndarray) -> Tally:

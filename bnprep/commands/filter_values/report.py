@@ -1,8 +1,10 @@
-from typing import Any, Literal, NotRequired, TypedDict, final
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, final
+
+from msgspec import Meta
 
 from bnprep.commands.envelope import Envelope, NoTable, Pair, Source, TransformReport
 from bnprep.documents import Count, Finite, Share, expect, typed
-from bnprep.study.rules.syntax import names_in, parse_rule
+from bnprep.study.rules.syntax import Condition, Value, names_in, parse_rule, parse_where
 
 GapState = Literal["missing", "filtered"]
 
@@ -39,8 +41,30 @@ class OnMissing(TypedDict):
     columns: list[str]
 
 
+class Removed(TypedDict):
+    removed: Count
+    undecided: Count  # those of them removed because the condition met a gap
+
+
+class Where(Removed):
+    condition: str
+    reads: dict[str, str]
+
+
+class Split(TypedDict):
+    column: str
+    separator: Annotated[str, Meta(min_length=1)]
+    options: dict[str, str]  # each option's new column
+
+
+Labels = dict[str, dict[str, str]]  # by column, the label of each value
+
+
 class Fitted(TypedDict):
     rules: list[FittedRule]
+    where: NotRequired[Where]
+    labels: NotRequired[Labels]
+    splits: NotRequired[list[Split]]
     changed: list[str]  # the columns whose gaps are now spelled the standard way
     indicators: list[Indicator]
     on_missing: OnMissing
@@ -48,6 +72,7 @@ class Fitted(TypedDict):
 
 class Summary(TypedDict):
     rules: list[ReplayedRule]
+    where: NotRequired[Removed]
 
 
 class MeanPosterior(TypedDict):
@@ -125,10 +150,16 @@ def check(document: dict[str, Any]) -> Report:
         return typed(document, SuggestionsReport)
     report = typed(document, MarkingReport)
     for entry in report["rules"]:
-        read = {name.text for name in names_in(parse_rule(entry["rule"]).test) if name.certain}
-        expect(read <= set(entry["reads"]), "a rule's condition reads a column that is not listed")
+        _check_reads(parse_rule(entry["rule"]).test, entry["reads"])
         expect(entry["columns"], "a rule has no columns")
+    if "where" in report:
+        _check_reads(parse_where(report["where"]["condition"]), report["where"]["reads"])
     return report
+
+
+def _check_reads(test: list[Value] | Condition, reads: dict[str, str]) -> None:
+    read = {name.text for name in names_in(test) if name.certain}
+    expect(read <= set(reads), "a condition reads a column that is not listed")
 
 
 def check_replay(summary: dict[str, Any]) -> Summary:

@@ -1,91 +1,155 @@
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, cast
 
-import numpy as np
-import pyarrow as pa
-
+from bnprep.commands.filter_values.completing import (
+    complete_rows,
+    find_indicators,
+    level_for_missing,
+    with_indicators,
+    with_level,
+)
 from bnprep.commands.filter_values.marking import Marked, mark
 from bnprep.commands.filter_values.options import Options
-from bnprep.commands.filter_values.report import Fitted, Indicator, Summary
-from bnprep.commands.step import Applied, Result, Transform, inspect, needed, prepare
-from bnprep.errors import DataError, listed, shown
+from bnprep.commands.filter_values.recoding import find_split, labels_any, recode, unseen_options
+from bnprep.commands.filter_values.report import Fitted, Labels, Split, Summary
+from bnprep.commands.selection import Finder, prepare
+from bnprep.commands.step import Applied, Result, Strays, Transform, inspect, needed
+from bnprep.errors import listed, shown
 from bnprep.runtime import Stage
-from bnprep.study.rules.binding import bind
+from bnprep.study.rules.binding import bind, bind_if_present, bind_where
 from bnprep.study.rules.evaluate import BoundRule
-from bnprep.study.rules.syntax import parse_rule
-from bnprep.table import names
-from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
-from bnprep.table.column import MISSING_CODE, Column
-from bnprep.table.levels import MISSING_LEVEL
+from bnprep.study.rules.syntax import parse_rule, parse_where
+from bnprep.table.cells import MISSING, OBSERVED, STATE_NAMES
+from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
 
 
 class FilterValues(Transform[Options, Fitted]):
     STAGE = Stage.MARKING
-    marked: Marked | None = None  # `fit` has to mark the table, and `apply` need not do so again
+    # `fit` has to mark and recode the table, and `apply` need not do so again.
+    fitted_on: Table | None = None
+    marked: Marked
+    recoded: Table
 
     def run(self, table: Table, options: Options) -> Result:
         if not options.suggest:
             return super().run(table, options)
         from bnprep.commands.filter_values.suggestions import suggest
 
-        findings = suggest(*prepare(table, options), self.runtime)
+        # What the study's rules already mark is not suggested again.
+        table, selected = prepare(table, options)
+        self._fit_marks(table, selected, options)
+        marked = self.marked.table
+        findings = suggest(marked, [marked[column.name] for column in selected], self.runtime)
         return Result(None, findings, text=findings["rules_file"])
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
-        chosen = [column.name for column in selected]
-        rules = [bind(state, text, table, set(chosen)) for state, text in options.all_rules]
-        self.marked = mark(table, rules, (), self.runtime)
-        columns = [self.marked.table[name] for name in chosen]
+        fitted = self._fit_marks(table, selected, options)
+        if splits := self._fit_splits(selected, fitted.get("labels", {}), options):
+            fitted["splits"] = splits
+        self.fitted_on, self.recoded = table, recode(self.marked.table, fitted.get("labels", {}), splits)
+        columns = self._recoded_columns(selected)
         # Numbers pass through as text, so unless there is a report to write they need not be read at all.
-        named = {name for rule in rules for name in rule.columns}
-        worth_reading = (column for column in columns if column.name in named or not column.starts_numeric)
-        inspect(self.marked.table, worth_reading, self.runtime, strict=False)
-        for (state, text), tally in zip(options.all_rules, self.marked.tallies):
-            if not tally["matches"]:
-                self.runtime.warn(f"the {state} rule {shown(text)} matches nothing; check its spelling.")
-        return {
-            "rules": [
-                {"state": cast(Any, state), "rule": text, "columns": rule.columns, "reads": rule.reads, **tally}
-                for (state, text), rule, tally in zip(options.all_rules, rules, self.marked.tallies)
-            ],
-            "changed": [column.name for column in columns if column is not table[column.name]],
-            "indicators": _indicators(table, columns) if options.indicators else [],
-            "on_missing": {"action": cast(Any, options.on_missing), "columns": self._to_complete(columns, options)},
-        }
+        named = {name for rule in fitted["rules"] for name in rule["columns"]}
+        worth_reading = (c for c in columns if c.name in named or c.declared or not c.starts_numeric)
+        inspect(self.recoded, worth_reading, self.runtime, strict=False)
+        fitted["indicators"] = find_indicators(self.recoded, columns) if options.indicators else []
+        fitted["on_missing"] = {"action": cast(Any, options.on_missing), "columns": self._to_complete(columns, options)}
+        return fitted
 
     def apply(self, fitted: Fitted, table: Table) -> Applied:
-        if self.marked is None or self.marked.source is not table:
-            rules = [
-                BoundRule(
-                    STATE_NAMES.index(entry["state"]), entry["columns"], parse_rule(entry["rule"]).test, entry["reads"]
-                )
-                for entry in fitted["rules"]
-            ]
-            needed(table, [name for rule in rules for name in (*rule.columns, *rule.reads.values())])
-            needed(table, fitted["changed"])
-            self.marked = mark(table, rules, fitted["changed"], self.runtime)
-        tallies = zip(fitted["rules"], self.marked.tallies)
+        labels, splits = fitted.get("labels", {}), fitted.get("splits", [])
+        if self.fitted_on is not table:
+            rules, where = _stored_rules(fitted)
+            read = [name for rule in (*rules, where) if rule for name in (*rule.columns, *rule.reads.values())]
+            needed(table, dict.fromkeys([*read, *fitted["changed"], *labels, *(split["column"] for split in splits)]))
+            self.marked = mark(table, rules, where, labels, fitted["changed"], self.runtime)
+            self.recoded = recode(self.marked.table, labels, splits)
+        marked, tallies = self.marked.table, zip(fitted["rules"], self.marked.tallies)
         summary: Summary = {"rules": [{"rule": entry["rule"], **tally} for entry, tally in tallies]}
-        table = _with_indicators(self.marked.table, fitted["indicators"])
+        if "where" in fitted:
+            summary["where"] = self.marked.removed
+
+        def strays() -> dict[str, Strays]:
+            by_name = {split["column"]: split for split in splits}
+            return {
+                name: Strays(unseen=unseen_options(marked[name], split, labels.get(name, {})), was_split=True)
+                for name, split in by_name.items()
+            }
+
+        table = with_indicators(self.recoded, fitted["indicators"])
         incomplete = [c for c in needed(table, fitted["on_missing"]["columns"]) if c.state_counts[MISSING]]
         if fitted["on_missing"]["action"] == "state":
-            added = {column.name: _missing_level(column) for column in incomplete}
-            completed = (_with_level(column, added[column.name]) for column in incomplete)
-            return Applied(table.with_changed(completed), summary, added_levels=added)
-        return Applied(_complete_rows(table, incomplete), summary)
+            added = {column.name: level_for_missing(column) for column in incomplete}
+            completed = (with_level(column, added[column.name]) for column in incomplete)
+            return Applied(table.with_changed(completed), summary, strays, added)
+        return Applied(complete_rows(table, incomplete), summary, strays)
 
     def details(self, table: Table, selected: list[Column], options: Options) -> Mapping[str, Any]:
         from bnprep.commands.filter_values.gaps import describe_gaps
 
-        assert self.marked is not None
-        marked = self.marked.table
-        columns = [marked[column.name] for column in selected]
-        inspect(marked, columns, self.runtime, strict=False)
-        gaps = describe_gaps(marked, columns, options.mean_prior, options.precision_prior, self.runtime)
-        return {**gaps, **super().details(marked, columns, options)}
+        columns = self._recoded_columns(selected)
+        inspect(self.recoded, columns, self.runtime, strict=False)
+        gaps = describe_gaps(self.recoded, columns, options.mean_prior, options.precision_prior, self.runtime)
+        # A column that was split is gone, but new data will have it.
+        every_column = self.marked.table.with_changed(self.recoded.columns)
+        return {**gaps, **super().details(every_column, columns, options)}
+
+    def _fit_marks(self, table: Table, selected: list[Column], options: Options) -> Fitted:
+        """Run the rules and the row filter."""
+        chosen, find = {column.name for column in selected}, Finder(table, options)
+        labels = {name: dict(own.labels) for name, own in find.meanings().items() if own.labels and name in chosen}
+        rules = []
+        for number, (state, text) in enumerate(options.all_rules):
+            if number >= len(options.stated.rules):
+                rules.append((text, bind(state, text, table, chosen)))
+            elif rule := bind_if_present(state, text, table, chosen, find.is_gone):
+                rules.append((text, rule))
+            elif len(chosen) == len(table.columns):
+                self.runtime.warn(f"the {state} rule {shown(text)} is skipped, since the table lacks a column of it.")
+        where = bind_where(options.condition, table) if options.condition else None
+        self.marked = mark(table, [rule for _, rule in rules], where, labels, (), self.runtime)
+        fitted: Fitted = {
+            "rules": [
+                {
+                    "state": cast(Any, STATE_NAMES[rule.state]),
+                    "rule": text,
+                    "columns": rule.columns,
+                    "reads": rule.reads,
+                    **tally,
+                }
+                for (text, rule), tally in zip(rules, self.marked.tallies)
+            ],
+            "changed": self.marked.changed,
+            "indicators": [],
+            "on_missing": {"action": "keep", "columns": []},
+        }
+        for entry in (entry for entry in fitted["rules"] if not entry["matches"]):
+            self.runtime.warn(f"the {entry['state']} rule {shown(entry['rule'])} matches nothing; check its spelling.")
+        if where:
+            fitted["where"] = {"condition": options.condition, "reads": where.reads, **self.marked.removed}
+            if table.rows and not self.marked.table.rows:
+                self.runtime.warn(f"--where {shown(options.condition)} keeps no row; check its spelling.")
+        if labels:
+            fitted["labels"] = labels
+        return fitted
+
+    def _fit_splits(self, selected: list[Column], labels: Labels, options: Options) -> list[Split]:
+        table, splits = self.marked.table, []
+        meanings, taken = Finder(table, options).meanings(), set(table.by_name)
+        for name in (column.name for column in selected if column.name in meanings):
+            if separator := meanings[name].split:
+                splits.append(find_split(table[name], separator, meanings[name], taken))
+                taken.update(splits[-1]["options"].values())
+            elif name in labels and not labels_any(table[name], labels[name]):
+                self.runtime.warn(f"the labels of {shown(name)} fit none of its values; check their spelling.")
+        return splits
+
+    def _recoded_columns(self, selected: list[Column]) -> list[Column]:
+        """The selected columns as they are now, with each multi-select's options in its place."""
+        excluded = set(self.marked.table.by_name).difference(column.name for column in selected)
+        return [column for column in self.recoded.columns if column.name not in excluded]
 
     def _to_complete(self, columns: list[Column], options: Options) -> list[str]:
         """The columns that `--on-missing` acts on: those that a learner would use."""
@@ -94,7 +158,11 @@ class FilterValues(Transform[Options, Fitted]):
         variables = [column for column in columns if column.role in VARIABLES]
         if options.on_missing == "drop":
             return [column.name for column in variables]
-        measurements = [c for c in variables if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]
+        stated = Finder(self.marked.table, options).meanings()
+        numeric = [column for column in variables if column.role == Role.NUMERIC]
+        measurements = [
+            column for column in numeric if column.name in stated or column.distinct_numbers(FEW_VALUES) is None
+        ]
         if left := [column.name for column in measurements if column.state_counts[MISSING]]:
             self.runtime.warn(
                 f"{listed(left)} still have missing cells: a measurement has no states, so discretize first."
@@ -105,50 +173,11 @@ class FilterValues(Transform[Options, Fitted]):
 STEP = FilterValues
 
 
-def _indicators(table: Table, columns: list[Column]) -> list[Indicator]:
-    indicators: list[Indicator] = []
-    taken = set(table.by_name)
-    for column in columns:
-        for state in (MISSING, FILTERED):
-            if column.state_counts[state]:
-                name = names.unused(f"{column.name}_{STATE_NAMES[state]}", taken)
-                indicators.append({"name": name, "column": column.name, "state": cast(Any, STATE_NAMES[state])})
-                taken.add(name)
-    return indicators
-
-
-def _with_indicators(table: Table, indicators: list[Indicator]) -> Table:
-    if taken := [entry["name"] for entry in indicators if entry["name"] in table.by_name]:
-        raise DataError(f"the indicator {listed(taken)} would replace a column of the same name; rename that.")
-
-    def chunk(source: Column, state: int, batch: int) -> pa.Array:
-        return pa.array((source.states(batch) == state).view(np.int8))
-
-    added = []
-    for entry, source in zip(indicators, needed(table, [entry["column"] for entry in indicators])):
-        chunks = [partial(chunk, source, STATE_NAMES.index(entry["state"]), batch) for batch in table.batches]
-        added.append(Column(entry["name"], pa.int8(), chunks, source.spool))
-    return table.with_changed(added)
-
-
-def _complete_rows(table: Table, incomplete: list[Column]) -> Table:
-    if not incomplete:
-        return table
-    complete = (np.all([column.states(batch) != MISSING for column in incomplete], axis=0) for batch in table.batches)
-    return table.where([incomplete[0].spool.put(np.flatnonzero(mask)) for mask in complete])
-
-
-def _missing_level(column: Column) -> str:
-    if column.levels is None:
-        raise DataError(f"{shown(column.name)} has too many values to give missing a state; use --exclude.")
-    return names.unused(MISSING_LEVEL, column.levels)
-
-
-def _with_level(column: Column, missing_level: str) -> Column:
-    labels = [*(column.levels or ()), missing_level]
-
-    def codes(batch: int) -> np.ndarray:
-        own = column.codes(batch)
-        return np.where(own == MISSING_CODE, len(labels) - 1, own)
-
-    return column.as_categories(labels, codes, starred=bool(column.state_counts[FILTERED]))
+def _stored_rules(fitted: Fitted) -> tuple[list[BoundRule], BoundRule | None]:
+    """The rules and the row filter of a report."""
+    rules = [
+        BoundRule(STATE_NAMES.index(entry["state"]), entry["columns"], parse_rule(entry["rule"]).test, entry["reads"])
+        for entry in fitted["rules"]
+    ]
+    where = fitted.get("where")
+    return rules, BoundRule(OBSERVED, [], parse_where(where["condition"]), where["reads"]) if where else None

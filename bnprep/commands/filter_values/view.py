@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from bnprep.commands.filter_values.report import (
     ColumnCells,
@@ -6,7 +7,7 @@ from bnprep.commands.filter_values.report import (
     MarkingReport,
     ReplayedRule,
     Report,
-    SuggestionsReport,
+    SuggestedRule,
     Summary,
 )
 from bnprep.errors import counted, shown
@@ -43,13 +44,18 @@ def attention(report: Report) -> Iterator[str]:
         yield f"Over {_HEAVY:.0%} of the values are missing in {joined(heavy)}."
     if "suggestions" not in report:
         yield from _overwrites(report["rules"])
-        rows, dropped = report["input"]["rows"], report["input"]["rows"] - report["output"]["rows"]
+        rows = report["input"]["rows"] - (report["where"]["removed"] if "where" in report else 0)
+        dropped = rows - report["output"]["rows"]
+        if "where" in report and report["where"]["undecided"]:
+            yield f"--where removed {counted(report['where']['undecided'], 'row')} in which it met a gap."
         if dropped > _HEAVY * rows:
             yield f"--on-missing dropped {percent(dropped, rows)} of the rows, which may bias the rest."
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    yield _suggestions(report) if "suggestions" in report else _rules(report)
+    yield suggested_rules(report["suggestions"]) if "suggestions" in report else _rules(report)
+    if "suggestions" not in report:
+        yield _recodings(report)
     gappy = _gappy(report)
     complete = len(report["columns"]) - len(gappy)
     yield Table(
@@ -72,6 +78,8 @@ def blocks(report: Report) -> Iterator[Block]:
 
 def replayed(summary: Summary) -> Replayed:
     matches = [f"{counted(rule['matches'], 'cell')} matched {rule['rule']}" for rule in summary["rules"]]
+    if "where" in summary:
+        matches.append(f"--where removed {counted(summary['where']['removed'], 'row')}")
     return Replayed(matches or ["had no rules"], list(_overwrites(summary["rules"])))
 
 
@@ -99,6 +107,20 @@ def _shares(entry: ColumnCells) -> Bar:
     return Bar([(cells / sum(_counts(entry)), tone) for cells, tone in zip(_counts(entry), _TONES.values())])
 
 
+def _recodings(report: MarkingReport) -> Table:
+    rows: list[list[Any]] = []
+    if where := report.get("where"):
+        rows.append(["rows", f"kept where {where['condition']}, which removed {where['removed']:,}"])
+    splits = {split["column"]: split["options"] for split in report.get("splits", [])}
+    rows += [
+        [name, "labelled " + joined([f"{value} as {label}" for value, label in labels.items()])]
+        for name, labels in report.get("labels", {}).items()
+        if name not in splits
+    ]
+    rows += [[name, f"split into {joined(list(options.values()))}"] for name, options in splits.items()]
+    return Table(title="Row filter, labels and splits", headers=["what", "how"], rows=rows)
+
+
 def _rules(report: MarkingReport) -> Table:
     return Table(
         title="Rules",
@@ -110,7 +132,7 @@ def _rules(report: MarkingReport) -> Table:
     )
 
 
-def _suggestions(report: SuggestionsReport) -> Table:
+def suggested_rules(suggestions: list[SuggestedRule]) -> Table:
     return Table(
         title="Suggested rules",
         note="None has been applied.",
@@ -122,6 +144,6 @@ def _suggestions(report: SuggestionsReport) -> Table:
                 "likely" if one["confident"] else "doubtful",
                 " ".join(one["evidence"]),
             ]
-            for one in report["suggestions"]
+            for one in suggestions
         ],
     )

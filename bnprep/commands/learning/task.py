@@ -8,11 +8,14 @@ from bnprep.commands.learning.options import ArcSource, LearningOptions
 from bnprep.commands.learning.report import LearnedOn
 from bnprep.commands.learning.report import Variable as DescribedVariable
 from bnprep.commands.learning.variables import build_dataset
-from bnprep.commands.step import has_listable_levels, prepare
+from bnprep.commands.learning.weights import weight_column
+from bnprep.commands.selection import Finder, prepare
+from bnprep.commands.step import has_listable_levels
 from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
 from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.search.scores import SCORES
+from bnprep.options import flag_of
 from bnprep.runtime import Runtime
 from bnprep.table import names
 from bnprep.table.names import Names
@@ -45,8 +48,7 @@ class Task(NamedTuple):
 def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs_tables: str = "") -> Task:
     """`needs_tables` names an option that needs probability tables, and so discrete data."""
     table, selected = prepare(table, options)
-    weights = table[names.find(options.weights, table.by_name, "--weights")] if options.weights else None
-    data, left_out = build_dataset(table, selected, weights, runtime)
+    data, left_out = build_dataset(table, selected, weight_column(table, options), runtime)
     if options.network_format not in (None, "dot"):
         needs_tables = "--network (except as .dot)"
     needs_discrete = needs_tables or (f"--score {options.score}" if SCORES[options.score].needs_discrete else "")
@@ -59,31 +61,35 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     unlisted = {
         name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
     }
-    return Task(data, _constraints(table, data, options), left_out, unlisted)
+    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted)
 
 
-def _constraints(table: Table, data: Dataset, options: LearningOptions) -> Constraints:
+def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:
     # A column that is not learned on may still be named, as long as no arc of it is required.
     places = dict.fromkeys(table.by_name, -1) | {name: node for node, name in enumerate(data.names)}
 
-    def nodes(patterns: Names | None, option: str) -> list[int]:
-        return [places[name] for name in names.select(patterns, places, option)]
+    find = Finder(table, options)
+
+    def nodes(patterns: Names | None, option: str, where: str = "") -> list[int]:
+        return [places[name] for name in find(patterns, option, where)]
 
     def arcs(patterns: Names | None, option: str, source: "ArcSource | None", list_option: str) -> Arcs:
         named = dict.fromkeys(read_arc_list(source, list_option).arcs(places), list_option) if source else {}
         for text in names.as_list(patterns):
-            sides, where = names.split(text, "->"), f"{option} {shown(text)}"
+            sides, where = names.split(text, "->"), f"{flag_of(option)} {shown(text)}"
             require(
                 len(sides) == 2 and all(map(str.strip, sides)),
                 f"{where}: write one arc as 'A->B', in quotes.",
             )
-            pairs = list(product(nodes(sides[0], where), nodes(sides[1], where)))
+            pairs = list(product(nodes(sides[0], option, where), nodes(sides[1], option, where)))
+            if not pairs and option == "require":
+                runtime.warn(f"{where} is ignored, since an earlier stage dropped its column; see dedup's --keep.")
             is_class = len(pairs) > 1
             named |= {arc: where for arc in pairs if not is_class or (arc[0] != arc[1] and min(arc) >= 0)}
         return named
 
-    forbidden = arcs(options.forbid, "--forbid", options.blacklist, "--blacklist")
-    required = arcs(options.require, "--require", options.whitelist, "--whitelist")
+    forbidden = arcs(options.forbid, "forbid", options.blacklist, "--blacklist")
+    required = arcs(options.require, "require", options.whitelist, "--whitelist")
     for arc, where in required.items():
         if min(arc) < 0:
             raise UsageError(f"{where} asks for an arc of a column that is left out of learning.")
@@ -92,7 +98,7 @@ def _constraints(table: Table, data: Dataset, options: LearningOptions) -> Const
         data,
         {arc: where for arc, where in forbidden.items() if min(arc) >= 0},
         required,
-        [node for node in nodes(options.roots, "--roots") if node >= 0],
-        [[node for node in nodes(tier, "--tier") if node >= 0] for tier in tiers],
+        [node for node in nodes(options.roots, "roots") if node >= 0],
+        [[node for node in nodes(tier, "tier") if node >= 0] for tier in tiers],
         options.max_parents,
     )

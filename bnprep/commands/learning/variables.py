@@ -3,6 +3,7 @@
 import numpy as np
 
 from bnprep import limits
+from bnprep.commands.learning.weights import row_weights
 from bnprep.commands.step import inspect, require_rows
 from bnprep.errors import DataError, listed, shown
 from bnprep.network.dataset import Dataset, Variable, gap_codes
@@ -59,25 +60,6 @@ def build_dataset(
 
     variables = list(table.map_columns(variable, columns, runtime))
     return Dataset.of(variables, None if weights is None else row_weights(weights, runtime)), left_out
-
-
-def row_weights(column: Column, runtime: Runtime) -> np.ndarray:
-    column.check()
-    weights = column.all_numbers()
-    bad = ~(np.isfinite(weights) & (weights >= 0))
-    if bad.any():
-        raise DataError(f"--weights {shown(column.name)} needs a number, 0 or more, in row {np.argmax(bad) + 1:,}.")
-    if not 2 <= weights.sum() < 2**62:
-        raise DataError(
-            f"--weights {shown(column.name)} sums to {weights.sum():g}. A weight counts as that many rows, "
-            "so scale them to sum to the sample size."
-        )
-    if not column.is_whole and not 0.5 < weights.mean() < 2:
-        runtime.warn(
-            f"--weights {shown(column.name)} counts as {weights.sum():,.0f} rows, though there are {len(weights):,}; "
-            "scale survey weights to a mean of 1."
-        )
-    return weights
 
 
 def _why_unusable(column: Column) -> str:

@@ -1,11 +1,11 @@
 """Matching a rule's names to a table's columns, and refusing comparisons that could never be right."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from bnprep.errors import UsageError, require, shown
 from bnprep.study.rules.evaluate import BoundRule, ordered_columns
-from bnprep.study.rules.syntax import Compare, Literal, Logic, Name, names_in, parse_rule
+from bnprep.study.rules.syntax import Compare, Condition, Literal, Logic, Name, Value, names_in, parse_rule, parse_where
 from bnprep.table import arrow, cells, names
 from bnprep.table.cells import STATE_NAMES
 from bnprep.table.roles import Role
@@ -18,18 +18,39 @@ def bind(state: str, text: str, table: Table, selected: Collection[str]) -> Boun
     rule, where = parse_rule(text), f"in the rule {shown(text)}"
     columns = [name for name in names.select(rule.columns, table.by_name, where) if name in selected]
     require(columns, f"{where}: --columns or --exclude leaves out all of its columns.")
+    return _bound(STATE_NAMES.index(state), columns, rule.test, table, where)
+
+
+def bind_if_present(
+    state: str, text: str, table: Table, selected: Collection[str], is_gone: Callable[[str], bool]
+) -> BoundRule | None:
+    """For a study's rule, which is not at fault if its columns were excluded, or dropped by an earlier stage."""
+    rule, where = parse_rule(text), f"in the rule {shown(text)}"
+    columns = [name for name in names.select(rule.columns, table.by_name, where, is_gone) if name in selected]
+    absent = [name.text for name in names_in(rule.test) if name.certain and not names.lookup(name.text, table.by_name)]
+    if not columns or (absent and all(map(is_gone, absent))):
+        return None
+    return _bound(STATE_NAMES.index(state), columns, rule.test, table, where)
+
+
+def bind_where(text: str, table: Table) -> BoundRule:
+    """A row filter is a rule that marks no column."""
+    return _bound(cells.OBSERVED, [], parse_where(text), table, f"in --where {shown(text)}")
+
+
+def _bound(state: int, columns: list[str], test: list[Value] | Condition, table: Table, where: str) -> BoundRule:
     reads = {}
-    for name in names_in(rule.test):
+    for name in names_in(test):
         if name.certain or name.text in table.by_name:
             reads[name.text] = names.find(name.text, table.by_name, where)
-    bound = BoundRule(STATE_NAMES.index(state), columns, rule.test, reads)
+    bound = BoundRule(state, columns, test, reads)
     compared = list(ordered_columns(bound))
     wordy = [name for name in compared if not _has_numbers(table, name)]
     # A pattern such as `q*` may match a few text columns harmlessly. In a condition, even one is a mistake.
-    if wordy and (len(wordy) == len(compared) or not isinstance(rule.test, list)):
+    if wordy and (len(wordy) == len(compared) or not isinstance(test, list)):
         table[wordy[0]].check()
         raise UsageError(f"{where}: {shown(wordy[0])} holds no numbers to compare; list its values instead.")
-    _check_text_order(rule.test, bound, table, where)
+    _check_text_order(test, bound, table, where)
     return bound
 
 

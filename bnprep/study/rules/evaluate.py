@@ -2,7 +2,7 @@
 
 import operator
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from bnprep.table import arrow, cells
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.checkboxes import ANSWERS
 from bnprep.table.column import Column
+from bnprep.table.levels import as_number
 from bnprep.table.table import Table
 
 _OPERATORS = {
@@ -60,14 +61,15 @@ def ordered_columns(rule: BoundRule) -> Iterator[str]:
 class Marking:
     """The cell states of one batch, as the rules change them in turn."""
 
-    def __init__(self, table: Table, batch: int) -> None:
-        self.table, self.batch = table, batch
+    def __init__(self, table: Table, batch: int, labels: Mapping[str, Mapping[str, str]] | None = None) -> None:
+        """Rules see the values as written, but may also call them by the `labels` that each column will get."""
+        self.table, self.batch, self.labels = table, batch, labels or {}
         self.states: dict[str, np.ndarray] = {}
         self.changed: dict[str, np.ndarray] = {}
 
     def run(self, rule: BoundRule) -> np.ndarray:
         """Apply a rule; for each of its columns, count the cells matched and the observed ones among them."""
-        holds = None if isinstance(rule.test, list) else self._truth(rule.test, rule.reads).true
+        holds = None if isinstance(rule.test, list) else self.truth(rule.test, rule.reads).true
         counts = np.zeros((len(rule.columns), 2), np.int64)
         for index, name in enumerate(rule.columns):
             states = self._states(name)
@@ -101,6 +103,10 @@ class Marking:
 
     def _equal(self, column: Column, literals: list[Literal]) -> np.ndarray:
         matched = np.zeros(self.table.batch_rows[self.batch], bool)
+        words = {literal.text for literal in literals if literal.number is None}
+        labels = self.labels.get(column.name, {})
+        called = [value for value, label in labels.items() if label in words and label not in labels]
+        literals = [*literals, *(Literal(value, as_number(value)) for value in called)]
         numbers = [literal.number for literal in literals if _by_value(literal, column)]
         texts = [literal.text for literal in literals if not _by_value(literal, column)]
         if numbers:
@@ -121,11 +127,11 @@ class Marking:
             matched |= np.isin(column.codes(self.batch), [place for place, word in enumerate(ANSWERS) if word in texts])
         return matched
 
-    def _truth(self, condition: Condition, reads: dict[str, str]) -> Truth:
+    def truth(self, condition: Condition, reads: dict[str, str]) -> Truth:
         if isinstance(condition, Logic):
-            true, false = self._truth(condition.parts[0], reads)
+            true, false = self.truth(condition.parts[0], reads)
             for part in condition.parts[1:]:
-                other = self._truth(part, reads)
+                other = self.truth(part, reads)
                 if condition.operator == "and":
                     true, false = true & other.true, false | other.false
                 else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
 from bnprep import limits
@@ -71,22 +72,41 @@ class Rule(NamedTuple):
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _VALUE = re.compile(rf"\s*(?:({_QUOTED})\s*|([^,]*))(?:,|\Z)")
 _TOKEN = re.compile(rf"""\s*({_QUOTED}|`(?:[^`]|``)*`|[<>=!]=|<>|[<>=(),]|[^\s<>=!(),"'`][^\s<>=!(),"`]*)""")
+_IF = re.compile(r"if(?:[\s(`]|$)", re.IGNORECASE)
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _SYNONYMS = {"=": "==", "<>": "!="}
 _KEYWORDS = {"and", "or", "not", "in", "is"}
 
 
+class _Unreadable(Exception):
+    """What is wrong with a text, before it is known what to call the text."""
+
+
 def parse_rule(text: str) -> Rule:
+    with _explained("in the rule", text):
+        columns, *rest = names.split(text, ":")
+        body = ":".join(rest).strip()
+        if not columns.strip() or not body:
+            _fail("write it as 'COLUMNS: VALUES' or 'COLUMNS: if CONDITION'")
+        if _IF.match(body):
+            return Rule(columns, _Parser(body[2:]).condition())
+        return Rule(columns, [_value(piece) for piece in _pieces(body)])
+
+
+def parse_where(text: str) -> Condition:
+    with _explained("in --where", text):
+        return _Parser(text).condition()
+
+
+@contextmanager
+def _explained(place: str, text: str) -> Iterator[None]:
     require(len(text) <= limits.RULE_LENGTH, f"a rule is longer than {limits.RULE_LENGTH:,} characters; split it.")
-    columns, *rest = names.split(text, ":")
-    body = ":".join(rest).strip()
-    if not columns.strip() or not body:
-        _fail(text, "write it as 'COLUMNS: VALUES' or 'COLUMNS: if CONDITION'")
-    if not text.isascii() and re.search("[\ud800-\udfff]", text):
-        _fail(text, "it is not valid UTF-8")
-    if re.match(r"if(?:[\s(`]|$)", body, re.IGNORECASE):
-        return Rule(columns, _Parser(text, body[2:]).condition())
-    return Rule(columns, [_value(text, piece) for piece in _pieces(body)])
+    try:
+        if not text.isascii() and re.search("[\ud800-\udfff]", text):
+            _fail("it is not valid UTF-8")
+        yield
+    except _Unreadable as problem:
+        raise UsageError(f"{place} {shown(text)}: {problem}.") from None
 
 
 def names_in(test: list[Value] | Condition) -> Iterator[Name]:
@@ -116,23 +136,23 @@ def _pieces(body: str) -> Iterator[str]:
         position = match.end()
 
 
-def _value(rule: str, piece: str) -> Value:
+def _value(piece: str) -> Value:
     if not piece:
-        _fail(rule, 'a value is empty; write "" to match empty cells')
+        _fail('a value is empty; write "" to match empty cells')
     if piece[0] in "\"'":
         if re.fullmatch(_QUOTED, piece):
             return Literal(clean(_unquoted(piece)), None)
-        _fail(rule, f"the quotes in {shown(piece)} do not match")
+        _fail(f"the quotes in {shown(piece)} do not match")
     if match := re.fullmatch(r"(<=|>=|==|!=|<|>|=)\s*(.*)", piece, re.DOTALL):
         number = as_number(match[2])
         if number is None:
-            _fail(rule, f"{match[1]} needs a number after it; put text such as {shown(piece)} in quotes")
+            _fail(f"{match[1]} needs a number after it; put text such as {shown(piece)} in quotes")
         return NumberTest(_SYNONYMS.get(match[1], match[1]), number)
     low, dots, high = (part.strip() for part in piece.partition(".."))
     ends = as_number(low), as_number(high)
     if dots and ends != (None, None):
         if ends[0] is None or ends[1] is None or ends[0] > ends[1]:
-            _fail(rule, f"the range {shown(piece)} needs two numbers, the smaller first")
+            _fail(f"the range {shown(piece)} needs two numbers, the smaller first")
         return Span(ends[0], ends[1])
     return Literal(clean(piece), as_number(piece))
 
@@ -141,18 +161,18 @@ def _unquoted(token: str) -> str:
     return token[1:-1].replace(token[0] * 2, token[0])
 
 
-def _fail(rule: str, problem: str) -> NoReturn:
-    raise UsageError(f"in the rule {shown(rule)}: {problem}.")
+def _fail(problem: str) -> NoReturn:
+    raise _Unreadable(problem)
 
 
 class _Parser:
-    def __init__(self, rule: str, text: str) -> None:
-        self.rule, self.depth = rule, 0
+    def __init__(self, text: str) -> None:
+        self.depth = 0
         tokens, position, text = [], 0, text.rstrip()
         while position < len(text):
             match = _TOKEN.match(text, position)
             if not match:
-                _fail(rule, f"cannot read {shown(text[position:].strip(), 20)}; close every quote and backtick")
+                _fail(f"cannot read {shown(text[position:].strip(), 20)}; close every quote and backtick")
             tokens.append(_SYNONYMS.get(match[1], match[1]))
             position = match.end()
         self.tokens = ["", *reversed(tokens)]  # a stack: the next token is last, and "" marks the end
@@ -178,7 +198,7 @@ class _Parser:
     def _single(self) -> Condition:
         self.depth += 1
         if self.depth > limits.RULE_DEPTH:
-            _fail(self.rule, f"it is nested more than {limits.RULE_DEPTH} deep")
+            _fail(f"it is nested more than {limits.RULE_DEPTH} deep")
         tree: Condition
         if self._accept("not"):
             tree = Logic("not", [self._single()])
@@ -199,7 +219,7 @@ class _Parser:
             if isinstance(right, Name):
                 return Compare(right.text, _MIRRORED[operator], left)
         if isinstance(left, Literal):
-            _fail(self.rule, f"{shown(left.text)} is a value; put a column's name in backticks")
+            _fail(f"{shown(left.text)} is a value; put a column's name in backticks")
         tree: Condition
         if self._accept("is"):
             negated = self._accept("not")
@@ -218,7 +238,7 @@ class _Parser:
         values: list[Value] = []
         while not values or self._accept(","):
             quoted = self.tokens[-1][:1] in ("'", '"')
-            values.append(_value(self.rule, self.tokens.pop() if quoted else self._words()))
+            values.append(_value(self.tokens.pop() if quoted else self._words()))
         self._require(")")
         return values
 
@@ -235,7 +255,7 @@ class _Parser:
         words: list[str] = []
         while (token := self.tokens[-1]) and token[0] not in "<>=!(),\"'`" and token.lower() not in _KEYWORDS:
             if token in ("&", "&&", "|", "||", "+", "-", "*", "/") and words:
-                _fail(self.rule, f"there is no {shown(token)} operator; conditions join with 'and' and 'or'")
+                _fail(f"there is no {shown(token)} operator; conditions join with 'and' and 'or'")
             words.append(self.tokens.pop())
         if not words:
             self._expected("a column or a value")
@@ -250,6 +270,5 @@ class _Parser:
 
     def _expected(self, what: str) -> NoReturn:
         _fail(
-            self.rule,
             f"expected {what}, but found {shown(self.tokens[-1]) if self.tokens[-1] else 'the end'}",
         )

@@ -40,7 +40,10 @@ class _Evidence(NamedTuple):
 
 def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, runtime: Runtime) -> Table:
     """Columns that stay in doubt are left as they are; using one is an error that names `--decimal`."""
-    stated, categories = options.decimal, names.select(options.categorical, table.by_name, "--categorical")
+    stated, categories = (
+        options.decimal,
+        names.select(options.categorical, table.by_name, "--categorical", lambda _: True),
+    )
     candidates = [column for column in table.columns if column.name not in categories]
     evidence = dict(zip(candidates, table.map_columns(_evidence, candidates, runtime)))
     with_commas = {column: signs for column, signs in evidence.items() if signs}

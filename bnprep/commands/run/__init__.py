@@ -1,0 +1,1 @@
+"""run: the whole pipe, from a raw table to a folder of results."""
