@@ -10,16 +10,8 @@ SHELL := bash
 .PHONY: demo test test-oldest lint bench accuracy interop docs clean
 
 demo: .venv/installed
-	@mkdir -p demo
-	cd demo && $(BNPREP) filter-values ../sample_data/guests.csv --report 1.json \
-	    --missing 'age,income: -1,999' --filtered 'pool_*: if has_pool == "no"' \
-	  | $(BNPREP) dedup --report 2.json \
-	  | $(BNPREP) discretize --method hartemink --report 3.json \
-	  | tee clean.csv \
-	  | $(BNPREP) priors --report 4.json --network guests.net > priors.csv
-	cd demo && $(BNPREP) bootstrap clean.csv --mixture bag.json --report 5.json > arcs.csv
-	cd demo && $(BNPREP) query bag.json --target returns --given room=suite
-	cd demo && $(BNPREP) show 1.json 2.json 3.json 4.json 5.json -o report.html
+	$(BNPREP) run sample_data/guests.csv --study sample_data/guests.toml -o demo/
+	$(BNPREP) query demo/mixture.json --target returns --given room=suite
 	@echo "Open demo/report.html"
 
 test: .venv/installed-dev

@@ -140,7 +140,7 @@ def test_a_stated_order_holds_for_numbers_too():
     study = {"columns": {"answer": {"order": [5, 3, 1]}}}
     bnprep.bootstrap(frame, study=study, replicates=0, mixture="bag.json")
     answers = bnprep.query("bag.json", "answer", given={"same": "a"}).table
-    assert list(answers.state) == ["5", "3", "1"] and answers.iloc[:, 1].idxmax() == 2
+    assert list(answers.state) == ["5", "3", "1"] and answers.iloc[:, 2].idxmax() == 2
 
 
 def test_a_condition_may_call_a_value_by_its_code_or_its_label(survey):
