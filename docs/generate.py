@@ -42,7 +42,7 @@ input, options and seed give the same bytes, whatever `--jobs` or `--scheduler` 
 """
 SHARED = {
     "Every command that reads a table": ("dedup", ["Columns", "Reading", "Writing", "Running"]),
-    "bootstrap and priors": ("bootstrap", ["Learning", "Constraints"]),
+    "bootstrap and priors": ("bootstrap", ["Design", "Learning", "Constraints"]),
 }
 
 

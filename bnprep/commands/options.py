@@ -82,6 +82,14 @@ class TransformOptions(Selection):
 
 
 @dataclass(kw_only=True)
+class WeightOptions(Declared):
+    weights: str | None = text("Weigh the rows by this.", "COLUMN", unset="the study's", section="Design")
+    weight_kind: str | None = choice(
+        "Sampling weights, or numbers of cases.", ("survey", "count"), unset="whichever is plain", section="Design"
+    )
+
+
+@dataclass(kw_only=True)
 class Input(Declared):
     source: str = file_read("The table.", "[INPUT]", "-", positional=True, reported=False, shell_only=True)
 

@@ -23,6 +23,8 @@ class Dataset:
     variables: list[Variable]
     weights: np.ndarray | None
     column_order: np.ndarray  # the variables' places, in the order that they came
+    clusters: np.ndarray | None = None  # each row's, numbered from 0
+    design_effects: np.ndarray | None = None  # for each pair of variables, how many rows are worth an independent one
 
     @classmethod
     def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> "Dataset":
@@ -36,6 +38,17 @@ class Dataset:
     @property
     def rows(self) -> int:
         return len(self.variables[0].codes)
+
+    @property
+    def total_weight(self) -> float:
+        return float(self.rows if self.weights is None else self.weights.sum())
+
+    @property
+    def effective_rows(self) -> float:
+        """How many equal and independent rows would say as much about a typical pair of variables."""
+        if self.design_effects is None:
+            return self.total_weight
+        return self.total_weight / float(np.median(self.design_effects[np.triu_indices(len(self.variables), 1)]))
 
     @property
     def continuous(self) -> np.ndarray:

@@ -10,9 +10,18 @@ def generator_for(seed: int, *purpose: int) -> np.random.Generator:
 
 
 def draw_weights(
-    scheme: str, generator: np.random.Generator, rows: int, weights: np.ndarray | None, sigma: float
+    scheme: str,
+    generator: np.random.Generator,
+    rows: int,
+    weights: np.ndarray | None,
+    sigma: float,
+    clusters: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Whole-number `weights` count as repeated rows; any others multiply what is drawn."""
+    """Whole-number `weights` count as repeated rows; any others multiply what is drawn. Clusters are drawn whole."""
+    if clusters is not None:
+        drawn = draw_weights(scheme, generator, int(clusters.max()) + 1, None, sigma)[clusters]
+        drawn = drawn if weights is None else drawn * weights
+        return drawn if drawn.any() else draw_weights(scheme, generator, rows, weights, sigma, clusters)
     repeats = weights if weights is not None and (np.rint(weights) == weights).all() else None
     if scheme == "perturb":
         drawn = np.clip(generator.normal(1, sigma, rows), 0, 2)

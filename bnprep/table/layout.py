@@ -32,7 +32,7 @@ def with_layout_roles(table: Table) -> Table:
         may_count_rows = not _AXIS.fullmatch(column.name) if column is first else _MEANINGLESS.fullmatch(column.name)
         if may_count_rows and _counts_rows(column):
             roles[column] = Role.IDENTIFIER
-        elif column in (first, last) and may_name_counts(column.name) and _counts_cases(column, table):
+        elif column in (first, last) and may_name_counts(column.name) and is_contingency_table(table, column):
             roles[column] = Role.COUNT
     return table.with_changed(column.with_presumed(Verdict(role, True)) for column, role in roles.items())
 
@@ -49,8 +49,8 @@ def _rises(numbers: np.ndarray) -> bool:
     return bool(np.isfinite(numbers).all() and (np.floor(numbers) == numbers).all() and (np.diff(numbers) > 0).all())
 
 
-def _counts_cases(column: Column, table: Table) -> bool:
-    """Whether the other columns are categories that come in each combination once."""
+def is_contingency_table(table: Table, column: Column) -> bool:
+    """Whether this column holds counts, and the others are categories that come in each combination once."""
     others = [other for other in table.columns if other is not column]
     if len(others) < 2 or column.kind_counts[NUMBER] < table.rows or not column.is_whole:
         return False

@@ -11,7 +11,7 @@ _SAMPLING_WEIGHT = re.compile(
     r"|wgt(q\d+q\d+|\d{4}_\d{4})",
     re.IGNORECASE,
 )
-_MAYBE_COUNT = re.compile(rf"freq(uency)?|counts?|n|cases|w|{_WEIGHT}", re.IGNORECASE)
+_COUNT = "freq(uency)?|counts?|n|cases"
 
 
 def has_weight_name(name: str) -> bool:
@@ -24,4 +24,9 @@ def has_count_name(name: str) -> bool:
 
 
 def may_name_counts(name: str) -> bool:
-    return bool(_MAYBE_COUNT.fullmatch(name))
+    return bool(re.fullmatch(f"{_COUNT}|w|{_WEIGHT}", name, re.IGNORECASE))
+
+
+def plainly_names_counts(name: str) -> bool:
+    """For a column that is known to weigh the rows somehow."""
+    return bool(re.fullmatch(rf"(.*[\W_])?({_COUNT})([\W_].*)?", name, re.IGNORECASE))

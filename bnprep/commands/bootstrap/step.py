@@ -3,12 +3,12 @@ import numpy as np
 from bnprep.commands.bootstrap.options import Options
 from bnprep.commands.bootstrap.report import Distance, Findings
 from bnprep.commands.bootstrap.resamples import Resamples
+from bnprep.commands.design import clusters_of, weights_of
 from bnprep.commands.learning import bag, network_files
 from bnprep.commands.learning.arc_lists import arc_table
 from bnprep.commands.learning.bag import Job, Member
 from bnprep.commands.learning.describe import describe_arcs, describe_network
 from bnprep.commands.learning.task import prepare_task
-from bnprep.commands.learning.weights import row_weights, weight_column
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Result, Step, require_rows
 from bnprep.network import averaging, graph
@@ -101,7 +101,7 @@ def _distances(reference: Member, replicates: list[Member]) -> Distance | None:
 def _resamples(table: Table, jobs: list[Job], options: Options, runtime: Runtime) -> Result:
     table, selected = prepare(table, options)
     require_rows(table)
-    column = weight_column(table, options)
-    weights = None if column is None else row_weights(column, runtime)
-    resamples = Resamples(table.with_columns(c for c in selected if c is not column), jobs, weights)
+    weights, clusters = weights_of(table, options, runtime), clusters_of(table, options.cluster, runtime)
+    kept = table.with_columns(column for column in selected if not weights or column is not weights.column)
+    resamples = Resamples(kept, jobs, weights.values if weights else None, clusters.of_row if clusters else None)
     return Result(resamples.stacked(), {"replicates": len(jobs)}, parts=resamples.separate())

@@ -23,10 +23,12 @@ class Job(NamedTuple):
     sigma: float = 0.0
     rescore: float | None = None  # also score the result on the original data, at this coefficient
 
-    def draw(self, rows: int, weights: np.ndarray | None) -> np.ndarray | None:
+    def draw(self, rows: int, weights: np.ndarray | None, clusters: np.ndarray | None) -> np.ndarray | None:
         if self.replicate is None:
             return None
-        return draw_weights(self.scheme, generator_for(self.seed, self.replicate, 0), rows, weights, self.sigma)
+        return draw_weights(
+            self.scheme, generator_for(self.seed, self.replicate, 0), rows, weights, self.sigma, clusters
+        )
 
 
 class Member(NamedTuple):
@@ -60,7 +62,9 @@ def learn_member(learner: "Learner", job: Job) -> Member:
     generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
     # On the original data, hill climbing settles ties by column order, as bnlearn does.
     ties = data.column_order if original else None
-    dag = learner.learn(generator, job.draw(data.rows, data.weights), job.coefficient, job.restarts, ties=ties)
+    dag = learner.learn(
+        generator, job.draw(data.rows, data.weights, data.clusters), job.coefficient, job.restarts, ties=ties
+    )
     edges = graph.equivalence_class(dag, learner.constraints.reversible)
     score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
     return Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from bnprep import limits
-from bnprep.commands.options import Selection
+from bnprep.commands.options import Selection, WeightOptions
 from bnprep.network.search.scores import SCORES
 from bnprep.options import Path, choice, column_names, file_read, file_written, number, text, whole
 from bnprep.table.names import Names
@@ -16,7 +16,7 @@ RESTARTS_FOR_ONE_IN_A_REPLICATE = 30
 
 
 @dataclass(kw_only=True)
-class LearningOptions(Selection):
+class LearningOptions(WeightOptions, Selection):
     search: str = choice("Node orders, hill climbing or tabu.", ("order", "hc", "tabu"), "order", section="Learning")
     score: str = choice("bde is BDeu, for discrete data.", SCORES, "bic", section="Learning")
     coefficient: float = number(
@@ -39,7 +39,9 @@ class LearningOptions(Selection):
     )
     blacklist: "ArcSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
     whitelist: "ArcSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
-    weights: str | None = text("How many rows each row counts as.", "COLUMN", section="Learning")
+    cluster: str | None = text(
+        "Rows that share this belong together.", "COLUMN", unset="a repeating identifier", section="Design"
+    )
     replicates: int = whole("0 learns only the reference network.", 200, most=limits.REPLICATES)
     sigma: float = number("The spread of perturbed row weights.", 0.5, least=0, section="Learning")
     network: str | None = file_written("Write the final network as .net, .bif, .xmlbif or .dot.", section="Learning")

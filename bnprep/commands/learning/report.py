@@ -38,7 +38,16 @@ class Variable(TypedDict):
     levels: NotRequired[list[str]]
 
 
+class Design(TypedDict):
+    weights: str | None
+    weight_kind: Literal["survey", "count"] | None
+    cluster: str | None
+    clusters: Count | None
+
+
 class LearnedOn(TypedDict):
+    effective_rows: NotRequired[Finite]
+    design: NotRequired[Design]
     data: Literal["discrete", "gaussian", "mixed"]
     variables: dict[str, Variable]
     left_out: dict[str, str]  # the reason for each

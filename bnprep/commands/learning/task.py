@@ -3,14 +3,14 @@
 from itertools import product
 from typing import Any, NamedTuple, cast
 
+from bnprep.commands.design import Clusters, Weights, clusters_of, weights_of
 from bnprep.commands.learning.arc_lists import read_arc_list
 from bnprep.commands.learning.options import ArcSource, LearningOptions
 from bnprep.commands.learning.report import LearnedOn
 from bnprep.commands.learning.report import Variable as DescribedVariable
 from bnprep.commands.learning.variables import build_dataset
-from bnprep.commands.learning.weights import weight_column
 from bnprep.commands.selection import Finder, prepare
-from bnprep.commands.step import has_listable_levels
+from bnprep.commands.step import has_listable_levels, require_rows
 from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
 from bnprep.network.dataset import Dataset, Variable
@@ -28,6 +28,8 @@ class Task(NamedTuple):
     constraints: Constraints
     left_out: dict[str, str]
     unlisted: set[str]  # the variables whose categories a report must not name
+    weights: Weights | None
+    clusters: Clusters | None
 
     def describe(self) -> LearnedOn:
         variables = [self.data.variables[node] for node in self.data.column_order]
@@ -35,6 +37,13 @@ class Task(NamedTuple):
             "data": cast(Any, self.data.kind),
             "variables": {variable.name: self._describe_variable(variable) for variable in variables},
             "left_out": self.left_out,
+            "effective_rows": round(self.data.effective_rows, 1),
+            "design": {
+                "weights": self.weights.column.name if self.weights else None,
+                "weight_kind": cast(Any, self.weights.kind) if self.weights else None,
+                "cluster": self.clusters.column.name if self.clusters else None,
+                "clusters": self.clusters.size if self.clusters else None,
+            },
         }
 
     def _describe_variable(self, variable: Variable) -> DescribedVariable:
@@ -48,7 +57,9 @@ class Task(NamedTuple):
 def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs_tables: str = "") -> Task:
     """`needs_tables` names an option that needs probability tables, and so discrete data."""
     table, selected = prepare(table, options)
-    data, left_out = build_dataset(table, selected, weight_column(table, options), runtime)
+    require_rows(table)
+    weights, clusters = weights_of(table, options, runtime), clusters_of(table, options.cluster, runtime)
+    data, left_out = build_dataset(table, selected, weights, clusters, runtime)
     if options.network_format not in (None, "dot"):
         needs_tables = "--network (except as .dot)"
     needs_discrete = needs_tables or (f"--score {options.score}" if SCORES[options.score].needs_discrete else "")
@@ -61,7 +72,7 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     unlisted = {
         name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
     }
-    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted)
+    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted, weights, clusters)
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from bnprep import limits
-from bnprep.commands.learning.weights import row_weights
-from bnprep.commands.step import inspect, require_rows
+from bnprep.commands.design import COUNT, Clusters, Weights
+from bnprep.commands.step import inspect
 from bnprep.errors import DataError, listed, shown
 from bnprep.network.dataset import Dataset, Variable, gap_codes
+from bnprep.network.design_effects import design_effects
 from bnprep.runtime import Runtime
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
@@ -25,11 +26,11 @@ _NO_VARIABLES = {
 
 
 def build_dataset(
-    table: Table, selected: list[Column], weights: Column | None, runtime: Runtime
+    table: Table, selected: list[Column], weights: Weights | None, clusters: Clusters | None, runtime: Runtime
 ) -> tuple[Dataset, dict[str, str]]:
     """The data set, and the reason for each column that is left out."""
-    require_rows(table)
-    columns = [column for column in selected if column is not weights]
+    design_columns = [part.column for part in (weights, clusters) if part]
+    columns = [column for column in selected if column not in design_columns]
     inspect(table, columns, runtime)
     reasons = {column.name: _why_unusable(column) for column in columns}
     left_out = {name: reason for name, reason in reasons.items() if reason}
@@ -59,7 +60,12 @@ def build_dataset(
         return Variable(column.name, None, gap_codes(-column.all_states().astype(np.int16)), values)
 
     variables = list(table.map_columns(variable, columns, runtime))
-    return Dataset.of(variables, None if weights is None else row_weights(weights, runtime)), left_out
+    data = Dataset.of(variables, weights.values if weights else None)
+    if clusters:
+        are_counts = weights is not None and weights.kind == COUNT
+        data.clusters, data.design_effects = clusters.of_row, design_effects(data, clusters.of_row, are_counts)
+        left_out[clusters.column.name] = _NO_VARIABLES.get(clusters.column.role, "a cluster")
+    return data, left_out
 
 
 def _why_unusable(column: Column) -> str:

@@ -120,7 +120,7 @@ def _grid_point(learner: "Learner", coefficient: float, member: Member) -> GridP
 
 def _from_arc_table(given: ArcList, options: Options) -> Result:
     for option in declared_in(Options):
-        if option.section == "Constraints" or option.name in ("use", "weights"):
+        if option.section in ("Constraints", "Design") or option.name == "use":
             unused = getattr(options, option.name) in (None, (), []) or option.name in options.from_study
             require(unused, f"{option.flag} needs the data, but the input is a table of arcs.")
     require(
