@@ -129,8 +129,22 @@ class SuggestedRule(TypedDict):
     confident: bool
 
 
+class SuggestedSettings(TypedDict):
+    role: NotRequired[str]
+    order: NotRequired[list[str]]
+    split: NotRequired[str]
+
+
+class SuggestedColumn(TypedDict):
+    column: str
+    settings: SuggestedSettings
+    evidence: str
+    confident: bool
+
+
 class Suggestions(TypedDict):
     suggestions: list[SuggestedRule]
+    column_suggestions: NotRequired[list[SuggestedColumn]]  # release 0.1.0 suggested only rules
     columns: dict[str, ColumnCells]
     rules_file: str
 

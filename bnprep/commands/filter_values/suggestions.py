@@ -15,6 +15,7 @@ def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Suggestio
     drafted = draft.suggest(table, selected, runtime)
     return {
         "suggestions": [cast(Any, rule._asdict()) for rule in drafted.rules],
+        "column_suggestions": [cast(Any, entry._asdict()) for entry in drafted.columns],
         "columns": {column.name: cast(Any, dict(zip(STATE_NAMES, column.state_counts))) for column in selected},
         "rules_file": study_text(drafted),
     }

@@ -8,10 +8,12 @@ from bnprep.commands.filter_values.report import (
     ReplayedRule,
     Report,
     SuggestedRule,
+    SuggestedSettings,
+    SuggestionsReport,
     Summary,
 )
 from bnprep.errors import counted, shown
-from bnprep.study.rules.syntax import parse_rule
+from bnprep.study.rules.syntax import Compare, Logic, Rule, parse_rule, spell_name
 from bnprep.views.blocks import Bar, Block, Replayed, Table, Tone, count
 from bnprep.views.text import joined, percent
 
@@ -21,8 +23,7 @@ _TONES: dict[str, Tone] = {"observed": "main", "missing": "alert", "filtered": "
 
 def headline(report: Report) -> str:
     if "suggestions" in report:
-        sure = sum(suggestion["confident"] for suggestion in report["suggestions"])
-        return f"suggested {counted(sure, 'rule')}, and {len(report['suggestions']) - sure} more to consider."
+        return _suggestions_headline(report)
     matches = sum(rule["matches"] for rule in report["rules"])
     dropped = report["input"]["rows"] - report["output"]["rows"]
     return (
@@ -53,9 +54,10 @@ def attention(report: Report) -> Iterator[str]:
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    yield suggested_rules(report["suggestions"]) if "suggestions" in report else _rules(report)
-    if "suggestions" not in report:
-        yield _recodings(report)
+    if "suggestions" in report:
+        yield from (_suggested_columns(report), suggested_rules(report["suggestions"]))
+    else:
+        yield from (_rules(report), _recodings(report))
     gappy = _gappy(report)
     complete = len(report["columns"]) - len(gappy)
     yield Table(
@@ -88,10 +90,18 @@ def _overwrites(rules: Sequence[FittedRule | ReplayedRule]) -> Iterator[str]:
     suspects = [
         f"{shown(rule['rule'])} ({counted(rule['overwritten'], 'value')})"
         for rule in rules
-        if rule["overwritten"] and not isinstance(parse_rule(rule["rule"]).test, list)
+        if rule["overwritten"] and not _names_its_values(parse_rule(rule["rule"]))
     ]
     if suspects:
         yield f"Observed values were overwritten by a condition: {joined(suspects, 4)}."
+
+
+def _names_its_values(rule: Rule) -> bool:
+    """As `x: 0` does, and also `x: if smoker == 0 and x == 0`."""
+    if isinstance(rule.test, Logic) and rule.test.operator == "and":
+        last = rule.test.parts[-1]
+        return isinstance(last, Compare) and last.operator == "==" and spell_name(last.column) == rule.columns
+    return isinstance(rule.test, list)
 
 
 def _gappy(report: Report) -> list[tuple[str, ColumnCells]]:
@@ -128,6 +138,30 @@ def _rules(report: MarkingReport) -> Table:
         rows=[
             [rule["rule"], rule["state"], count(rule["matches"]), count(rule["overwritten"])]
             for rule in report["rules"]
+        ],
+    )
+
+
+def _suggestions_headline(report: SuggestionsReport) -> str:
+    entries = report.get("column_suggestions", [])
+    rules, columns = (sum(one["confident"] for one in group) for group in (report["suggestions"], entries))
+    settings = f" and settings for {counted(columns, 'column')}" if columns else ""
+    doubtful = len(report["suggestions"]) + len(entries) - rules - columns
+    return f"suggested {counted(rules, 'rule')}{settings}, and {doubtful} more to consider."
+
+
+def _suggested_columns(report: SuggestionsReport) -> Table:
+    def spelled(settings: SuggestedSettings) -> str:
+        if "split" in settings:
+            return f"split at {shown(settings['split'])}"
+        return " < ".join(settings.get("order", ())) or settings.get("role", "")
+
+    return Table(
+        title="Suggested roles, orders and splits",
+        headers=["column", "setting", "verdict", "evidence"],
+        rows=[
+            [one["column"], spelled(one["settings"]), "likely" if one["confident"] else "doubtful", one["evidence"]]
+            for one in report.get("column_suggestions", ())
         ],
     )
 

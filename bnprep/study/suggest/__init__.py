@@ -1,1 +1,1 @@
-"""Proposing rules for a raw table."""
+"""Drafting a study file for a raw table. `draft.py` is the way in."""

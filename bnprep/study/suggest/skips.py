@@ -1,71 +1,93 @@
-"""Finding skip rules: a column is a gap just when another, the gate, has certain values."""
+"""Finding skip rules: a column is blank just where other columns, its gates, have certain values."""
 
-import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-_PROBES = 5
-_PURITY = 0.97  # of the rows where the gate is closed, the share that must be gaps
-_COVERAGE = 0.3  # of the gaps, the share that the gate must explain
-_ELSEWHERE = 0.35  # of the other rows, the share that may be gaps
-_SURPRISE = 8.0  # in nats, beyond the cost of the search
+from bnprep.study.suggest.closing import Closing
+from bnprep.study.suggest.gates import Gates
+from bnprep.study.suggest.profile import Profile
+from bnprep.study.suggest.search import TIGHT, Search, blank_elsewhere
+from bnprep.study.suggest.vocabulary import is_named, plain
+from bnprep.table.cells import FILTERED, MISSING
+
+_COMMON_CODE = 0.02  # a code in this share of the rows may spell a skip
+# The names of gates that tell who was not observed, rather than to whom a question does not apply.
+_UNOBSERVED = (
+    r"wave|round|cycle|ballot|version|(survey|svy|quest|int) ?(yr|year)|^(year|yr|form|survey|study|site|cent(er|re))$"
+    r"|censored|lost|dropout|dropped|attrit\w*|examined|interviewed"
+)
 
 
 class Skip(NamedTuple):
-    target: int
-    closed: np.ndarray  # for each of the gate's values, whether it skips the target
-    rows: int
-    gaps: int  # among those rows
-    other_gaps: int
+    target: Profile
+    gate: Profile
+    condition: str
+    rows: int  # where the condition holds
+    strays: int  # the answers among those rows
+    closed_at_zero: bool
+    blank_elsewhere: float  # of the rows that pass all of the target's gates
 
     @property
-    def errors(self) -> int:
-        return self.rows - self.gaps + self.other_gaps
+    def is_proof(self) -> bool:
+        """Whether the condition is surely a gate, since it leaves few of this column's blanks unexplained."""
+        return self.blank_elsewhere <= TIGHT and not self.may_be_missing
+
+    @property
+    def may_be_missing(self) -> bool:
+        """A question that one wave left out, or that a dropout never saw, still had an answer, which is missing."""
+        return is_named(self.gate.name, _UNOBSERVED) and not self.condition.endswith(" is filtered")
 
 
-def find_skips(gate: np.ndarray, is_ordered: bool, gaps: np.ndarray, searched: int) -> Iterator[Skip]:
-    """`gate` holds codes, negative for its own gaps; `gaps` has a row for each possible target."""
-    known = gate >= 0
-    sizes = np.bincount(gate[known])
-    if len(sizes) < 2:
-        return
-    for target in _worth_testing(gate, sizes, is_ordered, gaps):
-        gap_counts = np.bincount(gate[known & gaps[target]], minlength=len(sizes))
-        closed = _closed_end(gap_counts, sizes) if is_ordered else (gap_counts >= _PURITY * sizes) & (sizes > 1)
-        rows, explained = int(sizes[closed].sum()), int(gap_counts[closed].sum())
-        others, other_gaps = int(sizes.sum()) - rows, int(gap_counts.sum()) - explained
-        if not explained or not others or explained < _PURITY * rows:
-            continue
-        cost = math.log(searched) + (math.log(2 * len(sizes)) if is_ordered else closed.sum() * math.log(len(sizes)))
-        surprise = _log_choose(rows + others, explained + other_gaps)
-        surprise -= _log_choose(rows, explained) + _log_choose(others, other_gaps)
-        if (
-            explained >= _COVERAGE * gap_counts.sum()
-            and other_gaps <= _ELSEWHERE * others
-            and surprise > cost + _SURPRISE
-        ):
-            yield Skip(int(target), closed, rows, explained, int(gaps[target].sum()) - explained)
+def may_be_skipped(profile: Profile) -> bool:
+    answered = profile.answers.rows or profile.labels
+    return bool(answered and (profile.column.state_counts[MISSING] or any(_common_codes(profile))))
 
 
-def _worth_testing(gate: np.ndarray, sizes: np.ndarray, is_ordered: bool, gaps: np.ndarray) -> np.ndarray:
-    """The targets that are gaps in the first few rows of one of the gate's levels or ends. Few pairs pass."""
-    order = np.argsort(gate, kind="stable")[len(gate) - sizes.sum() :]
-    if is_ordered:
-        probes = [order[:_PROBES], order[-_PROBES:]]
-    else:
-        probes = [rows[:_PROBES] for rows in np.split(order, np.cumsum(sizes)[:-1])]
-    return np.flatnonzero(np.any([gaps[:, rows].sum(1) >= max(len(rows) - 1, 2) for rows in probes], axis=0))
+def find_skips(targets: list[Profile], gates: Gates) -> list[Skip]:
+    """The fullest columns come first, so that a rule can say `if GATE is filtered` after the gate's own rules."""
+    targets = sorted(targets, key=lambda one: -one.answers.rows - sum(one.words[label] for label in one.labels))
+    waiting, skips = set(targets), list[Skip]()
+    proven: set[str] = set()
+    screened = gates.screen(targets, lambda index: np.logical_or(*_gaps(targets[index])))
+    for target, candidates in zip(targets, screened):
+        if len(candidates):
+            blank, filtered = _gaps(target)
+            asked = ~(blank | filtered)
+            search = Search(target, gates, candidates, len(targets) * len(gates.profiles), waiting, proven)
+            if closings := search.closings(blank, asked):
+                found = _described(target, closings, blank, asked)
+                live = [closing.rows for closing, skip in zip(closings, found) if not skip.may_be_missing]
+                gates.record_skipped(target, np.any(live, axis=0) & blank)
+                proven.update(skip.condition for skip in found if skip.is_proof)
+                skips += found
+        waiting.remove(target)
+    return skips
 
 
-def _closed_end(gap_counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The run of values, from either end, with the most gaps and next to nothing else."""
-    worth = gap_counts - 10 * (sizes - gap_counts)
-    low, high = np.cumsum(worth), np.cumsum(worth[::-1])
-    places = np.arange(len(sizes))
-    return places <= np.argmax(low) if low.max() >= high.max() else places[::-1] <= np.argmax(high)
+def _common_codes(profile: Profile) -> tuple[list[float], list[str]]:
+    least = _COMMON_CODE * len(profile.column)
+    words = [word for word in profile.gap_words if word not in profile.skip_words]
+    return (
+        [code for code in profile.codes if profile.numbers.rows_of(code) >= least],
+        [word for word in words if profile.words[word] >= least or plain(word) in ("n a", "na")],
+    )
 
 
-def _log_choose(total: int, chosen: int) -> float:
-    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
+def _gaps(profile: Profile) -> tuple[np.ndarray, np.ndarray]:
+    """The blank rows and the filtered ones. A rare code, such as a refusal, shows that the question was asked."""
+    states = profile.column.all_states()
+    blank = (states == MISSING) | profile.holds(*_common_codes(profile))
+    return blank, (states == FILTERED) | profile.holds([], profile.skip_words)
+
+
+def _described(target: Profile, closings: list[Closing], blank: np.ndarray, asked: np.ndarray) -> list[Skip]:
+    elsewhere = blank_elsewhere(closings, blank, asked)
+    answered = asked & ~target.holds(target.codes, target.gap_words)
+    skips = []
+    for closing in closings:
+        gate, rows = closing.gate, closing.rows
+        at_zero = gate.profile.is_numeric and np.asarray(gate.values)[closing.closed_values].tolist() == [0]
+        strays = int((rows & answered).sum())
+        skips.append(Skip(target, gate.profile, closing.condition, int(rows.sum()), strays, at_zero, elsewhere))
+    return skips

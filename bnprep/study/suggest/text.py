@@ -34,12 +34,17 @@ def _column_line(entry: ColumnEntry) -> str:
 
 
 def _rule_blocks(rules: Iterable[Suggestion]) -> list[str]:
-    blocks = []
-    for state, rule, evidence, confident in rules:
-        quoted = f"'{rule}'" if rule.isprintable() and "'" not in rule else _string(rule)
-        lines = [("" if confident else "# ") + line for line in ("[[rule]]", f"{state} = {quoted}")]
-        blocks.append("\n".join([*map(_comment, evidence), *lines]))
+    blocks = [
+        "\n".join([*map(_comment, evidence), *map(_rule_lines, group)])
+        for evidence, group in groupby(rules, key=lambda rule: rule.evidence)
+    ]
     return blocks or ["# No codes or skip rules were found."]
+
+
+def _rule_lines(suggestion: Suggestion) -> str:
+    rule, mark = suggestion.rule, "" if suggestion.confident else "# "
+    quoted = f"'{rule}'" if rule.isprintable() and "'" not in rule else _string(rule)
+    return f"{mark}[[rule]]\n{mark}{suggestion.state} = {quoted}"
 
 
 def _comment(text: str) -> str:
