@@ -96,3 +96,20 @@ def test_a_path_is_protected_and_other_things_are_refused():
         bnprep.bootstrap("in.csv", mixture="in.csv")
     with pytest.raises(bnprep.UsageError, match="or a path, not list"):
         bnprep.dedup([[1, 2]])
+
+
+def test_options_for_reading_go_with_a_path():
+    Path("in.csv").write_bytes("town\nKöln\n".encode("cp1252"))
+    frame = bnprep.filter_values("in.csv", encoding="cp1252").table
+    assert frame.town.tolist() == ["Köln"]
+    with pytest.raises(bnprep.UsageError, match="sheet is for reading a file"):
+        bnprep.filter_values(frame, sheet="Data")
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_stated_order_shows_in_the_frame(make):
+    Path("study.toml").write_text('[columns]\nfeel = { role = "categorical", order = ["cold", "mild", "hot"] }')
+    feel = ["hot", "cold", "*", "mild", None]
+    column = pa.table(bnprep.filter_values(make({"feel": feel}), study="study.toml").table)["feel"]
+    assert column.type.ordered and column.chunk(0).dictionary.to_pylist() == ["cold", "mild", "hot", "*"]
+    assert column.to_pylist() == feel

@@ -11,8 +11,9 @@ from bnprep.commands.options import Product
 from bnprep.commands.registry import COMMANDS, Command
 from bnprep.commands.runner import Run
 from bnprep.errors import BnprepWarning, require
-from bnprep.options import Option
+from bnprep.options import Option, declared_in
 from bnprep.table.cells import markers_of
+from bnprep.table.io.options import ReadOptions
 
 
 class Outcome(NamedTuple):
@@ -34,8 +35,7 @@ def _function(command: Command) -> Callable[..., Outcome]:
         if is_path:
             given["source"] = os.fspath(data)
         elif command.reads_table:
-            expected = "a pandas or polars DataFrame, an Arrow Table or a path"
-            require(library_of(data), f"expected {expected}, not {type(data).__name__}.")
+            _check_frame(data, given)
         run = Run(command, given | {"order_given": list(keywords)}, in_shell=False)
         source, result, report = run.execute(
             None if is_path else lambda reading: to_table(data, markers_of(reading.na))
@@ -57,6 +57,14 @@ def _parameter(keyword: str, option: Option) -> Parameter:
     if option.required:
         return Parameter(keyword, Parameter.POSITIONAL_OR_KEYWORD)
     return Parameter(keyword, Parameter.KEYWORD_ONLY, default=option.default)
+
+
+def _check_frame(data: object, given: dict[str, Any]) -> None:
+    expected = "a pandas or polars DataFrame, an Arrow Table or a path"
+    require(library_of(data), f"expected {expected}, not {type(data).__name__}.")
+    for option in declared_in(ReadOptions):
+        fits = option.name == "na" or given.get(option.name) in (None, option.default)
+        require(fits, f"{option.name} is for reading a file; leave it out, or pass a path.")
 
 
 def _table_if_frame(value: Any) -> Any:

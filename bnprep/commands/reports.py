@@ -66,6 +66,6 @@ def _check_options(command: Command, stored: dict[str, Any]) -> dict[str, Any]:
         value = options.setdefault(option.name, option.default)
         if option.kind in (Kind.NUMBER, Kind.WHOLE, Kind.CHOICE):
             options[option.name] = option.accept(value)
-        elif option.kind is Kind.TEXT and option.shell_only:
+        elif option.kind is Kind.TEXT and option.section in ("Reading", "Writing") and not option.repeatable:
             expect(isinstance(value, str | None), f"its {option.flag} is not text")
     return options

@@ -28,18 +28,18 @@ def cast(array: pa.Array, target: pa.DataType, safe: bool = True) -> pa.Array:
 
 
 def take(array: pa.Array, indices: pa.Array | np.ndarray) -> pa.Array:
-    return call("take", array, indices)
+    try:
+        return call("take", array, indices)
+    except pa.ArrowNotImplementedError as error:  # such as a list of run-end encoded values
+        raise DataError(f"cannot pick cells of type {shown(array.type)}; save them as a plainer type.") from error
 
 
 def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
     """A copy with `value` (an array, a scalar or None) wherever `mask` is set."""
     if not mask.any():
         return array
-    if isinstance(array, pa.ExtensionArray):
-        return pa.ExtensionArray.from_storage(array.type, put(array.storage, mask, value))
-    if isinstance(array, pa.DictionaryArray):
-        indices = put(array.indices, mask, value)
-        return pa.DictionaryArray.from_arrays(indices, array.dictionary, ordered=array.type.ordered)
+    if value is None and not (is_text(array.type) or is_number(array.type)):
+        return take(array, pa.array(np.arange(len(array)), mask=mask))  # `if_else` lacks many of the rarer types
     value = value if isinstance(value, pa.Array) else pa.scalar(value, array.type)
     return call("if_else", mask, value, array)
 

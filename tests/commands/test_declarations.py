@@ -37,7 +37,7 @@ sys.exit(str({"numpy", "pyarrow", "pandas", "numba", "scipy", "rich", "msgspec"}
 
 def test_python_functions_show_their_keywords_and_defaults():
     parameters = inspect.signature(bnprep.priors).parameters
-    assert parameters["replicates"].default == 100 and "use" in parameters and "delimiter" not in parameters
+    assert parameters["replicates"].default == 100 and "use" in parameters and "output" not in parameters
     assert list(inspect.signature(bnprep.apply).parameters)[:2] == ["data", "reports"]
 
 

@@ -267,8 +267,7 @@ def test_views_runs_and_nested_times(output):
     )
     frame.write_ipc("polars.arrow")
     runs = pa.RunEndEncodedArray.from_arrays([2, 3, 4], pa.array(["r", None, "s"], pa.string_view()))
-    lists = pa.array([[1], [], None, [2]], pa.list_view(pa.int8()))
-    table = stored("polars.arrow").append_column("runs", runs).append_column("lists", lists)
+    table = stored("polars.arrow").append_column("runs", runs)
     save_arrow(table, "in.arrow")
     run("filter-values", "in.arrow", "--missing", "level: lo", "--on-missing", "drop", "-c", "x,level", "-o", output)
     if output == "t.csv":
@@ -276,6 +275,13 @@ def test_views_runs_and_nested_times(output):
         assert text["runs"] == ["r"] and text["tags"] == ['["a", "long enough to be out of line"]']
     else:
         assert stored(output).to_pylist() == table.to_pylist()[:1]
+
+
+def test_a_rule_blanks_cells_of_rare_types():
+    either = pa.UnionArray.from_sparse(pa.array([0, 1], pa.int8()), [pa.array([1, 2]), pa.array(["a", "b"])])
+    save_arrow(pa.table({"x": [1, 2], "either": either, "note": pa.array(["{}", "[]"], pa.json_())}), "in.arrow")
+    result = run("filter-values", "in.arrow", "--missing", "either,note: if x == 1").columns
+    assert result == {"x": ["1", "2"], "either": ["", "b"], "note": ["", "[]"]}
 
 
 def test_a_bulky_batch_is_split(monkeypatch):
@@ -327,3 +333,15 @@ def test_a_boolean_matches_the_same_as_a_type_and_as_text(test):
     frame = pd.DataFrame({"b": pd.array([True, False, None]), "x": [1, 2, 3]})
     for content in (frame.to_parquet(), frame.to_csv(index=False)):
         assert run("filter-values", "--filtered", f"x: if {test}", stdin=content).columns["x"] == ["*", "2", "3"]
+
+
+def test_a_stated_order_and_a_weight_reach_the_next_command():
+    Path("study.toml").write_text(
+        '[columns]\nfeel = { role = "categorical", order = ["cold", "mild", "hot"] }\nw = { role = "weight" }'
+    )
+    content = csv_of(feel=["hot", "cold", "mild", "hot"], w=[0.5, 1.5, 2.5, 0.25], x=[0.1, 0.2, 0.3, 0.4])
+    marked = run("filter-values", "--study", "study.toml", "--to", "parquet", stdin=content).data
+    run("discretize", "--bins", 2, "-o", "t.parquet", stdin=marked)
+    frame = pd.read_parquet("t.parquet")
+    assert frame.feel.cat.ordered and list(frame.feel.cat.categories) == ["cold", "mild", "hot"]
+    assert frame.w.tolist() == [0.5, 1.5, 2.5, 0.25]

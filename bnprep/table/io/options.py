@@ -14,29 +14,20 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 class ReadOptions(Declared):
     """None means "work it out"."""
 
-    sheet: str | None = text(
-        "The sheet of a workbook.", "NAME", unset="the only one with data", section="Reading", shell_only=True
-    )
+    sheet: str | None = text("The sheet of a workbook.", "NAME", unset="the only one with data", section="Reading")
     na: Names | None = text(
         "Missing markers, in place of NA and the like.", "TOKENS", repeatable=True, section="Reading"
     )
-    delimiter: str | None = text(
-        "The field separator, 'tab' or 'space'.", "CHAR", unset="detected", section="Reading", shell_only=True
-    )
-    decimal: str | None = text(
-        "The decimal mark, '.' or ','.", "MARK", unset="detected", section="Reading", shell_only=True
-    )
-    encoding: str = text("Such as cp1252 or utf-16.", "NAME", "utf-8", section="Reading", shell_only=True)
-    skip_rows: int | None = whole("Lines above the header.", unset="detected", section="Reading", shell_only=True)
-    header_rows: int | None = whole(
-        "Rows in the header; 0 for none.", most=50, unset="detected", section="Reading", shell_only=True
-    )
+    delimiter: str | None = text("The field separator, 'tab' or 'space'.", "CHAR", unset="detected", section="Reading")
+    decimal: str | None = text("The decimal mark, '.' or ','.", "MARK", unset="detected", section="Reading")
+    encoding: str = text("Such as cp1252 or utf-16.", "NAME", "utf-8", section="Reading")
+    skip_rows: int | None = whole("Lines above the header.", unset="detected", section="Reading")
+    header_rows: int | None = whole("Rows in the header; 0 for none.", most=50, unset="detected", section="Reading")
     quotes: str | None = choice(
         "Whether quotes enclose fields, or are text.",
         ("fields", "text"),
         unset="fields, checked for strays",
         section="Reading",
-        shell_only=True,
     )
     categorical: Names | None = None  # the command's own option: commas in these columns are no decimal marks
     likely_decimal: str | None = None  # settles a `1,234` that nothing else does

@@ -70,7 +70,10 @@ def _workable(arrow_type: pa.DataType) -> pa.DataType:
     if pa.types.is_dictionary(arrow_type):
         return pa.dictionary(arrow_type.index_type, _workable(arrow_type.value_type), arrow_type.ordered)
     inner = [arrow_type.field(number) for number in range(arrow_type.num_fields)]
-    inner = [pa.field(field.name, _workable(field.type), field.nullable, field.metadata) for field in inner]
+    # Arrow cannot expand runs that lie inside a list or a struct.
+    inner = [
+        field if pa.types.is_run_end_encoded(field.type) else field.with_type(_workable(field.type)) for field in inner
+    ]
     if pa.types.is_struct(arrow_type):
         return pa.struct(inner)
     if pa.types.is_map(arrow_type):

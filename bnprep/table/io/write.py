@@ -11,7 +11,7 @@ from bnprep.table.table import Table
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
 # An unknown extension, such as a Makefile's `$@.tmp`, gets CSV. Under one of these, CSV would mislead.
 _FOREIGN_EXTENSIONS = (
-    *(".xlt", ".xltx", ".fods", ".numbers", ".rds", ".rda", ".rdata", ".sav"),
+    *(".xlt", ".xltx", ".fods", ".numbers", ".rds", ".rda", ".rdata"),
     *(".json", ".jsonl", ".html", ".xml"),
     *(".zip", ".bz2", ".xz", ".7z"),
 )
