@@ -50,6 +50,11 @@ class Block:
 
 
 @dataclass(kw_only=True)
+class Paragraph(Block):
+    text: str
+
+
+@dataclass(kw_only=True)
 class Table(Block):
     """Rows come most telling first, since a long table is cut."""
 
@@ -110,6 +115,7 @@ class Arc(NamedTuple):
     strength: float | None
     compelled: bool
     shared: bool  # the networks drawn beside this one join the pair too
+    required: bool = False
 
 
 @dataclass(kw_only=True)

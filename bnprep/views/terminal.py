@@ -8,7 +8,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from bnprep.views import glyphs
-from bnprep.views.blocks import Band, Bar, Cell, Figure, Histogram, Histograms, Section, Table
+from bnprep.views.blocks import Band, Bar, Cell, Figure, Histogram, Histograms, Paragraph, Section, Table
 from bnprep.views.text import printable
 
 _CARD_WIDTH, _CARD_GAP = 36, 4
@@ -47,7 +47,9 @@ class _Screen:
             flagged.add_row(Text("!", "bold yellow"), self.text(line))
             yield flagged
         for block in section.blocks:
-            if isinstance(block, Table | Histograms):
+            if isinstance(block, Paragraph):
+                yield from (Text(), self.text(block.title, "bold"), self.text(block.text))
+            elif isinstance(block, Table | Histograms):
                 yield Text()
                 yield self.text(block.title, "bold")
                 if block.note:

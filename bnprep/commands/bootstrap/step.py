@@ -7,7 +7,7 @@ from bnprep.commands.design import clusters_of, weights_of
 from bnprep.commands.learning import bag, network_files
 from bnprep.commands.learning.arc_lists import arc_table
 from bnprep.commands.learning.bag import Job, Member
-from bnprep.commands.learning.describe import describe_arcs, describe_network
+from bnprep.commands.learning.describe import describe_arcs, describe_network, required_arcs
 from bnprep.commands.learning.task import prepare_task
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Result, Step, require_rows
@@ -48,7 +48,8 @@ class Bootstrap(Step[Options]):
             consensus, skipped, measures = reference.dag, [], {}
         node_names, in_reference = task.data.names, reference.dag | reference.dag.T
         absent = [arc for arc in strengths.pairs() if strength[arc] > max(threshold, 0.5) and not in_reference[arc]]
-        skipped_arcs = describe_arcs(node_names, [arc for arc, _ in skipped], **measures)
+        required = required_arcs(task.constraints)
+        skipped_arcs = describe_arcs(node_names, [arc for arc, _ in skipped], required, **measures)
         findings: Findings = {
             **task.describe(),
             "replicates": len(replicates),
@@ -58,7 +59,7 @@ class Bootstrap(Step[Options]):
                 **describe_network(learner, consensus, options.coefficient, **measures),
                 "skipped": [{**arc, "reason": reason} for arc, (_, reason) in zip(skipped_arcs, skipped)],
             },
-            "absent_from_reference": describe_arcs(node_names, absent, **measures),
+            "absent_from_reference": describe_arcs(node_names, absent, required, **measures),
             "distance": _distances(reference, replicates),
         }
         documents: dict[str, str | Writer] = {}
@@ -71,7 +72,9 @@ class Bootstrap(Step[Options]):
         return Result(
             arc_table(node_names, strengths.ranked(), **strengths._asdict()),
             findings,
-            lambda: {"strengths": describe_arcs(node_names, strengths.pairs() if replicates else [], **measures)},
+            lambda: {
+                "strengths": describe_arcs(node_names, strengths.pairs() if replicates else [], required, **measures)
+            },
             documents,
         )
 

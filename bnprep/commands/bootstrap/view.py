@@ -1,8 +1,19 @@
 from collections.abc import Iterator
 
 from bnprep.commands.bootstrap.report import BootstrapReport, Report
+from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc
-from bnprep.commands.learning.view import by_pair, networks, pair, spelled, strongest_first, unconnected
+from bnprep.commands.learning.view import (
+    by_pair,
+    networks,
+    not_learned,
+    pair,
+    required_clause,
+    spelled,
+    strongest_first,
+    table_of_arcs,
+    unconnected,
+)
 from bnprep.errors import counted
 from bnprep.views.blocks import Block, Cell, StrengthPlot, Table, bar, decimal
 
@@ -13,7 +24,7 @@ def headline(report: Report) -> str:
     if "reference" not in report:
         return f"drew {counted(report['replicates'], 'resample')}."
     arcs = report["reference"]["arcs"]
-    learned = f"learned {counted(len(arcs), 'arc')} among {len(report['variables']):,} variables"
+    learned = f"learned {counted(len(arcs), 'arc')}{required_clause(arcs)} among {len(report['variables']):,} variables"
     if not report["replicates"]:
         return f"{learned}."
     firm = sum(arc["strength"] > _WEAK for arc in arcs)
@@ -26,6 +37,7 @@ def headline(report: Report) -> str:
 def attention(report: Report) -> Iterator[str]:
     if "reference" not in report:
         return
+    yield from not_learned(report["reference"]["arcs"])
     if not report["replicates"]:
         yield "No replicates were run, so nothing says how far the arcs can be trusted."
     elif weak := [arc for arc in reversed(report["reference"]["arcs"]) if arc["strength"] <= _WEAK]:
@@ -42,9 +54,10 @@ def blocks(report: Report) -> Iterator[Block]:
     if "reference" not in report:
         return
     reference = report["reference"]["arcs"]
+    yield methods(report, _resampling(report))
     if not report["replicates"]:
         yield from networks("The network", {"Reference": reference})
-        yield Table(title="Arcs", headers=["from", "to"], rows=[[arc["from"], arc["to"]] for arc in reference])
+        yield table_of_arcs("Arcs", "", [], reference, lambda arc: [])
         return
     yield from networks(
         "The reference and the consensus",
@@ -67,6 +80,22 @@ def blocks(report: Report) -> Iterator[Block]:
     yield _arcs(report)
 
 
+def _resampling(report: BootstrapReport) -> str:
+    if not report["replicates"]:
+        return "No replicates were drawn."
+    options = report["options"]
+    scheme = {
+        "classic": "the nonparametric bootstrap",
+        "bayesian": "the Bayesian bootstrap",
+        "perturb": f"randomly perturbed row weights (standard deviation {options['sigma']:g})",
+    }[options["resampling"]]
+    return (
+        f"Arc strengths came from {counted(report['replicates'], 'replicate')} of {scheme}, and the consensus network "
+        f"kept the pairs above {'an estimated' if options['threshold'] is None else 'a chosen'} threshold of "
+        f"{report['threshold']:.3g}."
+    )
+
+
 def _arcs(report: BootstrapReport) -> Table:
     lists = report["network"]["skipped"], report["reference"]["arcs"], report["network"]["arcs"]
     skipped, reference, consensus = map(by_pair, lists)
@@ -78,18 +107,17 @@ def _arcs(report: BootstrapReport) -> Table:
         both = key in agreed
         held_by = "both" if both else "reference" if key in reference else "consensus"
         return [
-            arc["from"],
-            arc["to"],
             bar(arc["strength"], "main" if both else "alert"),
             decimal(arc["strength"]),
             decimal(arc["direction"]),
             "skipped" if key in skipped and key not in consensus else held_by,
         ]
 
-    return Table(
-        title="Arcs",
-        note="Strength is the share of replicates that join the pair, and direction the share of those that "
+    return table_of_arcs(
+        "Arcs",
+        "Strength is the share of replicates that join the pair, and direction the share of those that "
         f"point this way. The threshold is {report['threshold']:.3g}. Disagreements come first.",
-        headers=["from", "to", "", "strength", "direction", "in"],
-        rows=[row(arc) for arc in sorted(strongest_first(*lists), key=lambda arc: pair(arc) in agreed)],
+        ["", "strength", "direction", "in"],
+        sorted(strongest_first(*lists), key=lambda arc: pair(arc) in agreed),
+        row,
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from bnprep import limits
 from bnprep.commands.learning.bag import Job, Member
-from bnprep.commands.learning.describe import describe_arcs, strongest_first
+from bnprep.commands.learning.describe import describe_arcs, required_arcs, strongest_first
 from bnprep.commands.learning.report import NetworkFile
 from bnprep.commands.learning.task import Task
 from bnprep.errors import DataError
@@ -19,7 +19,7 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     """The file's text, and how it spells the names and labels."""
     form, names = export.format_of(path), task.data.names
     if form == "dot":
-        return dot_file(names, dag, strength)
+        return dot_file(names, dag, strength, required_arcs(task.constraints))
     fitter = Fitter(task.data, task.constraints)
     fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.states)
     gates = np.zeros_like(dag)
@@ -37,9 +37,11 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     }
 
 
-def dot_file(names: list[str], dag: np.ndarray, strength: np.ndarray | None) -> tuple[str, NetworkFile]:
+def dot_file(
+    names: list[str], dag: np.ndarray, strength: np.ndarray | None, required: np.ndarray | None = None
+) -> tuple[str, NetworkFile]:
     ids = spelling.distinct(names, spelling.identifier)
-    return export.dot_text(ids, names, dag, strength), {"format": "dot", "names": dict(zip(names, ids))}
+    return export.dot_text(ids, names, dag, strength, required), {"format": "dot", "names": dict(zip(names, ids))}
 
 
 def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> str:

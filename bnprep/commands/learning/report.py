@@ -14,6 +14,7 @@ class Arc(Ends, total=False):
     standard_error: Share
     prob: Share
     compelled: bool
+    required: bool  # only on the arcs that the user required, which are no finding
     reason: str  # why it was skipped: "cycle" or "max-parents"
 
 

@@ -1,15 +1,16 @@
 """What bootstrap and priors both show: arcs, and networks side by side."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from bnprep.commands.learning.report import Arc, Network
 from bnprep.errors import counted, listed
 from bnprep.views.blocks import Arc as DrawnArc
-from bnprep.views.blocks import Networks
+from bnprep.views.blocks import Cell, Networks, Table
 from bnprep.views.text import joined
 
 Pair = frozenset[str]
 _MOST_DRAWN = 150
+_REQUIRED = "A required arc is in every network, whatever the data say."
 
 
 def pair(arc: Arc) -> Pair:
@@ -27,7 +28,40 @@ def strongest_first(*lists: list[Arc]) -> list[Arc]:
 
 
 def spelled(arcs: Iterable[Arc]) -> str:
-    return joined([f"{arc['from']} -> {arc['to']} ({arc['strength']:.2f})" for arc in arcs], 5)
+    def support(arc: Arc) -> str:
+        return "required" if arc.get("required") else f"{arc['strength']:.2f}"
+
+    return joined([f"{arc['from']} -> {arc['to']} ({support(arc)})" for arc in arcs], 5)
+
+
+def required_among(arcs: Iterable[Arc]) -> list[Arc]:
+    return [arc for arc in arcs if arc.get("required")]
+
+
+def required_clause(arcs: Iterable[Arc]) -> str:
+    """What follows a headline's count of arcs."""
+    required = required_among(arcs)
+    return f" ({len(required):,} required)" if required else ""
+
+
+def not_learned(arcs: Iterable[Arc]) -> Iterator[str]:
+    if required := [f"{arc['from']} -> {arc['to']}" for arc in required_among(arcs)]:
+        yield f"{counted(len(required), 'required arc')}, which the data did not choose: {joined(required, 5)}."
+
+
+def table_of_arcs(
+    title: str, note: str, headers: list[str], arcs: list[Arc], cells: Callable[[Arc], list[Cell]]
+) -> Table:
+    """A row for each arc: its ends, its `cells`, and a mark if it was required."""
+    if not required_among(arcs):
+        rows = [[arc["from"], arc["to"], *cells(arc)] for arc in arcs]
+        return Table(title=title, note=note, headers=["from", "to", *headers], rows=rows)
+    return Table(
+        title=title,
+        note=f"{note} {_REQUIRED}".strip(),
+        headers=["from", "to", *headers, ""],
+        rows=[[arc["from"], arc["to"], *cells(arc), "required" if arc.get("required") else ""] for arc in arcs],
+    )
 
 
 def unconnected(network: Network, called: str) -> Iterator[str]:
@@ -45,6 +79,7 @@ def networks(title: str, panels: dict[str, list[Arc]]) -> Iterator[Networks]:
     notes = {
         "A wider arc is stronger.": weighed,
         "An orange arc is in only one of the two networks.": len(shared) < len(drawn),
+        "A dashed arc was required, not learned.": bool(required_among(drawn.values())),
         "A hollow head means that the data do not settle the direction.": "compelled" in ranked[0],
         f"Cut to the {'strongest' if weighed else 'first'} {len(drawn)} of {len(ranked):,} arcs.": (
             len(drawn) < len(ranked)
@@ -55,7 +90,14 @@ def networks(title: str, panels: dict[str, list[Arc]]) -> Iterator[Networks]:
         note=" ".join(note for note, applies in notes.items() if applies),
         panels={
             f"{name}: {counted(len(arcs), 'arc')}": [
-                DrawnArc(arc["from"], arc["to"], arc.get("strength"), arc.get("compelled", True), key in shared)
+                DrawnArc(
+                    arc["from"],
+                    arc["to"],
+                    arc.get("strength"),
+                    arc.get("compelled", True),
+                    key in shared,
+                    arc.get("required", False),
+                )
                 for key, arc in by_pair(arcs).items()
                 if key in drawn
             ]

@@ -6,7 +6,7 @@ import numpy as np
 from bnprep.commands.learning import bag, network_files
 from bnprep.commands.learning.arc_lists import ArcList, arc_table
 from bnprep.commands.learning.bag import Job, Member
-from bnprep.commands.learning.describe import describe_arcs, describe_network, strongest_first
+from bnprep.commands.learning.describe import describe_arcs, describe_network, required_arcs, strongest_first
 from bnprep.commands.learning.task import prepare_task
 from bnprep.commands.priors.options import Options
 from bnprep.commands.priors.report import Conversion, Findings, GridPoint, Spread
@@ -69,7 +69,7 @@ class Priors(Step[Options]):
             "suggested_coefficient": curve[bend]["coefficient"],
             "bag": {"replicates": len(perturbed), "best_score": None if best is None else best.score},
         }
-        result = _result(node_names, strengths, probability, findings)
+        result = _result(node_names, strengths, probability, findings, required_arcs(task.constraints))
         if options.network:
             result.documents[options.network], findings["network_file"] = network_files.network_file(
                 options.network, task, dag, strengths.strength
@@ -159,9 +159,14 @@ def _spread(priors: np.ndarray) -> Spread:
 
 
 def _result(
-    node_names: list[str], strengths: Strengths, probability: np.ndarray, findings: Findings | Conversion
+    node_names: list[str],
+    strengths: Strengths,
+    probability: np.ndarray,
+    findings: Findings | Conversion,
+    required: np.ndarray | None = None,
 ) -> Result:
     def details() -> dict[str, Any]:
-        return {"connections": describe_arcs(node_names, strengths.pairs(), **strengths._asdict(), prob=probability)}
+        measures = strengths._asdict() | {"prob": probability}
+        return {"connections": describe_arcs(node_names, strengths.pairs(), required, **measures)}
 
     return Result(arc_table(node_names, strengths.ranked(), prob=probability), findings, details)

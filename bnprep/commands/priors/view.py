@@ -1,7 +1,18 @@
 from collections.abc import Iterator
 
+from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc, Network
-from bnprep.commands.learning.view import by_pair, networks, pair, spelled, strongest_first, unconnected
+from bnprep.commands.learning.view import (
+    by_pair,
+    networks,
+    not_learned,
+    pair,
+    required_clause,
+    spelled,
+    strongest_first,
+    table_of_arcs,
+    unconnected,
+)
 from bnprep.commands.priors.report import GridPoint, PriorsReport, Report
 from bnprep.errors import counted
 from bnprep.views.blocks import Block, Cell, Curve, Curves, Table, bar, count, decimal
@@ -14,7 +25,7 @@ def headline(report: Report) -> str:
         return f"turned the strengths of {counted(report['output']['rows'] // 2, 'pair')} into priors."
     plain, final = report["reference"], report["network"]
     return (
-        f"with priors the network has {counted(len(final['arcs']), 'arc')} and "
+        f"with priors the network has {counted(len(final['arcs']), 'arc')}{required_clause(final['arcs'])} and "
         f"{counted(len(final['orphans']), 'unconnected variable')}; "
         f"without, {len(plain['arcs']):,} and {len(plain['orphans'])}."
     )
@@ -23,6 +34,7 @@ def headline(report: Report) -> str:
 def attention(report: Report) -> Iterator[str]:
     if report["data"] == "arcs":
         return
+    yield from not_learned(report["network"]["arcs"])
     before, after = by_pair(report["reference"]["arcs"]), by_pair(report["network"]["arcs"])
     for verb, own, other in (("added", after, before), ("removed", before, after)):
         if changed := [arc for key, arc in own.items() if key not in other]:
@@ -34,9 +46,9 @@ def blocks(report: Report) -> Iterator[Block]:
     before, after = report["reference"]["arcs"], report["network"]["arcs"]
     if report["data"] == "arcs":
         yield from networks("The network that the strengths imply", {"Consensus": after})
-        rows = [_cells(arc, False) for arc in after]
-        yield Table(title="Arcs and priors", note=_PRIOR, headers=["from", "to", "", "prior"], rows=rows)
+        yield table_of_arcs("Arcs and priors", _PRIOR, ["", "prior"], after, lambda arc: _cells(arc, False))
         return
+    yield methods(report, _source_of_priors(report))
     yield from networks("Before and after the priors", {"Without priors": before, "With priors": after})
     yield _comparison(report)
     yield _coefficients(report["coefficients"], report["suggested_coefficient"])
@@ -45,8 +57,20 @@ def blocks(report: Report) -> Iterator[Block]:
         yield _curves(report["coefficients"], report["suggested_coefficient"])
 
 
+def _source_of_priors(report: PriorsReport) -> str:
+    if not report["bag"]["replicates"]:
+        return "The network was then learned again with stated prior probabilities for its arcs."
+    grid = [point["coefficient"] for point in report["coefficients"]]
+    span = f"of {grid[0]:g}" if len(grid) == 1 else f"from {min(grid):g} to {max(grid):g}"
+    return (
+        f"Prior probabilities of arcs came from {counted(report['bag']['replicates'], 'replicate')} with randomly "
+        f"perturbed row weights (standard deviation {report['options']['sigma']:g}) and a penalty scaled by a factor "
+        f"{span}; the network was then learned again with those priors."
+    )
+
+
 def _cells(arc: Arc, changed: bool) -> list[Cell]:
-    return [arc["from"], arc["to"], bar(arc["prob"], "alert" if changed else "main"), decimal(arc["prob"])]
+    return [bar(arc["prob"], "alert" if changed else "main"), decimal(arc["prob"])]
 
 
 def _comparison(report: PriorsReport) -> Table:
@@ -83,11 +107,12 @@ def _changes(before: list[Arc], after: list[Arc]) -> Table:
         return "added" if key in new else "removed"
 
     arcs = sorted(strongest_first(before, after), key=lambda arc: (not change(arc), -arc["prob"]))
-    return Table(
-        title="Arcs and priors",
-        note=f"{_PRIOR} Changes come first.",
-        headers=["from", "to", "", "prior", "change"],
-        rows=[[*_cells(arc, bool(change(arc))), change(arc)] for arc in arcs],
+    return table_of_arcs(
+        "Arcs and priors",
+        f"{_PRIOR} Changes come first.",
+        ["", "prior", "change"],
+        arcs,
+        lambda arc: [*_cells(arc, bool(change(arc))), change(arc)],
     )
 
 

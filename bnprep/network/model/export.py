@@ -44,15 +44,20 @@ def network_text(form: str, spelled: Spelled, network: Fitted) -> str:
     return "\n".join({"net": _net, "bif": _bif, "xmlbif": _xmlbif}[form](spelled, network)) + "\n"
 
 
-def dot_text(ids: list[str], names: list[str], dag: np.ndarray, strength: np.ndarray | None) -> str:
+def dot_text(
+    ids: list[str], names: list[str], dag: np.ndarray, strength: np.ndarray | None, required: np.ndarray | None
+) -> str:
     lines = ["digraph bnprep {"]
     for node, name in zip(ids, names):
         # Graphviz reads both backslashes and HTML entities in a label.
         label = spelling.xml_text(name).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
         lines.append(f'  "{node}" [label="{label}"];')
     for source, target in np.argwhere(dag):
-        width = "" if strength is None else f" [penwidth={0.5 + 2.5 * strength[source, target]:.2f}]"
-        lines.append(f'  "{ids[source]}" -> "{ids[target]}"{width};')
+        looks = [] if strength is None else [f"penwidth={0.5 + 2.5 * strength[source, target]:.2f}"]
+        if required is not None and required[source, target]:
+            looks += ["style=dashed", 'label="required"']
+        attributes = f" [{', '.join(looks)}]" if looks else ""
+        lines.append(f'  "{ids[source]}" -> "{ids[target]}"{attributes};')
     return "\n".join([*lines, "}"]) + "\n"
 
 

@@ -1,0 +1,96 @@
+"""How a network was learned, as a paragraph for the methods section of a paper."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bnprep.errors import counted
+from bnprep.views.blocks import Paragraph
+from bnprep.views.text import joined
+
+_KINDS = {"discrete": "discrete", "gaussian": "continuous", "mixed": "discrete and continuous"}
+_MOST_NAMED = 8
+
+
+def methods(report: Mapping[str, Any], replicates: str) -> Paragraph:
+    """`replicates` is the command's own sentence about them."""
+    options = report["options"]
+    sentences = [
+        f"A Bayesian network over {len(report['variables']):,} {_KINDS[report['data']]} variables was learned from "
+        f"{counted(report['input']['rows'], 'row')} with bnprep {report['version']}, by {_search(options)}.",
+        f"The score was {_score(options, report['data'])}"
+        + ("." if options["coefficient"] == 1 else f", and its penalty was scaled by {options['coefficient']:g}."),
+        _design(report),
+        f"Constraints: {'; '.join(_constraints(report)) or 'none'}.",
+        replicates,
+        f"The random seed was {options['seed']}.",
+    ]
+    return Paragraph(title="Methods", text=" ".join(sentences))
+
+
+def _search(options: Mapping[str, Any]) -> str:
+    return {
+        "order": f"a search over node orders with {counted(options['restarts'], 'restart')}",
+        "hc": "hill climbing",
+        "tabu": "tabu search",
+    }[options["search"]]
+
+
+def _score(options: Mapping[str, Any], kind: str) -> str:
+    if options["score"] == "auto":
+        for_categories = ["a Bayesian marginal likelihood for categories"] * (kind != "gaussian")
+        for_measurements = ["BIC on normal scores of the ranks for measurements"] * (kind != "discrete")
+        return (
+            f"{' and '.join(for_categories + for_measurements)}, with a charge on each arc for the number of "
+            "candidates that it was chosen from"
+        )
+    return {
+        "bic": "the Bayesian information criterion (BIC)",
+        "bde": f"BDeu with an imaginary sample size of {options.get('iss') or 1:g}",
+        "mdl": "the minimum description length (MDL)",
+    }[options["score"]]
+
+
+def _design(report: Mapping[str, Any]) -> str:
+    # A report from before designs were recorded took every weight as a count.
+    design = report.get("design") or {"weights": report["options"]["weights"], "weight_kind": "count"}
+    if not design["weights"]:
+        text = "Rows were not weighted"
+    else:
+        kind = "sampling weights" if design["weight_kind"] == "survey" else "frequencies"
+        text = f"Rows were weighted by the {kind} in {design['weights']}"
+    if design.get("cluster"):
+        text += f", and were resampled in {counted(design['clusters'] or 0, 'whole cluster')} of {design['cluster']}"
+    if "effective_rows" in report:
+        text += f"; the effective sample size was {report['effective_rows']:,.0f}"
+    return f"{text}."
+
+
+def _constraints(report: Mapping[str, Any]) -> Iterator[str]:
+    options = report["options"]
+    if tiers := [_names(tier) for tier in _as_list(options["tier"])]:
+        yield f"the tiers, earliest first, were {' then '.join(f'({tier})' for tier in tiers)}"
+    if options["roots"]:
+        yield f"{_names(options['roots'])} had no parents"
+    if required := [f"{arc['from']} -> {arc['to']}" for arc in report["reference"]["arcs"] if arc.get("required")]:
+        yield f"{joined(required, _MOST_NAMED)} {'was' if len(required) == 1 else 'were'} required"
+    else:
+        yield from _stated_arcs(options["require"], options["whitelist"], "required")
+    yield from _stated_arcs(options["forbid"], options["blacklist"], "forbidden")
+    if options["max_parents"] is not None:
+        yield f"a variable had at most {counted(options['max_parents'], 'parent')}"
+
+
+def _stated_arcs(patterns: object, arc_list: object, verb: str) -> Iterator[str]:
+    arcs = [" -> ".join(side.strip() for side in str(arc).split("->")) for arc in _as_list(patterns)]
+    if arcs:
+        yield f"{joined(arcs, _MOST_NAMED)} {'was' if len(arcs) == 1 else 'were'} {verb}"
+    if arc_list:
+        yield f"a list of arcs was {verb}"
+
+
+def _names(patterns: object) -> str:
+    return joined([name.strip() for text in _as_list(patterns) for name in str(text).split(",")], _MOST_NAMED)
+
+
+def _as_list(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value] if value else []
