@@ -39,11 +39,6 @@ class _Attribute(NamedTuple):
     values: list[str]  # of a nominal attribute
 
 
-def is_arff(head: bytes) -> bool:
-    start = rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s"
-    return bool(re.match(start, head, re.IGNORECASE))
-
-
 def read_arff(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime) -> Table:
     attributes, data_start = _read_header(source, options.encoding)
     names, assumed = [attribute.name for attribute in attributes], list[str]()

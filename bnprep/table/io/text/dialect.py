@@ -32,19 +32,14 @@ def without_quoted(text: str) -> str:
 
 def find_dialect(text: str, delimiter: str | None, options: ReadOptions) -> Dialect:
     """The delimiter is the one that gives most rows the same number of fields. Spaces are the last resort."""
-    spaced_rows = _rows(_R_QUOTED_FIELD.sub('""', text))
     if delimiter is None:
         rows = [row for row in _rows(text if options.quotes == "text" else without_quoted(text)) if row.strip()]
         delimiter, support = _best_delimiter(rows)
         if _is_one_column_of_decimal_commas(rows):
             delimiter = ";"
-        elif (2 * support < len(rows) or _spaces_part_numbers(rows, delimiter)) and _spaces_part_columns(spaced_rows):
-            delimiter = " "
-    # Between single spaces there may be empty fields.
-    aligned = delimiter == " " and _support(spaced_rows, None) >= _support(spaced_rows, " ")
-    if delimiter == " " and any(row.startswith(" ") and "   " in row for row in spaced_rows) and not options.delimiter:
-        aligned = True
-    return Dialect(delimiter, aligned, quotes=options.quotes)
+        elif 2 * support < len(rows) or _spaces_part_numbers(rows, delimiter):
+            delimiter = " " if _spaces_part_columns(_spaced_rows(text)) else delimiter
+    return Dialect(delimiter, delimiter == " " and _are_aligned(_spaced_rows(text)), quotes=options.quotes)
 
 
 def is_padded(header: str, dialect: Dialect) -> bool:
@@ -55,6 +50,15 @@ def is_padded(header: str, dialect: Dialect) -> bool:
 
 def _rows(text: str) -> list[str]:
     return re.split(r"\r\n?|\n", text)
+
+
+def _spaced_rows(text: str) -> list[str]:
+    return _rows(_R_QUOTED_FIELD.sub('""', text))
+
+
+def _are_aligned(rows: list[str]) -> bool:
+    """Whether runs of spaces are layout. Otherwise they have empty fields between them."""
+    return _support(rows, None) >= _support(rows, " ")
 
 
 def _support(rows: list[str], delimiter: str | None) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from bnprep.table.cells import FILTERED_MARK, Markers
@@ -40,8 +41,9 @@ class Evidence(NamedTuple):
         return not self.above_numbers and len(self.alike) > len(self.above_categories)
 
 
+@lru_cache(1 << 13)
 def shape_of(text: str) -> str | None:
-    """ "number", "date", or None for a word."""
+    """Either "number" or "date", or None for a word."""
     match = _SHAPE.fullmatch(text)
     return match and ("date" if match["date"] else "number")
 
@@ -67,11 +69,15 @@ class Sample:
             self._evidence[index] = self._compare(self.records[index].fields, self.rows_below(index))
         return self._evidence[index]
 
+    def _values(self, cells: list[str]) -> Counter[str]:
+        counts = Counter(map(str.strip, cells))
+        return Counter({value: count for value, count in counts.items() if value.lower() not in self._gaps})
+
     def _compare(self, fields: list[str], rows: list[list[str]]) -> Evidence:
         found = Evidence([], [], [])
         numbers: dict[int, tuple[str, list[str]]] = {}
         for place, text in enumerate(map(str.strip, fields[: min(self.width, _COLUMNS)])):
-            below = Counter(value for row in rows if (value := row[place].strip()).lower() not in self._gaps)
+            below = self._values([row[place] for row in rows])
             if text.lower() in self._gaps or not below:
                 continue
             shapes: Counter[str | None] = Counter()

@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from bnprep import limits
 from bnprep.errors import DataError
-from bnprep.table import arrow
+from bnprep.table.io.text.byte_masks import beside, between_pairs, count_before, mask_of, places
 from bnprep.table.io.text.dialect import Dialect, without_quoted
 
 _REMEDY = (
     'Put quotes around the whole field and write each quote inside it twice (""), or say --quotes text '
     "if quotes are ordinary characters in this file"
 )
+
+
+_Edit = tuple[int, int, bytes]  # a span of the block, and what replaces it
+
+
+class _Patterns(NamedTuple):
+    usual: re.Pattern[bytes]  # text in which each quoted field is well formed and on one line
+    field: re.Pattern[bytes]  # a quoted field, and whatever follows its closing quote
+    escaped: re.Pattern[bytes]  # a field with backslashes before its quotes, as R's write.table has them
 
 
 def line_breaks(text: bytes | bytearray) -> int:
@@ -26,48 +36,73 @@ class Quotes:
 
     def __init__(self, dialect: Dialect, width: int | None, label: str) -> None:
         self.dialect, self.width, self.label = dialect, width, label
-        ends = (r" \t" if dialect.aligned else rf"\x{ord(dialect.delimiter):02x}") + r"\r\n"
-        # R's write.table puts a backslash before a quote, so among spaces a backslash needs a closer look.
-        one_line = r'"(?:[^"\r\n\\]|"")*"' if dialect.delimiter == " " else r'"(?:[^"\r\n]|"")*"'
-        padding = "" if dialect.delimiter == " " else " *"
-        self._all_plain = rf'^(?:(?:{one_line}|[^"{ends}]*)[{ends}])*$'
-        opens_after = ends + " " * dialect.padded
-        plain = rf'(?:[^"]++|(?<![^{ends}]){one_line.replace(")*", ")*+")}(?=[{ends}])|(?<=[^{opens_after}])")*+'
-        self._plain = re.compile(plain.encode())
-        self._field = re.compile(rf'("(?:[^"]++|"")*+")([^{ends}]*)'.encode())
-        self._escaped = re.compile(rf'"((?:\\"|[^"\r\n])*+)"{padding}(?=[{ends}])'.encode())
-        self._ends = re.compile(f"[{ends}]".encode())
+        self._delimiters = b" \t" if dialect.aligned else dialect.delimiter.encode()
+        self._ends = self._delimiters + b"\r\n"
 
     def settle(self, block: bytearray, is_last: bool, first_line: Callable[[], int]) -> tuple[bytearray, int]:
         """The block's whole rows with their quotes in standard form, and how many of its bytes they were.
 
         The block starts a row and ends a line. Each line keeps its place.
         """
-        if self.dialect.quotes == "text" or b'"' not in block or self._is_plain(block):
+        if self.dialect.quotes == "text" or b'"' not in block:
             return block, len(block)
+        spans, used = self._rows_to_inspect(block, is_last)
+        edits: list[_Edit] = []
+        for start, stop in spans:
+            used = min(used, self._inspect(block, start, stop, is_last, first_line, edits))
+        return _edited(block, edits, used) if edits or used < len(block) else block, used
+
+    def _rows_to_inspect(self, block: bytearray, is_last: bool) -> tuple[list[tuple[int, int]], int]:
+        """The spans that may hold a stray quote, and the end of the last whole row. This spares most rows."""
+        everything = [(0, len(block))], len(block)
+        quotes, delimiters, breaks = (mask_of(block, marks) for marks in (b'"', self._delimiters, b"\r\n"))
+        quoted = between_pairs(quotes)
+        # In standard form, no text outside quotes touches a quote.
+        if (beside(quotes) & ~(quoted | quotes | delimiters | breaks)).any():
+            return everything
+        if self.dialect.delimiter == " " and b'\\"' in block:
+            return everything
+        if not (breaks & quoted).any():
+            return [], len(block)
+        bounds = np.concatenate([[0], places(breaks & ~quoted) + 1])
+        if bounds[-1] < len(block) and (is_last or len(block) - bounds[-1] >= limits.ROW_BYTES):
+            return everything
+        # A row that has swallowed another spans lines, and has the delimiters of both.
+        inner_breaks, row_delimiters = (np.diff(count_before(mask, bounds)) for mask in (breaks & quoted, delimiters))
+        rows = np.flatnonzero((inner_breaks > 0) & (row_delimiters >= 2 * ((self.width or np.inf) - 1)))
+        return [(int(bounds[row]), int(bounds[row + 1])) for row in rows], int(bounds[-1])
+
+    def _inspect(
+        self,
+        block: bytearray,
+        row_start: int,
+        stop: int,
+        is_last: bool,
+        first_line: Callable[[], int],
+        edits: list[_Edit],
+    ) -> int:
+        """Refuse or edit each unusual field in these rows. Returns where a row left open starts, or the block's end."""
 
         def line(position: int) -> str:
             return f"{first_line() + line_breaks(block[:position]):,}"
 
-        edits: list[tuple[int, int, bytes]] = []
-        row_start, done, used = 0, 0, len(block)
-        while (quote := self._next_doubt(block, done)) < len(block):
+        patterns, done = _patterns(self.dialect, self._ends), row_start
+        while (usual := patterns.usual.match(block, done, stop)) and (quote := usual.end()) < stop:
             line_start = max(block.rfind(b"\n", done, quote), block.rfind(b"\r", done, quote)) + 1
             row_start = max(row_start, line_start)
             start = quote
             while self.dialect.padded and start > row_start and block[start - 1] == ord(" "):
                 start -= 1
-            field = self._field.match(block, quote)
+            field = patterns.field.match(block, quote)
             is_closed = field is not None and not field[2].strip(b" ")
-            escaped = self._escaped.match(block, quote) if not is_closed or self.dialect.delimiter == " " else None
-            if start > row_start and not self._ends.match(block, start - 1):
+            escaped = patterns.escaped.match(block, quote) if not is_closed or self.dialect.delimiter == " " else None
+            if start > row_start and block[start - 1] not in self._ends:
                 done = quote + 1  # a quote within a field
             elif escaped:
                 done = escaped.end()
                 edits.append((start, done, _quoted(escaped[1].replace(b'\\"', b'"'))))
             elif field is None and not is_last and len(block) - quote < limits.ROW_BYTES:
-                used = row_start
-                break
+                return row_start
             elif start < quote and not is_closed:
                 done = quote + 1  # after a space, the parser takes it as text
             elif field is None:
@@ -88,18 +123,7 @@ class Quotes:
                 if start < quote or field[2]:
                     # The parser would drop the quotes from `"Best" stay`, so such a field is kept as written.
                     edits.append((start, done, field[1] if is_closed else _quoted(field[0])))
-        return _edited(block, edits, used), used
-
-    def _is_plain(self, block: bytearray) -> bool:
-        """Whether every quoted field is well formed and on one line. Arrow's matcher finds that out quickly."""
-        bounds = pa.py_buffer(np.array([0, len(block)], np.int32))
-        whole = pa.Array.from_buffers(pa.binary(), 1, [None, bounds, pa.py_buffer(block)])
-        return bool(arrow.matches(whole, self._all_plain)[0])
-
-    def _next_doubt(self, block: bytearray, start: int) -> int:
-        plain = self._plain.match(block, start)
-        assert plain is not None
-        return plain.end()
+        return len(block)
 
     def _holds_rows(self, block: bytearray, row_start: int, start: int, end: int) -> bool:
         """Whether the lines that a quoted field spans would be whole rows if its quotes were text."""
@@ -130,11 +154,25 @@ class Quotes:
         return not re.search(delimiter + r"(?!\s)", cell)
 
 
+@cache
+def _patterns(dialect: Dialect, field_ends: bytes) -> _Patterns:
+    ends = re.escape(field_ends.decode())
+    # Among spaces, `"6\" bed"` would pass for two fields, so there any backslash needs a closer look.
+    backslash, padding = (r"\\", "") if dialect.delimiter == " " else ("", " *")
+    on_one_line = rf'(?<![^{ends}])"(?:[^"\r\n{backslash}]++|"")*+"(?=[{ends}])'
+    within_field = rf'(?<=[^{ends}{" " * dialect.padded}])"'
+    return _Patterns(
+        re.compile(rf'(?:[^"]++|{on_one_line}|{within_field})*+'.encode()),
+        re.compile(rf'("(?:[^"]++|"")*+")([^{ends}]*)'.encode()),
+        re.compile(rf'"((?:\\"|[^"\r\n])*+)"{padding}(?=[{ends}])'.encode()),
+    )
+
+
 def _quoted(text: bytes) -> bytes:
     return b'"' + text.replace(b'"', b'""') + b'"'
 
 
-def _edited(block: bytearray, edits: list[tuple[int, int, bytes]], length: int) -> bytearray:
+def _edited(block: bytearray, edits: list[_Edit], length: int) -> bytearray:
     edited, done = bytearray(), 0
     for start, end, text in edits:
         if start < length:

@@ -10,7 +10,6 @@ from bnprep.runtime import Runtime
 from bnprep.table.cells import markers_of
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source
-from bnprep.table.io.text.arff import is_arff, read_arff
 from bnprep.table.io.text.blocks import Block, long_row, read_blocks
 from bnprep.table.io.text.body import incomplete, parse_blocks, store_batches
 from bnprep.table.io.text.column_names import with_distinct_names
@@ -23,12 +22,15 @@ from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
 _HEAD_BYTES, _HEAD_LINES = 1 << 16, 30
+_ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 
 
 def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
     try:
         head, is_whole_file = _read_head(source, options)
-        if is_arff(head):
+        if _ARFF_START.match(head):
+            from bnprep.table.io.text.arff import read_arff
+
             return read_arff(source, options, spool, runtime)
         preamble = _preamble(head, is_whole_file, options, source.label)
         return _read_rows(source, preamble, options, spool, runtime, eager)
@@ -40,7 +42,7 @@ def _read_rows(
     source: Source, preamble: Preamble, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool
 ) -> Table:
     dialect, width, assumed = preamble.dialect, len(preamble.names), preamble.assumed
-    check_names([str(place) for place in range(width)], source.label)  # only their number: repeats get numbered
+    check_names(list(map(str, range(width))), source.label)  # only their number, since repeats get numbered
 
     def blocks() -> Iterator[Block]:
         for block in read_blocks(source, options.encoding, preamble.data_start, dialect, width):
