@@ -26,14 +26,16 @@ def parsed(text):
         (",,grade\n", "ann,,\nbob,x,\ncat,y,A+\ndan,x,B\neve,y,B\n", ["", "V2", "grade"]),
         ("id,,\n", NUMBERS, ["id", "V2", "V3"]),
         ("Title,,\na,b,c\n", ANSWERS, ["a", "b", "c"]),
-        ("Title,,\nSubtitle,,\na,b,c\n", ANSWERS, ["a", "b", "c"]),
+        ("The title,,\nSubtitle,,\na,b,c\n", ANSWERS, ["a", "b", "c"]),
         ("Title,,\n,,\na,,c\n", NUMBERS, ["a", "V2", "c"]),
         ("Title\n\nExported,2024-01-02\nRows,3\n\na,b,c\n", NUMBERS, ["a", "b", "c"]),
         ("# made by a script, today\n# seed 1\na,b,c\n", NUMBERS, ["a", "b", "c"]),
+        ("\n" * 300 + "a,b,c\n", NUMBERS, ["a", "b", "c"]),
         ("Dog,Cat\n", "Dog,\n,Cat\nDog,Cat\nDog,\n", ["Dog", "Cat"]),
         ("place,1/22/20,1/23/20\n", "x,1,2\ny,3,4\n", ["place", "1/22/20", "1/23/20"]),
         ("a,a,a_2,a\n", "1,2,3,4\n", ["a", "a_3", "a_2", "a_4"]),
         ("a,b,c\n", "Response,x,y\nResponse,z,y\nNo response,x,w\n", ["a", "b", "c"]),
+        ("age,outcome\n", "51,Response\n" + "60,Stable\n" * 9, ["age", "outcome"]),
         ("age,b,c\n", "31,Is it far?,x\n40,No,y\n52,No,y\n", ["age", "b", "c"]),
     ],
 )
@@ -47,6 +49,13 @@ def test_the_header_is_found(header, rows, names):
     [
         ("Title,,\nname,city,note\n", "Ann,Rome,late\nBob,Oslo,early\n", "may be line 1", ["name", "city", "note"]),
         ("Title,,\nRows,13,\na,b,c\n", "x,1,2\n" * 12 + "y,3,4\n", "--skip-rows 2", ["a", "b", "c"]),
+        (",,grade\n", "ann,,\nbob,,\ncat,x,A+\n" + ANSWERS, "may be line 1", ["", "V2", "grade"]),
+        ("name,,\n", "ann,,\ncat,x,A+\n" + ANSWERS, "may be line 1", ["name", "V2", "V3"]),
+        ("a,b,c\nThe room,The food,The bed\n", ANSWERS, "two rows", ["a", "b", "c"]),
+        ("Town,Rate,\n,Speed,Price\n", ANSWERS, "two rows", ["Town", "Rate - Speed", "Rate - Price"]),
+        ("Pets,,n\nDog,Cat,\n", "Dog,,1\n,Cat,2\n" * 4, "two rows", ["Pets - Dog", "Pets - Cat", "n"]),
+        ("a,b,c\n€,%,\n", NUMBERS, "two rows", ["a", "b", "c"]),
+        ("", "2000,a\n" + "2600,a\n1500,b\n" * 3, "no header", ["V1", "V2"]),
         ("a,b,c\ncm,kg,s\n", NUMBERS, "two rows", ["a", "b", "c"]),
         ("Title\n\na,b,c\ncm,kg,s\n", NUMBERS, "two rows", ["a", "b", "c"]),
         ("Body,,Mind\na,b,c\n", ANSWERS, "two rows", ["Body - a", "Body - b", "Mind"]),
@@ -126,7 +135,7 @@ def test_notes_below_are_reported_and_sparse_rows_kept():
     result = read("a,b,c\nx,1,2\nNew York,,\n,,\nData from database: Example,,\nLast Updated: 2020,,\n")
     assert result.rows == cells("x|1|2 / New York||")
     assert "2 lines of notes" in result.assumed and "Last Updated" in result.warnings
-    assert len(read("a,b,c\nx,1,2\n,,\nann,,\n").rows) == 3
+    assert len(read("a,b,c\nx,1,2\n,,\nNew York,,\n").rows) == 3
 
 
 def test_repeated_names_are_numbered_with_a_warning():

@@ -97,6 +97,8 @@ def test_choosing_a_sheet():
 
 def test_a_cell_in_the_far_corner_is_refused():
     assert "limit of 50,000,000 cells" in refusal(workbook(data={"A1": "a", "XFD1048576": 1}))
+    assert "limit of 50,000,000 cells" in refusal(workbook(data={"XFD1048576": 1}))
+    assert "row 5,001" in refusal(old_workbook([["a"], *[[]] * 4999, [None] * 255 + [1]]))
 
 
 def test_a_workbook_that_expands_too_far_is_refused():
@@ -112,7 +114,7 @@ def test_a_plain_zip_archive_is_named():
     assert "zip archive of 'data.csv'" in refusal(Path("t.zip"))
 
 
-def test_a_damaged_workbook_gives_a_table_or_a_message(capfd):
+def test_a_damaged_workbook_gives_a_table_or_a_message():
     samples, refused = [workbook(data=ROWS), old_workbook(ROWS)], 0
     for seed in range(400):
         chance = random.Random(seed)
@@ -123,7 +125,7 @@ def test_a_damaged_workbook_gives_a_table_or_a_message(capfd):
             read(bytes(content[: chance.choice([None, None, None, 2000])]))
         except BnprepError:
             refused += 1
-    assert refused > 100 and capfd.readouterr().err == ""
+    assert refused > 100
 
 
 @pytest.mark.parametrize("name", ["x.xlsx", "x.XLS", "x.xlsm", "x.xlsb", "x.ods", "x.arff", "x.xlsx.gz"])

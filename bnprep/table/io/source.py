@@ -42,13 +42,25 @@ class Source:
 
     def open_text(self, encoding: str, start: int = 0) -> io.BufferedReader:
         """The bytes decompressed and as UTF-8, from `start` on."""
-        first_bytes, file = self.first_bytes(), self.open()
-        codec = next((name for name, signature in _COMPRESSIONS.items() if re.match(signature, first_bytes)), None)
-        text = pa.transcoding_input_stream(pa.input_stream(file, compression=codec), encoding, "utf-8")
+        file = self.open()
+        text = pa.transcoding_input_stream(pa.input_stream(file, compression=self._codec()), encoding, "utf-8")
         stream: io.BufferedReader = io.BufferedReader(_Limited(text, file, self.label))
         for done in range(0, start, 1 << 22):
             stream.read(min(1 << 22, start - done))
         return stream
+
+    def check_expansion(self) -> None:
+        """Unpack the start of a file for as long as it expands too far. Parsing it would take much longer."""
+        if codec := self._codec():
+            file, size = self.open(), 0
+            with _Limited(pa.input_stream(file, compression=codec), file, self.label) as stream:
+                # The decompressor reads ahead, so the first bytes that it takes prove nothing.
+                while file.tell() <= max(1 << 17, size / limits.EXPANSION) and (more := stream.read(1 << 18)):
+                    size += len(more)
+
+    def _codec(self) -> str | None:
+        first_bytes = self.first_bytes()
+        return next((name for name, signature in _COMPRESSIONS.items() if re.match(signature, first_bytes)), None)
 
     def lines(self, encoding: str) -> Iterator[tuple[int, str]]:
         """Numbered lines, for saying where an error is."""

@@ -5,7 +5,7 @@ import datetime
 import io
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -25,6 +25,7 @@ from bnprep.table.spool import Spool
 from bnprep.table.table import Table
 
 _MAIN_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_FAILURES = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
 
 
 def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
@@ -49,12 +50,15 @@ def _explaining_failure(label: str) -> Iterator[None]:
         yield
     except calamine.PasswordError as error:
         raise DataError(f"{label} is protected by a password; save a copy without one.") from error
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+    except BaseException as error:
+        # A panic in calamine's Rust code is no `Exception`, and its class cannot be imported.
+        if not isinstance(error, _FAILURES) and type(error).__name__ != "PanicException":
+            raise
         if "limit exceeded" in str(error).lower():
             raise _too_many_cells(label) from error
         raise DataError(
-            f"cannot read {label} as a workbook; it may be damaged, cut short or protected by a password: "
-            f"{shown(error, 100)}."
+            f"cannot read {label} as a workbook: {shown(error, 100)}. It may be damaged, cut short or protected by a "
+            f"password, or a stray cell may stretch a sheet past the limit of {limits.SHEET_CELLS:,} cells."
         ) from error
 
 
@@ -96,13 +100,25 @@ def _choose_sheet(book: calamine.CalamineWorkbook, wanted: str | None, label: st
 
 def _as_csv(sheet: calamine.CalamineSheet, label: str) -> pa.Buffer:
     """Empty rows above the data are kept, so that lines are numbered as the sheet's rows are."""
-    if sheet.height * sheet.width > limits.SHEET_CELLS:
+    if sheet.end is None:
+        return pa.py_buffer(b"")
+    if (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.SHEET_CELLS:
         raise _too_many_cells(label)
     stream = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.height else []
-    lines = ([_SPELLINGS.get(type(cell), str)(cell) for cell in row] for row in rows)
-    # The writer would put quotes in an empty row of one column, which would make it a case.
-    csv.writer(stream).writerows(line if line != [""] else [] for line in lines)
+    writer, empty_rows = csv.writer(stream), 0
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows, 1):
+        if row.count("") == len(row):
+            empty_rows += 1
+            continue
+        if empty_rows * len(row) > limits.SHEET_GAP_CELLS:
+            raise DataError(
+                f"{label} has a cell in row {number:,}, after {empty_rows:,} empty rows, which span more than the "
+                f"limit of {limits.SHEET_GAP_CELLS:,} cells. Delete that cell, or move it up."
+            )
+        stream.write(("," * (len(row) - 1) + "\n") * empty_rows)
+        writer.writerow([_SPELLINGS.get(type(cell), str)(cell) for cell in row])
+        empty_rows = 0
     return pa.py_buffer(stream.detach().getbuffer())
 
 

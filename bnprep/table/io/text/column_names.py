@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from bnprep.errors import listed, shown
+from bnprep.errors import counted, listed, shown
 from bnprep.runtime import Runtime
 from bnprep.table import cells
 from bnprep.table.column import Column
 from bnprep.table.io.text.dialect import Dialect
+from bnprep.table.io.text.evidence import shape_of
 from bnprep.table.io.text.header import SURVEYMONKEY_MARKS, is_import_row
 from bnprep.table.names import clean
 from bnprep.table.table import Table
@@ -44,7 +45,10 @@ def fitted_to_rows(
         return names + [""] * (width - len(names))
     firsts = [row[0] for row in rows]
     numbered = len(rows) > 2 and firsts == [str(number + 1) for number in range(len(rows))]
-    as_r_writes = numbered or first_row.startswith('"') or (dialect.delimiter in " \t" and width > 2)
+    is_matrix = dialect.delimiter == "\t" and all(
+        shape_of(text) or text == "NA" for row in rows[:5] for text in row[1:]
+    )
+    as_r_writes = numbered or first_row.startswith('"') or ((dialect.delimiter == " " or is_matrix) and width > 2)
     if len(names) == width - 1 and as_r_writes and len(set(firsts)) == len(rows):
         assumed.append("took the unnamed first column as row names")
         return ["", *names]
@@ -53,7 +57,7 @@ def fitted_to_rows(
 
 def with_distinct_names(table: Table, runtime: Runtime) -> Table:
     """Drop the empty columns that have no name, name the others, and number repeated names."""
-    assumed, kept = table.origin["assumed"], list[Column]()
+    assumed, kept, dropped = table.origin["assumed"], list[Column](), []
     taken, seen, renamed = {column.name for column in table.columns}, Counter[str](), []
 
     def numbered(stem: str) -> str:
@@ -68,7 +72,7 @@ def with_distinct_names(table: Table, runtime: Runtime) -> Table:
         is_only_one_left = place == len(table.columns) and not kept
         is_empty = not column.name and column.kind_counts[cells.BLANK] == table.rows
         if is_empty and (table.rows or kept) and not is_only_one_left:
-            assumed.append(f"skipped column {place}, which is empty and has no name")
+            dropped.append(place)
             continue
         if not column.name and kept:
             column.name = numbered(f"V{place}")
@@ -79,6 +83,8 @@ def with_distinct_names(table: Table, runtime: Runtime) -> Table:
         else:
             seen[column.name] = 1
         kept.append(column)
+    if dropped:
+        assumed.append(f"skipped {counted(len(dropped), 'empty column')} with no name, from column {dropped[0]}")
     if renamed:
         assumed.append(f"numbered the repeated names: {listed(renamed)}")
         runtime.warn(f"{assumed[-1]}.")

@@ -22,7 +22,7 @@ class Dialect(NamedTuple):
 
 def commonest_width(widths: Iterable[int]) -> tuple[int, int]:
     """The commonest number of fields, and how many rows have it."""
-    return max(Counter(widths).items(), key=lambda item: (item[1], item[0] > 1), default=(1, 0))
+    return max(Counter(widths).items(), key=lambda item: item[::-1], default=(1, 0))
 
 
 def without_quoted(text: str) -> str:

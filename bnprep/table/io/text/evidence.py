@@ -66,7 +66,10 @@ class Sample:
 
     def evidence(self, index: int) -> Evidence:
         if index not in self._evidence:
-            self._evidence[index] = self._compare(self.records[index].fields, self.rows_below(index))
+            fields, rows = self.records[index].fields, self.rows_below(index)
+            # Files joined end to end repeat their header now and then.
+            others = [row for row in rows if row != fields]
+            self._evidence[index] = self._compare(fields, others if len(others) > max(8, 0.75 * len(rows)) else rows)
         return self._evidence[index]
 
     def _values(self, cells: list[str]) -> Counter[str]:
@@ -96,7 +99,7 @@ class Sample:
             elif len(below) < below.total() / 3:
                 found.above_categories.append(text)
         texts = [text for text, _ in numbers.values()]
-        if _are_years(list(numbers.values())):
+        if not found.alike and _are_years(list(numbers.values())):
             found.above_numbers.extend(texts)
         elif not _are_column_numbers(texts, fields):
             found.alike.extend(texts)

@@ -36,7 +36,10 @@ def split_footnotes(text: bytearray, dialect: Dialect, width: int) -> tuple[byte
 def _is_phrase(text: str, is_short: bool, dialect: Dialect) -> bool:
     if dialect.delimiter == " ":
         return bool(_MARKED.match(text))
-    if re.fullmatch(r'"(?:[^"]|"")* (?:[^"]|"")*"', text):
+    # A line as wide as the table may be a row with only its first cell filled, such as `New York`.
+    if len(text.split()) < (2 if is_short or ":" in text else 3):
+        return False
+    if re.fullmatch(r'"(?:[^"]|"")*+"', text):
         return True
     in_prose = text.count(dialect.delimiter + " ") if is_short and not dialect.padded else 0
-    return " " in text.strip() and '"' not in text and text.count(dialect.delimiter) == in_prose
+    return '"' not in text and text.count(dialect.delimiter) == in_prose

@@ -34,4 +34,4 @@ def _are_arities(fields: list[str], rows: list[list[str]]) -> bool:
         if len(states) > arity or not (are_words or states <= set(map(str, range(arity)))):
             return False
         exact += len(states) == arity
-    return 2 * exact >= len(fields)
+    return 2 * exact >= len(fields) or (exact > 0 and len(rows) >= 30)

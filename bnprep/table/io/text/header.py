@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from bnprep.errors import DataError, listed
-from bnprep.table.io.text.evidence import Record, Sample, shape_of
+from bnprep.table.io.text.evidence import Evidence, Record, Sample, shape_of
 
 _TITLES = 40  # how far down the header may be
 SURVEYMONKEY_MARKS = ("Response", "Open-Ended Response")
@@ -25,15 +25,23 @@ def find_header(sample: Sample, label: str) -> int:
         fuller = top not in sample.wide or len(records[index].filled) > len(records[top].filled)
         if evidence.says_names and joined and above == top and _has_gaps(records[top]):
             break  # a header of two rows
-        if evidence.says_names and (fuller or (not joined and len(evidence.above_numbers) > 1)):
-            if any(sample.evidence(row).alike for row in _run_above(sample, index)[:-1]):
-                raise _title_or_header(label, records[top], records[index])
-            top = index
-        elif fuller and _has_titles_above(sample, above, index):
-            top = index
-        elif fuller and _is_in_doubt(sample, top, index):
+        as_names = evidence.says_names and (fuller or (not joined and len(evidence.above_numbers) > 1))
+        takes_over = as_names or (fuller and _has_titles_above(sample, above, index))
+        if _may_be_rows_above(sample, index) if takes_over else fuller and _is_in_doubt(sample, top, index):
             raise _title_or_header(label, records[top], records[index])
+        top = index if takes_over else top
     return top
+
+
+def _may_be_rows_above(sample: Sample, index: int) -> bool:
+    """Whether the lines directly above a row could as well be a sparse header and its sparse rows."""
+    run = _run_above(sample, index)
+    if any(sample.evidence(row).alike for row in run[:-1]):
+        return True
+    if not run or len(sample.evidence(index).above_numbers) > 1:
+        return False
+    first = sample.records[run[-1]]
+    return not _starts_with_phrase(first) and (len(run) > 1 or first.filled[0] > sample.records[index].filled[0])
 
 
 def _has_titles_above(sample: Sample, above: int, index: int) -> bool:
@@ -56,7 +64,7 @@ def _is_in_doubt(sample: Sample, top: int, index: int) -> bool:
     first, evidence = sample.records[top], sample.evidence(index)
     if (evidence.alike and not evidence.above_numbers) or not _is_complete(sample, index):
         return False
-    if len(first.filled) == 1 and (evidence.for_names or " " in first.fields[first.filled[0]].strip()):
+    if len(first.filled) == 1 and (evidence.for_names or _starts_with_phrase(first)):
         return first.filled == [0]
     return top in sample.wide and sample.used - len(first.filled) > 1
 
@@ -92,16 +100,27 @@ def count_header_rows(sample: Sample, top: int, lines: list[str], label: str) ->
             f"{label} seems to have no header: line {header.line + 1} holds {listed(header.fields, 4)}. "
             f"Say {skip}--header-rows 0 to number the columns, or --header-rows 1 if these are the names."
         )
-    second, evidence = sample.records[below[0]], sample.evidence(below[0])
-    words = [text for text in evidence.above_numbers if any(map(str.isalpha, text))]
-    fills_gaps = evidence.says_names and _has_gaps(header) and len(second.filled) > 1
-    if fills_gaps or (len(below) > 2 and len(words) > 1 and not evidence.alike):
+    second = sample.records[below[0]]
+    if _may_be_second_row(header, second, sample.evidence(below[0]), len(below) - 1):
         raise DataError(
             f"{label} seems to have a header of two rows: line {second.line + 1} holds {listed(second.fields, 4)}. "
             f"Say {skip}--header-rows {below[0] - top + 1} if it does, --skip-rows {second.line} if that line alone "
             "has the names, or --header-rows 1 if it is data."
         )
     return 1
+
+
+def _may_be_second_row(header: Record, second: Record, evidence: Evidence, rows_below: int) -> bool:
+    """Whether the row below a header may hold the parts of its names, its units or its questions."""
+    unnamed = {place for place in second.filled if place > header.filled[0]}.difference(header.filled)
+    if unnamed and evidence.says_names and len(second.filled) > 1:
+        return True
+    if evidence.alike or rows_below < 2:
+        return False
+    units = [text for text in evidence.above_numbers if re.search(r"[^\W\d]|^[%€$£°]$", text)]
+    all_phrases = len(second.filled) > 1 and all(" " in second.fields[place].strip() for place in second.filled)
+    fills_gaps = _has_gaps(header) and len(unnamed) == len(header.fields) - len(header.filled) and rows_below > 5
+    return len(units) > 1 or (all_phrases and evidence.says_names) or fills_gaps
 
 
 def is_import_row(fields: list[str]) -> bool:
@@ -113,31 +132,46 @@ def _is_marked(sample: Sample, top: int, index: int) -> bool:
     if index not in sample.wide or len(sample.records[top].filled) < 2:
         return False
     names, cells = ([text.strip() for text in sample.records[row].fields] for row in (top, index))
-    is_surveymonkey = any(
-        text in SURVEYMONKEY_MARKS and name and all(row[place].strip() != text for row in sample.rows_below(index))
-        for place, (name, text) in enumerate(zip(names, cells))
-    )
-    leaves_ids_blank = names[0].replace(" ", "").lower() in ("respondentid", "respondent_id") and not cells[0]
-    is_qualtrics = len(_QUALTRICS_LABELS.intersection(text.replace(" ", "").lower() for text in cells)) > 1
-    asks = [text for text in cells if re.search(r"\w \w.*\?", text, re.DOTALL)]
-    echoes = [text for name, text in zip(names, cells) if text and text.replace(" ", "") == name.replace(" ", "")]
-    if not (is_surveymonkey or leaves_ids_blank or is_qualtrics or asks or echoes):
-        return False
     evidence = sample.evidence(index)
-    if leaves_ids_blank:
-        return not any(map(shape_of, evidence.alike)) and ("" in names or is_surveymonkey)
-    if is_surveymonkey:
-        return not evidence.says_data or ("" in names and not any(map(shape_of, evidence.alike)))
-    if is_qualtrics:
+    return _is_surveymonkey(names, cells, evidence) or _is_qualtrics(names, cells, evidence)
+
+
+def _is_surveymonkey(names: list[str], cells: list[str], evidence: Evidence) -> bool:
+    marks = sum(text in SURVEYMONKEY_MARKS and text not in evidence.alike for text in cells)
+    has_parts = "" in names[1:]
+    if _squashed(names[0]) == "respondentid" and not cells[0]:
+        return has_parts or marks > 0
+    # One cell that says Response may be a patient's outcome, so the rest of its row must agree.
+    others_agree = not any(map(shape_of, evidence.alike)) if has_parts else not evidence.alike
+    return marks > 1 or (marks == 1 and others_agree and (has_parts or sum(map(bool, cells)) == 1))
+
+
+def _is_qualtrics(names: list[str], cells: list[str], evidence: Evidence) -> bool:
+    if len(_QUALTRICS_LABELS.intersection(map(_squashed, cells))) > 1:
         return not evidence.says_data
+
+    def describes(name: str, text: str) -> bool:
+        is_numbered_item = re.fullmatch(r"Q\d[\d_.]*", name) and len(evidence.above_numbers) > 1
+        is_question = " " in text and ("?" in text or is_numbered_item)
+        return bool(is_question) or _squashed(text) == _squashed(name)
+
     telling = {*evidence.above_numbers, *evidence.above_categories}
-    return evidence.says_names and not evidence.alike and not telling.isdisjoint(asks + echoes)
+    described = any(text in telling and describes(name, text) for name, text in zip(names, cells))
+    return described and evidence.says_names and not evidence.alike
+
+
+def _squashed(text: str) -> str:
+    return re.sub("[ _]", "", text).lower()
 
 
 def _is_complete(sample: Sample, index: int) -> bool:
     """Whether a row names every column in use, apart from a first one of row names."""
     filled = sample.records[index].filled
     return len(filled) >= sample.used or (len(filled) == sample.used - 1 and filled[0] > 0 and _starts_at_left(sample))
+
+
+def _starts_with_phrase(record: Record) -> bool:
+    return " " in record.fields[record.filled[0]].strip()
 
 
 def _starts_at_left(sample: Sample) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import islice, takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from bnprep.errors import DataError, shown
@@ -36,7 +36,7 @@ def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: s
     if stated := re.fullmatch(r'"?sep=([ !#-~\t])"?[,;\t]*\s*', "".join(lines[start : start + 1]), re.IGNORECASE):
         start, delimiter = start + 1, delimiter or stated[1]
         assumed.append("skipped the sep= line")
-    dialect = find_dialect("".join(lines[start : start + 2 * RECORDS]), delimiter, options)
+    dialect = find_dialect("".join(list(dropwhile(str.isspace, lines[start:]))[: 2 * RECORDS]), delimiter, options)
     if dialect.delimiter != "," and not options.delimiter:
         assumed.append(f"took {'spaces' if dialect.aligned else shown(dialect.delimiter)} as the delimiter")
     if dialect.delimiter == " " and options.skip_rows is None:
@@ -46,7 +46,7 @@ def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: s
     # Only the header can tell whether spaces are padding, so for now a quote may follow them.
     lenient = Quotes(dialect._replace(padded=dialect.delimiter != " "), None, label)
     records = _records(lines, start, lenient, is_whole_file)
-    if not any(record.filled for record in records):
+    if not records:
         cause = "is empty" if not head.strip() or not start else "has no table below the skipped rows"
         hint = " If it comes from a pipe, an earlier command may have failed." if label == "stdin" else ""
         raise DataError(f"{label} {cause}: a table needs a header row.{hint}")
@@ -54,7 +54,7 @@ def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: s
     sample = Sample(records, markers_of(options.na))
     header, data = _header_and_data(sample, lines, dialect, options, label, assumed)
     top = header.start
-    data_line = records[data - 1].end if data else start
+    data_line = records[data - 1].end if data else records[0].line
     if is_padded("".join(lines[records[top].line : records[top].end]), dialect):
         dialect = dialect._replace(padded=True)
         assumed.append("took spaces around the fields as layout")
@@ -103,9 +103,12 @@ def _records(lines: list[str], start: int, quotes: Quotes, is_whole_file: bool) 
         delimiter=dialect.delimiter,
         quoting=csv.QUOTE_NONE if dialect.quotes == "text" else csv.QUOTE_MINIMAL,
     )
-    records, line = [], start
-    for fields in islice(reader, RECORDS):
+    records, line = list[Record](), start
+    for fields in reader:
         filled = [place for place, text in enumerate(fields) if text and not text.isspace()]
-        records.append(Record(fields, filled, line, start + reader.line_num))
-        line = records[-1].end
+        if filled or records:
+            records.append(Record(fields, filled, line, start + reader.line_num))
+        line = start + reader.line_num
+        if len(records) == RECORDS:
+            break
     return records

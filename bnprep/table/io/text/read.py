@@ -26,6 +26,7 @@ _ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@(relation|
 
 
 def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+    source.check_expansion()
     try:
         head, is_whole_file = _read_head(source, options)
         if _ARFF_START.match(head):
