@@ -74,7 +74,7 @@ def test_stray_quotes_lose_no_line():
         width, delimiter = chance.randint(2, 5), chance.choice(",;\t")
         rows = [[f"r{row}", *(chance.choice(["a", "b c", "12"]) for _ in range(width - 1))] for row in range(30)]
         place = chance.randrange(width)
-        for row in chance.sample(rows, chance.randint(1, 4)):
+        for row in chance.sample(rows[chance.choice([0, 26]) :], chance.randint(1, 4)):
             place = place if chance.random() < 0.8 else chance.randrange(width)
             row[place] = chance.choice(['"{}', '{}"', '"{}"', '"{}" x', 'x "{}']).format(row[place])
         text = "".join(delimiter.join(row) + "\n" for row in [list("vwxyz"[:width]), *rows])

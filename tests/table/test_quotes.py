@@ -2,12 +2,14 @@
 
 import csv
 import io
+import random
 
+import numpy as np
 import pytest
 from reading import cells, read, refusal
 from support import run
 
-from bnprep.table.io.text import blocks
+from bnprep.table.io.text import blocks, byte_masks
 
 
 def stays(delimiter, opens=10, closes=90, rows=100):
@@ -88,3 +90,18 @@ def test_a_quoted_crlf_at_four_mebibytes():
     for shift in (b"", b"x", b"xx", b"xxxx"):
         text = b"n,t\n" + filler.encode() + b'2,"' + shift + b'\r\nb"\n3,c\n'
         assert run("filter-values", stdin=text).data == text
+
+
+@pytest.mark.parametrize("length", [1, 63, 64, 65, 1000])
+def test_byte_masks_agree_with_plain_counting(length):
+    block = bytearray(random.Random(length).choices(b'"abc', k=length))
+    quotes, mask = [place for place, byte in enumerate(block) if byte == ord('"')], byte_masks.mask_of(block, b'"')
+    counts = [block[:place].count(b'"') for place in range(length + 1)]
+
+    def within(found):
+        return [place for place in byte_masks.places(found) if place < length]
+
+    assert within(mask) == quotes
+    assert within(byte_masks.between_pairs(mask)) == [place for place in range(length) if counts[place + 1] % 2]
+    assert within(byte_masks.beside(mask)) == [place for place in range(length) if {place - 1, place + 1} & set(quotes)]
+    assert byte_masks.count_before(mask, np.arange(length + 1)).tolist() == counts
