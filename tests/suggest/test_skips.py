@@ -100,6 +100,7 @@ def test_gaps_that_are_random_or_merely_correlated_get_no_rule(seed):
     for at, share in enumerate([0.02, 0.3, 0.7, 0.95, 0.995] * 4):
         frame[f"x{at}"] = np.where(generator.random(ROWS) < share, np.nan, generator.integers(1, 6, ROWS))
     frame["onset"] = np.where(generator.random(ROWS) < (age / 80) ** 3, age - 1, np.nan)
+    frame["pension"] = np.where(generator.random(ROWS) < (age - 30) / 25, generator.integers(1, 6, ROWS), np.nan)
     frame["x1_missing"] = 1 * frame.x1.isna()
     assert rules(frame) == []
 

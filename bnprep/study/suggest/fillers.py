@@ -102,6 +102,7 @@ def _best(filler: Filler, near: list[int], gates: Gates, proven: Collection[str]
     if not len(blank) or not len(asked):
         return None
     is_boxes = len(filled) > 1
+    # Those who were shown the boxes may tick none, but a lone filler must be all but absent where the gate is open.
     least = 0.3 if is_boxes else 0.9
     for index, share in gates.ranked(np.array(near), blank, asked):
         if share < 0.8 * least:
@@ -133,9 +134,10 @@ def _says_no(closing: Closing) -> bool:
     """Whether the gate closes at the answer "no", which surveys also code as 2 or 5 beside a 1 for "yes"."""
     values = [plain(value) if isinstance(value, str) else spell_number(value) for value in closing.gate.values]
     closed = {value for value, is_closed in zip(values, closing.closed_values) if is_closed}
-    return (bool(closed & _NO) and (len(values) == 2 or "0" not in closed)) or (
-        values in (["1", "2"], ["1", "5"]) and "1" not in closed
-    )
+    if values in (["1", "2"], ["1", "5"]):
+        return "1" not in closed
+    # Among more than two numbers, 0 is an amount.
+    return bool(closed & _NO) and (len(values) == 2 or "0" not in closed)
 
 
 def _cannot_be_an_answer(filler: Filler) -> bool:
@@ -158,19 +160,13 @@ def _question(profile: Profile) -> str:
 
 
 def _unticked(profile: Profile) -> str:
+    """The label of an unticked box, if the column is a box that is spelled in words."""
     if profile.column.is_checkbox:
         return profile.labels[0]
     if len(profile.labels) > 2:
         return ""
-    words = set(map(plain, profile.labels))
-    return next(
-        (
-            label
-            for label in profile.labels
-            if words <= {plain(label), _UNTICKED.get(plain(label))} and plain(label) in _UNTICKED
-        ),
-        "",
-    )
+    labels = {plain(label): label for label in profile.labels}
+    return next((labels[no] for no, yes in _UNTICKED.items() if no in labels and set(labels) <= {no, yes}), "")
 
 
 def _holds(profile: Profile, value: float | str) -> np.ndarray:
