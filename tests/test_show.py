@@ -195,7 +195,7 @@ def test_page_holds_the_whole_pipeline_and_nothing_remote(survey):
     assert len(found.all("path", "marker-end")) == len(arcs)
     assert not found.all("script") and not found.all("link")
     assert all(link["href"].startswith("#") for link in found.all("a"))
-    assert len(found.all("img")) == 8 + 3 + 1
+    assert len(found.all("img")) == 5 + 3 + 1
     for image in found.all("img"):
         svg = base64.b64decode(image["src"].removeprefix("data:image/svg+xml;base64,"))
         assert ElementTree.fromstring(svg).tag.endswith("svg")
@@ -406,7 +406,7 @@ def test_page_in_a_browser(survey, tmp_path):
     command = [CHROMIUM, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
     done = subprocess.run([*command, (tmp_path / "measure.html").as_uri()], capture_output=True, text=True, timeout=120)
     seen = json.loads(Page(done.stdout).text)
-    assert seen["images"] == [True] * 12
+    assert seen["images"] == [True] * 9
     assert {"satisfaction", "returns"} <= set(seen["labels"]) and seen["smallest"] >= 10
     assert (seen["spilling"], seen["overflow"], seen["fetched"]) == (0, 0, 0)
     assert seen["tops"][2] == seen["tops"][3], "the reference stands beside the consensus"

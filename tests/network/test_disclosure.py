@@ -4,7 +4,6 @@ import html
 import re
 from pathlib import Path
 
-import pygraphviz
 import pytest
 from support import ROOT, collider_data, report, run
 
@@ -35,8 +34,7 @@ def test_a_required_arc_is_marked_everywhere(command):
     assert "required" not in learned.out and "(1 required)" in run("show", "r.json").out
     marks = {(arc["from"], arc["to"], arc.get("required", False)) for arc in arcs_in(report("r.json"))}
     assert {mark for mark in marks if mark[2] or mark[:2] == ("e", "a")} == {("e", "a", True)} != marks
-    drawn = pygraphviz.AGraph("n.dot").edges()
-    assert [tuple(arc) for arc in drawn if arc.attr["label"] == "required"] == [("e", "a")]
+    assert re.findall(r'"(.)" -> "(.)" .*label="required"', Path("n.dot").read_text()) == [("e", "a")]
     rows = [line.split() for line in run("show", "r.json").out.splitlines()]
     assert [row[:2] for row in rows if row[-1:] == ["required"] and len(row[0]) == 1] == [["e", "a"]]
     assert "e -> a was required" in methods()

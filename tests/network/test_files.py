@@ -7,28 +7,10 @@ import numpy as np
 import pandas as pd
 import pyagrum
 import pytest
+from agrum import exact, stored_networks
 from support import arcs_of, awkward_data, collider_data, noisy_copy, run
 
 import bnprep
-
-
-def exact(network, target, evidence):
-    engine = pyagrum.LazyPropagation(network)
-    engine.setEvidence(evidence)
-    return engine.posterior(target).tolist()
-
-
-def stored_networks(path):
-    document = json.loads(Path(path).read_text())
-    for stored in (document["reference"], *document["replicates"]):
-        network = pyagrum.BayesNet()
-        for variable in document["variables"]:
-            network.add(pyagrum.LabelizedVariable(variable["name"], "", variable["states"]))
-        for node, (parents, table) in enumerate(zip(stored["parents"], stored["tables"])):
-            for parent in reversed(parents):
-                network.addArc(parent, node)
-            network.cpt(node).fillWith(table)
-        yield network
 
 
 @pytest.mark.parametrize("extension", ["net", "bif", "xmlbif"])
@@ -179,7 +161,7 @@ def test_an_intractable_query_is_refused():
 
 @pytest.mark.parametrize("flags", [["--mixture", "m.json"], ["--network", "n.bif"], ["--score", "bde"]])
 def test_continuous_data_must_be_discretized_first(flags):
-    content = (collider_data() / 3).to_csv(index=False)
+    content = (collider_data() + np.random.default_rng(0).random((1500, 5))).to_csv(index=False)
     assert "discretize first" in run("bootstrap", "--replicates", 100_000, *flags, stdin=content, code=1).err
 
 

@@ -5,6 +5,7 @@ from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc
 from bnprep.commands.learning.view import (
     by_pair,
+    gave_way,
     networks,
     not_learned,
     pair,
@@ -47,6 +48,7 @@ def attention(report: Report) -> Iterator[str]:
     for reason, outcome in (("cycle", "close a cycle"), ("max-parents", "exceed --max-parents")):
         if skipped := [arc for arc in report["network"]["skipped"] if arc["reason"] == reason]:
             yield f"Skipped {counted(len(skipped), 'arc')} that would {outcome}: {spelled(skipped)}."
+    yield from gave_way(report.get("network_file"))
     yield from unconnected(report["reference"], "the reference")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bnprep.commands.learning.view import arrow, required_among
 from bnprep.errors import counted
 from bnprep.views.blocks import Paragraph
 from bnprep.views.text import joined
@@ -71,7 +72,7 @@ def _constraints(report: Mapping[str, Any]) -> Iterator[str]:
         yield f"the tiers, earliest first, were {' then '.join(f'({tier})' for tier in tiers)}"
     if options["roots"]:
         yield f"{_names(options['roots'])} had no parents"
-    if required := [f"{arc['from']} -> {arc['to']}" for arc in report["reference"]["arcs"] if arc.get("required")]:
+    if required := [arrow(arc) for arc in required_among(report["reference"]["arcs"])]:
         yield f"{joined(required, _MOST_NAMED)} {'was' if len(required) == 1 else 'were'} required"
     else:
         yield from _stated_arcs(options["require"], options["whitelist"], "required")

@@ -9,8 +9,9 @@ from bnprep.commands.learning.report import NetworkFile
 from bnprep.commands.learning.task import Task
 from bnprep.errors import DataError
 from bnprep.network.model import export, spelling
+from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.mixture import Mixture
-from bnprep.network.model.parameters import Fitted, Fitter
+from bnprep.network.model.parameters import Fitter
 from bnprep.network.resampling import generator_for
 from bnprep.runtime import Runtime
 
@@ -21,19 +22,19 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     if form == "dot":
         return dot_file(names, dag, strength, required_arcs(task.constraints))
     fitter = Fitter(task.data, task.constraints)
-    fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.states)
-    gates = np.zeros_like(dag)
-    for node, parents in enumerate(fitted.parents):
-        gates[parents, node] = True
+    fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.cases.states)
+    arcs, required = fitted.arcs, required_arcs(task.constraints)
     return export.network_text(form, spelled, fitted), {
         "format": form,
         "names": dict(zip(names, spelled.names)),
         "labels": {
             name: dict(zip(own, safe))
-            for name, own, safe in zip(names, fitter.states, spelled.states)
+            for name, own, safe in zip(names, fitter.cases.states, spelled.states)
             if name not in task.unlisted
         },
-        "gates": describe_arcs(names, strongest_first(gates & ~dag)),
+        "gates": describe_arcs(names, strongest_first(arcs & ~dag & ~dag.T)),
+        "reversed": describe_arcs(names, strongest_first(dag & arcs.T), required),
+        "dropped": describe_arcs(names, strongest_first(dag & ~arcs & ~arcs.T)),
     }
 
 
@@ -63,5 +64,5 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
             )
     reference, *replicates = networks
     return Mixture(
-        data.names, fitter.states, reference, replicates, [1 / len(replicates) for _ in replicates]
+        data.names, fitter.cases.states, reference, replicates, [1 / len(replicates) for _ in replicates]
     ).to_text()

@@ -32,6 +32,8 @@ class NetworkFile(TypedDict):
     names: dict[str, str]
     labels: NotRequired[dict[str, dict[str, str]]]
     gates: NotRequired[list[Arc]]
+    reversed: NotRequired[list[Arc]]  # learned arcs that were in the way of a gate
+    dropped: NotRequired[list[Arc]]
 
 
 class Variable(TypedDict):

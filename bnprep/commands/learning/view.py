@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from bnprep.commands.learning.report import Arc, Network
+from bnprep.commands.learning.report import Arc, Network, NetworkFile
 from bnprep.errors import counted, listed
 from bnprep.views.blocks import Arc as DrawnArc
 from bnprep.views.blocks import Cell, Networks, Table
@@ -15,6 +15,10 @@ _REQUIRED = "A required arc is in every network, whatever the data say."
 
 def pair(arc: Arc) -> Pair:
     return frozenset((arc["from"], arc["to"]))
+
+
+def arrow(arc: Arc) -> str:
+    return f"{arc['from']} -> {arc['to']}"
 
 
 def by_pair(arcs: Iterable[Arc]) -> dict[Pair, Arc]:
@@ -31,7 +35,7 @@ def spelled(arcs: Iterable[Arc]) -> str:
     def support(arc: Arc) -> str:
         return "required" if arc.get("required") else f"{arc['strength']:.2f}"
 
-    return joined([f"{arc['from']} -> {arc['to']} ({support(arc)})" for arc in arcs], 5)
+    return joined([f"{arrow(arc)} ({support(arc)})" for arc in arcs], 5)
 
 
 def required_among(arcs: Iterable[Arc]) -> list[Arc]:
@@ -45,8 +49,15 @@ def required_clause(arcs: Iterable[Arc]) -> str:
 
 
 def not_learned(arcs: Iterable[Arc]) -> Iterator[str]:
-    if required := [f"{arc['from']} -> {arc['to']}" for arc in required_among(arcs)]:
+    if required := [arrow(arc) for arc in required_among(arcs)]:
         yield f"{counted(len(required), 'required arc')}, which the data did not choose: {joined(required, 5)}."
+
+
+def gave_way(file: NetworkFile | None) -> Iterator[str]:
+    changes = {"reverses": file.get("reversed"), "leaves out": file.get("dropped")} if file else {}
+    for verb, arcs in changes.items():
+        if arcs:
+            yield f"To keep to the skip rules, the network file {verb} {joined(list(map(arrow, arcs)), 5)}."
 
 
 def table_of_arcs(

@@ -4,6 +4,7 @@ from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc, Network
 from bnprep.commands.learning.view import (
     by_pair,
+    gave_way,
     networks,
     not_learned,
     pair,
@@ -39,6 +40,7 @@ def attention(report: Report) -> Iterator[str]:
     for verb, own, other in (("added", after, before), ("removed", before, after)):
         if changed := [arc for key, arc in own.items() if key not in other]:
             yield f"The priors {verb} {counted(len(changed), 'arc')}: {spelled(changed)}."
+    yield from gave_way(report.get("network_file"))
     yield from unconnected(report["network"], "the network with priors")
 
 

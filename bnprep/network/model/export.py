@@ -9,7 +9,7 @@ import numpy as np
 
 from bnprep.errors import require, shown
 from bnprep.network.model import spelling
-from bnprep.network.model.parameters import Fitted
+from bnprep.network.model.fitted import Fitted
 
 _EXTENSIONS = {
     ".net": "net",

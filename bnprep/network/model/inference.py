@@ -6,9 +6,7 @@ import numpy as np
 
 from bnprep import limits
 from bnprep.errors import DataError
-from bnprep.network.model.parameters import Fitted
-
-Factor = tuple[list[int], np.ndarray]
+from bnprep.network.model.fitted import Factor, Fitted, product
 
 
 def posterior(network: Fitted, target: int, evidence: dict[int, int]) -> np.ndarray | None:
@@ -23,10 +21,10 @@ def posterior(network: Fitted, target: int, evidence: dict[int, int]) -> np.ndar
     if target in evidence:
         factors.append(([target], np.eye(sizes[target])[evidence[target]]))
     for node in _elimination_order(factors, target, sizes):
-        scope, table = _product([factor for factor in factors if node in factor[0]])
+        scope, table = product([factor for factor in factors if node in factor[0]])
         factors = [factor for factor in factors if node not in factor[0]]
         factors.append(([member for member in scope if member != node], table.sum(scope.index(node))))
-    weights = _product(factors)[1]
+    weights = product(factors)[1]
     return weights / weights.sum() if weights.any() else None
 
 
@@ -66,14 +64,3 @@ def _elimination_order(factors: list[Factor], target: int, sizes: list[int]) -> 
             near[other] = (near[other] | around) - {node}
         costs.update((other, cost(other)) for other in around - {target})
     return order
-
-
-def _product(factors: list[Factor]) -> Factor:
-    scope, table = factors[0]
-    for members, other in factors[1:]:
-        joined = scope + [member for member in members if member not in scope]
-        axes = [joined.index(member) for member in members]
-        table = np.einsum(table, range(len(scope)), other, axes, range(len(joined)))
-        # Only ratios matter, and a long product of probabilities would underflow.
-        scope, table = joined, table / (table.max() or 1)
-    return scope, table

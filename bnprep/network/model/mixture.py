@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from bnprep.documents import Count, Share, checked, expect, typed
 from bnprep.errors import DataError
-from bnprep.network.model.parameters import Fitted
+from bnprep.network.model.fitted import Fitted
 
 FORMAT, VERSION = "bnprep-mixture", 1
 _MOST_PARENTS = 50  # a table has an axis for each, and NumPy allows only so many

@@ -1,0 +1,58 @@
+"""The rows that probabilities are fitted to. A variable with filtered cells has `*` as its last state."""
+
+import math
+
+import numpy as np
+
+from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset
+
+FILTERED_STATE = "*"
+_MOST_COPIES = 50_000  # in all
+
+
+class Cases:
+    def __init__(self, data: Dataset) -> None:
+        self.names, self.observed_sizes = data.names, data.states.tolist()
+        self._copies = _copies(data)
+        self.weights = self.spread(data.weights)
+        self.states: list[list[str]] = []
+        self.codes: list[np.ndarray] = []  # -1 where missing
+        for variable in data.variables:
+            levels, filtered = variable.levels or [], variable.codes == GAP_FILTERED
+            self.states.append([*levels, FILTERED_STATE] if filtered.any() else levels)
+            codes = np.where(filtered, len(levels), variable.codes.astype(np.int16))
+            codes = np.where(variable.codes == GAP_MISSING, np.int16(-1), codes)
+            self.codes.append(codes if self._copies is None else np.repeat(codes, self._copies))
+        self.sizes = [len(states) for states in self.states]
+        self.skippable = [node for node, size in enumerate(self.sizes) if size > self.observed_sizes[node]]
+
+    def spread(self, weights: np.ndarray | None) -> np.ndarray | None:
+        """From a weight for each of the data's rows to one for each case."""
+        if weights is None or self._copies is None:
+            return weights
+        return np.repeat(weights / np.maximum(self._copies, 1), self._copies)
+
+    def filtered(self, node: int) -> np.ndarray:
+        return self.codes[node] == self.observed_sizes[node]
+
+    def observed(self, node: int) -> np.ndarray:
+        return (self.codes[node] >= 0) & ~self.filtered(node)
+
+    def total(self, rows: np.ndarray) -> float:
+        return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
+
+    def count(self, family: list[int], weights: np.ndarray | None, codes: list[np.ndarray]) -> np.ndarray:
+        """From `codes` in which no cell is missing."""
+        shape = [self.sizes[member] for member in family]
+        cells = np.ravel_multi_index([codes[member] for member in family], shape)
+        return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
+
+
+def _copies(data: Dataset) -> np.ndarray | None:
+    """A row of no weight is no case. A heavy row with gaps is several, or they would all get the same draw."""
+    if data.weights is None:
+        return None
+    has_gaps = np.any([variable.codes == GAP_MISSING for variable in data.variables], axis=0)
+    wanted = data.weights * has_gaps
+    copies = np.ceil(wanted * (_MOST_COPIES / max(wanted.sum(), _MOST_COPIES)) - 1e-9)
+    return np.maximum(copies, data.weights > 0).astype(np.intp)

@@ -1,0 +1,93 @@
+"""Drawing the missing cells from a network, for stochastic EM."""
+
+import numpy as np
+
+from bnprep.network import graph
+from bnprep.network.model.cases import Cases
+from bnprep.network.model.fitted import Fitted
+from bnprep.network.model.skip_rules import SkipRule
+
+_TINY = 1e-12  # so that a row that is impossible as it stands can still move
+
+
+class Filler:
+    def __init__(self, cases: Cases, rules: dict[int, SkipRule]) -> None:
+        self.cases = cases
+        self.missing = {node: np.flatnonzero(codes < 0) for node, codes in enumerate(cases.codes) if codes.min() < 0}
+        self.may_be_filtered = {node: self._not_known_to_apply(rule) for node, rule in rules.items()}
+        is_gate = np.zeros((len(cases.sizes),) * 2, bool)
+        for node, rule in rules.items():
+            is_gate[rule.gates, node] = True
+        self.groups = []  # a gate and the variables behind it, with the rows where it and some of them are missing
+        for gate, behind in enumerate(graph.closure(is_gate)):
+            members = [node for node in self.missing if behind[node]]
+            if gate in self.missing and members:
+                rows = self.missing[gate]
+                rows = rows[np.any([cases.codes[node][rows] < 0 for node in members], axis=0)]
+                self.groups.append(({gate, *members}, rows))
+
+    def start(self, generator: np.random.Generator) -> list[np.ndarray]:
+        """The codes, with each missing cell drawn from its own column's shares."""
+        cases, codes = self.cases, [own.copy() for own in self.cases.codes]
+        for node, rows in self.missing.items():
+            seen = cases.observed(node)
+            weights = None if cases.weights is None else cases.weights[seen]
+            counts = np.bincount(codes[node][seen], weights, cases.observed_sizes[node]) + _TINY
+            codes[node][rows] = generator.choice(len(counts), len(rows), p=counts / counts.sum())
+        return codes
+
+    def redraw(self, network: Fitted, codes: list[np.ndarray], generator: np.random.Generator) -> None:
+        """Each missing cell anew, given its Markov blanket."""
+        for node, rows in self.missing.items():
+            states = np.arange(self.cases.sizes[node])[:, None]
+            chance = self._open_states(node, rows)
+            for child, (parents, table) in enumerate(zip(*network)):
+                if child == node or node in parents:
+                    cells = tuple(states if member == node else codes[member][rows] for member in (*parents, child))
+                    chance *= table[cells] + _TINY
+                    chance /= chance.max(0)
+            codes[node][rows] = _draw(chance, generator)
+        if self.groups:
+            order = graph.topological_order(network.arcs).tolist()
+            for members, rows in self.groups:
+                families = [node for node in order if node in members or members.intersection(network.parents[node])]
+                self._redraw_together(network, families, members, rows, codes, generator)
+
+    def _redraw_together(
+        self,
+        network: Fitted,
+        families: list[int],
+        members: set[int],
+        rows: np.ndarray,
+        codes: list[np.ndarray],
+        generator: np.random.Generator,
+    ) -> None:
+        """Neither a gate nor its variable can change alone, so they move together, by Metropolis-Hastings."""
+        old = {member: codes[member][rows] for node in families for member in (*network.parents[node], node)}
+        new, log_ratio = dict(old), np.zeros(len(rows))
+        for node in families:
+            is_drawn = (self.cases.codes[node][rows] < 0) & (node in members)
+            states, open_states = np.arange(self.cases.sizes[node])[:, None], self._open_states(node, rows)
+            for sign, cells in ((-1, old), (1, new)):
+                chance = network.tables[node][(*(cells[parent] for parent in network.parents[node]), states)] + _TINY
+                chance = chance * np.where(is_drawn, open_states, states == old[node])
+                log_ratio += sign * np.log(chance.sum(0))
+            new[node] = _draw(chance, generator)
+        accepted = log_ratio > -generator.standard_exponential(len(rows))
+        for node in members:
+            codes[node][rows[accepted]] = new[node][accepted]
+
+    def _not_known_to_apply(self, rule: SkipRule) -> np.ndarray:
+        gates = tuple(self.cases.codes[gate] for gate in rule.gates)
+        return rule.always[gates] | (np.min(gates, axis=0) < 0)
+
+    def _open_states(self, node: int, rows: np.ndarray) -> np.ndarray:
+        """States by rows. A missing cell is a question that applied, unless its gates are closed or unknown."""
+        chance = np.ones((self.cases.sizes[node], len(rows)))
+        chance[self.cases.observed_sizes[node] :] = node in self.may_be_filtered and self.may_be_filtered[node][rows]
+        return chance
+
+
+def _draw(chance: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    running = chance.cumsum(0)
+    return (running[:-1] <= generator.random(chance.shape[1]) * running[-1]).sum(0)

@@ -1,0 +1,118 @@
+"""Adding to a learned network the arcs that make its skip rules hold.
+
+A gate is a parent of its variable where it can be. Otherwise the last of a rule's variables takes the others as
+parents, and gives no chance to the states that would break the rule. Where the constraints forbid that too, the
+learned arcs that are in the way give way.
+"""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from bnprep import limits
+from bnprep.errors import UsageError, listed, shown
+from bnprep.network import graph
+from bnprep.network.constraints import Constraints
+from bnprep.network.model.cases import Cases
+from bnprep.network.model.fitted import Factor, product
+from bnprep.network.model.skip_rules import SkipRule
+
+_MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
+
+
+class Layout(NamedTuple):
+    learned: np.ndarray  # the network's own arcs, less or reversing any that gave way
+    added: np.ndarray
+    gated: dict[int, SkipRule]  # the variables whose gates are all parents
+    possible: dict[int, Factor]  # for those that keep some other rule: 0 wherever it would be broken
+
+
+def lay_out(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
+    try:
+        layout = _around(dag, rules, cases, constraints)
+        if all(len(scope) <= 1 + _MOST_ADDED_TO_A_GATE for scope, _ in layout.possible.values()):
+            return layout
+    except UsageError:
+        pass
+    layout = _around(np.zeros_like(dag), rules, cases, constraints)
+    return layout._replace(learned=_giving_way(dag, layout.added, list(rules), constraints))
+
+
+def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
+    """The layout that leaves `dag` as it is."""
+    arcs, added = dag | constraints.before, np.zeros_like(dag)
+
+    def can_add(source: int, target: int) -> bool:
+        return constraints.allowed[source, target] and not graph.find_path(arcs, target, source)
+
+    def add(source: int, target: int, ruled: int) -> None:
+        if not can_add(source, target):
+            names = cases.names
+            raise UsageError(
+                f"{shown(names[ruled])} is filtered according to {listed(names[gate] for gate in rules[ruled].gates)}. "
+                f"Probabilities can keep to that only with an arc between {shown(names[source])} and "
+                f"{shown(names[target])}, which the constraints rule out; allow it, or exclude one of the columns."
+            )
+        arcs[source, target] = added[source, target] = True
+
+    # Arcs that have no choice of direction go first.
+    wanted = [(gate, node) for node, rule in rules.items() for gate in rule.gates]
+    for gate, node in sorted(wanted, key=lambda arc: constraints.allowed[arc] and constraints.allowed[arc[::-1]]):
+        source, target = (gate, node) if can_add(gate, node) else (node, gate)
+        add(source, target, node)
+    gated = {node: rule for node, rule in rules.items() if added[rule.gates, node].all()}
+    if len(gated) == len(rules):
+        return Layout(dag, added, gated, {})
+
+    # Bucket elimination (Dechter 1999): whatever would leave a variable no state is ruled out for earlier ones.
+    order = graph.topological_order(arcs).tolist()
+    buckets: dict[int, list[tuple[int, Factor]]] = defaultdict(list)
+    possible = {}
+
+    def hand_on(ruled: int, factor: Factor) -> None:
+        if factor[0]:
+            buckets[max(factor[0], key=order.index)].append((ruled, factor))
+
+    for node in rules.keys() - gated.keys():
+        hand_on(node, _as_factor(node, rules[node], cases))
+    for node in filter(buckets.__contains__, reversed(order)):
+        ruled, factors = buckets[node][0][0], [factor for _, factor in buckets[node]]
+        factors += [_as_factor(node, gated[node], cases)] if node in gated else []
+        members = {member for scope, _ in factors for member in scope}
+        if math.prod(cases.sizes[member] for member in members) > limits.TABLE_CELLS:
+            raise UsageError(
+                f"the constraints put too many variables before their gate {shown(cases.names[node])} for one "
+                "probability table; let it come before them."
+            )
+        for member in sorted(members - {node}):
+            add(member, node, ruled)
+        scope, table = possible[node] = product(factors)
+        hand_on(ruled, _needed([member for member in scope if member != node], table.max(scope.index(node))))
+    return Layout(dag, added, gated, possible)
+
+
+def _as_factor(node: int, rule: SkipRule, cases: Cases) -> Factor:
+    return [*rule.gates, node], np.stack([~rule.always] * cases.observed_sizes[node] + [~rule.never], -1).astype(float)
+
+
+def _needed(scope: list[int], table: np.ndarray) -> Factor:
+    """Without the variables that make no difference."""
+    matters = [bool(np.ptp(table, axis).any()) for axis in range(len(scope))]
+    kept = [member for member, needed in zip(scope, matters) if needed]
+    return kept, table[tuple(slice(None) if needed else 0 for needed in matters)]
+
+
+def _giving_way(dag: np.ndarray, added: np.ndarray, ruled: list[int], constraints: Constraints) -> np.ndarray:
+    """An arc that would close a cycle is reversed, or dropped if the constraints do not allow that."""
+    in_cycles = dag & graph.closure(dag | added | constraints.before).T & ~constraints.required
+    kept, blocked = dag & ~in_cycles, []
+    for source, target in sorted(np.argwhere(in_cycles).tolist(), key=lambda arc: arc[0] in ruled):
+        if graph.find_path(kept | added | constraints.before, target, source):
+            blocked.append((source, target))
+        else:
+            kept[source, target] = True
+    for source, target in blocked:
+        kept[target, source] = constraints.allowed[target, source] and kept[:, source].sum() < constraints.max_parents
+    return kept

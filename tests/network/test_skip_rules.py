@@ -1,0 +1,166 @@
+"""Skip rules hold in every network that is written, with pyAgrum as the judge."""
+
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyagrum
+import pytest
+from agrum import exact, stored_networks
+from support import arcs_of, noisy_copy, run
+
+import bnprep
+
+# For each variable in turn: its gates, and whether their states filter it.
+RULES = {
+    "one gate": {"x": ("g", lambda g: g == "a")},
+    "shared": {"x": ("g", lambda g: g == "a"), "y": ("g", lambda g: g == "a"), "z": ("g", lambda g: g != "c")},
+    "or": {"x": ("gh", lambda g, h: g == "a" or h == "b"), "y": ("gh", lambda g, h: g == "a" or h == "b")},
+    "and": {"x": ("gh", lambda g, h: g != "a" and h == "b")},
+    "and, or": {"x": ("ghz", lambda g, h, z: (g == "a" and h != "b") or z == "c")},
+    "chain": {"h": ("g", lambda g: g == "a"), "x": ("h", lambda h: h in "a*"), "y": ("x", lambda x: x in "b*")},
+    "filtered gate": {"h": ("g", lambda g: g != "a"), "x": ("h", lambda h: h == "a")},
+}
+
+
+def survey(rules, generator, rows=1500):
+    columns = {}
+    for name in generator.permutation(list("ghxyzuv")):
+        earlier = list(columns.values())[-1] if columns else generator.integers(3, size=rows)
+        columns[str(name)] = noisy_copy(earlier, 3, 0.6, generator)
+    frame = pd.DataFrame({name: np.array(list("abc"))[codes] for name, codes in columns.items()})
+    for name, (gates, is_filtered) in rules.items():
+        frame[name] = frame[name].mask(np.vectorize(is_filtered)(*(frame[gate] for gate in gates)), "*")
+    return frame
+
+
+def constraints_against(name, gate):
+    return [
+        {},
+        {"forbid": f"{name}->{gate}"},
+        {"forbid": f"{gate}->{name}"},
+        {"require": [f"{name}->u", f"u->{gate}"]},
+        {"require": f"{name}->{gate}", "max_parents": 1},
+        {"tier": [name, gate]},
+        {"tier": ["x,y,z", "u", "g,h"]},
+        {"roots": name},
+        {"roots": gate, "max_parents": 0},
+    ]
+
+
+def chance_filtered(network, name, evidence):
+    """None if the evidence cannot arise."""
+    engine = pyagrum.LazyPropagation(network)
+    engine.setEvidence(evidence)
+    try:
+        return engine.posterior(name).tolist()[-1] if engine.evidenceProbability() > 0 else None
+    except pyagrum.GumException:
+        return None
+
+
+def named_arcs(network):
+    return {(network.variable(a).name(), network.variable(b).name()) for a, b in network.arcs()}
+
+
+@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("kind", RULES)
+def test_rules_hold_whatever_the_constraints(kind, seed):
+    generator, rules = np.random.default_rng([seed, len(kind)]), RULES[kind]
+    whole = survey(rules, generator)
+    frame = whole.mask(generator.random(whole.shape) < 0.1 * generator.integers(2))
+    constraints = constraints_against("x", rules["x"][0][0])[seed]
+    found = bnprep.bootstrap(frame, replicates=3, search="hc", network="n.net", mixture="m.json", **constraints).report
+    written = pyagrum.loadBN("n.net")
+    for network in (written, *stored_networks("m.json")):
+        for name, (gates, is_filtered) in rules.items():
+            for states in itertools.product(*(sorted(set(whole[gate])) for gate in gates)):
+                chance = chance_filtered(network, name, dict(zip(gates, states)))
+                assert chance == pytest.approx(int(is_filtered(*states)), abs=1e-9), (name, states)
+            assert exact(network, name, {})[-1] == pytest.approx((whole[name] == "*").mean(), abs=0.1)
+        arcs = named_arcs(network)
+        assert tuple(constraints.get("forbid", "").split("->")) not in arcs
+        assert all(tuple(arc.split("->")) in arcs for arc in np.atleast_1d(constraints.get("require", [])))
+        assert constraints.get("roots") not in {target for _, target in arcs}
+    gates, turned, dropped = (arcs_of({"arcs": found["network_file"][key]}) for key in ("gates", "reversed", "dropped"))
+    assert named_arcs(written) == arcs_of(found["network"]) - turned - dropped | gates | {arc[::-1] for arc in turned}
+
+
+def smokers(rows=3000):
+    """Whether `now` is filtered shows in `cough`, and so on to `ever`."""
+    generator = np.random.default_rng(0)
+    now = generator.integers(2, size=rows)
+    cough = noisy_copy(now, 2, 0.3, generator)
+    ever = noisy_copy(cough, 2, 0.5, generator)
+    return pd.DataFrame({"now": np.where(ever, now.astype(str), "*"), "cough": cough, "ever": ever})
+
+
+def test_a_learned_arc_gives_way_and_the_page_says_so():
+    constraints = {"require": "cough->ever", "forbid": ["now->ever", "cough->now"]}
+    found = bnprep.bootstrap(smokers(), replicates=0, network="n.net", **constraints).report
+    assert found["network_file"]["dropped"] == [{"from": "now", "to": "cough"}]
+    assert exact(pyagrum.loadBN("n.net"), "now", {"ever": "0"}) == [0, 0, 1]
+    Path("r.json").write_text(json.dumps(found))
+    assert "leaves out now -> cough" in " ".join(run("show", "r.json").out.split())
+
+
+@pytest.mark.parametrize(
+    "flags", [["--roots", "now,ever"], ["--forbid", "ever->now", "--tier", "ever", "--tier", "now"]]
+)
+def test_a_conflict_is_an_error(flags):
+    content = smokers().to_csv(index=False)
+    message = run("bootstrap", "--replicates", 0, "--network", "n.net", *flags, stdin=content, code=2).err
+    assert "'now' is filtered according to 'ever'" in message and not Path("n.net").exists()
+
+
+@pytest.mark.parametrize("constraints", [{}, {"roots": "job"}])
+@pytest.mark.parametrize("threshold", [5, 18, 40])
+def test_a_threshold_inside_a_bin(threshold, constraints):
+    generator = np.random.default_rng(0)
+    age = generator.integers(90, size=3000)
+    frame = pd.DataFrame({"age": age, "job": np.where(age < threshold, "*", generator.choice(["a", "b"], 3000))})
+    binned = bnprep.discretize(frame).table
+    bnprep.bootstrap(binned, replicates=3, mixture="m.json", **constraints)
+    shares = (binned.job == "*").groupby(binned.age, observed=True).mean()
+    for network, (label, share) in itertools.product(stored_networks("m.json"), shares.items()):
+        tolerance = 1e-9 if share in (0, 1) else 0.06
+        assert exact(network, "job", {"age": label})[-1] == pytest.approx(share, abs=tolerance)
+
+
+@pytest.mark.parametrize("constraints", [{}, {"roots": "now"}])
+def test_rows_that_answered_neither_question_bias_nothing(constraints):
+    frame = smokers()
+    shares = frame.ever.value_counts(normalize=True).sort_index()
+    frame = frame.astype(object)
+    frame.loc[::2, ["now", "ever"]] = None
+    bnprep.bootstrap(frame, replicates=0, mixture="m.json", **constraints)
+    assert exact(next(stored_networks("m.json")), "ever", {}) == pytest.approx(shares.tolist(), abs=0.025)
+
+
+def test_cells_filtered_at_random_have_no_gate():
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.integers(6, size=(200, 30))).astype(str).add_prefix("v")
+    frame = frame.mask(generator.random(frame.shape) < 0.3, "*")
+    assert bnprep.bootstrap(frame, replicates=0, search="hc", network="n.net").report["network_file"]["gates"] == []
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+def test_counts_give_the_probabilities_of_the_rows_that_they_stand_for(gaps):
+    rows = smokers().astype(str)
+    rows = rows.mask(gaps & (np.random.default_rng(1).random(rows.shape) < 0.3))
+    counted = rows.value_counts(dropna=False).rename("n").reset_index()
+    counted.loc[len(counted)] = ["1", "1", "0", 0]  # it would break the rule, but stands for nobody
+    answers = []
+    for frame, design in ((rows, {}), (counted, {"weights": "n", "weight_kind": "count"})):
+        bnprep.bootstrap(frame, replicates=0, mixture="m.json", require=["cough->now", "cough->ever"], **design)
+        network = next(stored_networks("m.json"))
+        answers.append([*exact(network, "now", {"cough": "1"}), *exact(network, "now", {"ever": "0"})])
+    assert answers[1] == pytest.approx(answers[0], abs=0.01 if gaps else 1e-12)
+
+
+def test_sampling_weights_are_smoothed_at_their_effective_size():
+    frame = smokers(60).assign(w=np.random.default_rng(0).lognormal(8, 1, 60))
+    bnprep.bootstrap(frame, replicates=0, mixture="m.json", weights="w", roots="cough")
+    rows = frame.w.groupby(frame.cough).sum() * frame.w.sum() / (frame.w**2).sum()
+    assert exact(next(stored_networks("m.json")), "cough", {}) == pytest.approx(list((rows + 0.5) / (rows.sum() + 1)))
