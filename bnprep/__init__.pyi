@@ -277,6 +277,7 @@ def query(
     target: str | Sequence[str],
     *,
     given: str | Sequence[str] | Mapping[str, Any] | None = None,
+    cuts_from: str | PathLike[str] | None = None,
     weights: str | float | Sequence[float] | None = None,
     quantiles: str | float | Sequence[float] = "0.025,0.975",
     quiet: bool = False,

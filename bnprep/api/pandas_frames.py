@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from bnprep.api.frames import Piece
 from bnprep.table import arrow, periods
+from bnprep.table.io import metadata
 
+_CUTS = metadata.CUTS.decode()  # pandas has no notes on columns, so these go in the frame's `attrs`
 # Integers and Booleans with gaps would otherwise come back as floats and objects.
 _NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {
     pa.type_for_alias(f"{sign}int{bits}"): pd.api.types.pandas_dtype(f"{sign.upper()}Int{bits}")
@@ -18,7 +20,12 @@ _NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {
 
 
 def to_arrow(frame: pd.DataFrame) -> pa.Table:
-    return pa.Table.from_arrays([_to_array(series) for _, series in frame.items()], list(map(str, frame.columns)))
+    arrays, cuts = [_to_array(series) for _, series in frame.items()], frame.attrs.get(_CUTS, {})
+    fields = [
+        pa.field(name, array.type, metadata={metadata.CUTS: cuts[name]} if name in cuts else None)
+        for name, array in zip(map(str, frame.columns), arrays)
+    ]
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
 
 def labels(frame: pd.DataFrame) -> list[Hashable]:
@@ -36,7 +43,11 @@ def build(pieces: list[Piece], original: pd.DataFrame | None, notes: dict[bytes,
             data[piece.label] = _to_values(piece.values()).copy()
         else:
             data[piece.label] = original[piece.copy_of].array.copy()
-    return pd.DataFrame(data, index=None if original is None else original.index, copy=False)
+    frame = pd.DataFrame(data, index=None if original is None else original.index, copy=False)
+    noted = [piece for piece in pieces if metadata.CUTS in (piece.field.metadata or {})]
+    if noted:
+        frame.attrs[_CUTS] = {str(piece.label): piece.field.metadata[metadata.CUTS].decode() for piece in noted}
+    return frame
 
 
 def _to_array(series: pd.Series) -> pa.Array | pa.ChunkedArray:

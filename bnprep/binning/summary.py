@@ -11,7 +11,7 @@ from bnprep.binning.task import Plan, Sorted
 from bnprep.documents import Count, Finite, Share
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
-from bnprep.table.levels import spell_number
+from bnprep.table.levels import bounds, spell_number
 
 OWN_STATES = "states"  # stands for the method where a column kept its few values
 _BARS = 24
@@ -64,6 +64,11 @@ def describe(
         "infinite": len(values.observed) - len(finite),
         "histogram": histogram(finite),
     }
+
+
+def exact_cuts(binning: Binning) -> dict[str, float]:
+    """The cut that ends each bin, if its label gives a bound at all."""
+    return {label: float(cut) for label, cut in zip(binning["labels"], binning["cuts"]) if bounds(label)}
 
 
 def r_squared(ordered: np.ndarray, cuts: np.ndarray) -> float | None:

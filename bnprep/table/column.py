@@ -1,7 +1,7 @@
 """A column: Arrow chunks kept as they came, and what they mean, worked out when first asked."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -71,6 +71,7 @@ class Column:
     derived: bool = False  # categories that a step made; all its chunks share one dictionary
     identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
     description: str = ""  # the question or variable label that its file gave it
+    cuts: Mapping[str, float] = field(default_factory=dict)  # where each bin ends exactly, since its label is rounded
     known_levels: Collection[str] = ()  # from a fitted step; they settle whether `NA` and `*` are values here
     scans: dict[int, Scan] = field(default_factory=dict)
 
@@ -345,7 +346,9 @@ class Column:
 
         arrow_type = pa.dictionary(pa.from_numpy_dtype(index_type), pa.string(), ordered)
         chunks = [partial(chunk, batch) for batch in self.batches]
-        return Column(self.name, arrow_type, chunks, self.spool, derived=True, description=self.description)
+        return Column(
+            self.name, arrow_type, chunks, self.spool, derived=True, description=self.description, cuts=self.cuts
+        )
 
     def picked(self, picks: Sequence[tuple[int, LazyArray]]) -> "Column":
         """A column with one batch for each pick. A pick is a batch's number and the indices of rows in it."""

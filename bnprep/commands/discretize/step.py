@@ -1,10 +1,11 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from bnprep.binning.fitting import fit_bins
 from bnprep.binning.plans import Said, make_plans
-from bnprep.binning.summary import OWN_STATES, Binning
+from bnprep.binning.summary import OWN_STATES, Binning, exact_cuts
 from bnprep.binning.task import MANUAL, Plan, binned_codes
 from bnprep.commands.discretize.options import Options
 from bnprep.commands.discretize.report import Fitted
@@ -109,7 +110,8 @@ def _binned(column: Column, entry: Binning) -> Column:
         # A new value becomes a state too, and each state is the bin that ends at its own value.
         labels = sorted([*labels, *column.unseen(labels)], key=float)
         cuts = np.array(labels[:-1], float)
-    return column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+    binned = column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+    return replace(binned, cuts=exact_cuts(entry))
 
 
 def _strays(column: Column, entry: Binning) -> Strays:

@@ -64,5 +64,5 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
             )
     reference, *replicates = networks
     return Mixture(
-        data.names, fitter.cases.states, reference, replicates, [1 / len(replicates) for _ in replicates]
+        data.names, fitter.cases.states, reference, replicates, [1 / len(replicates) for _ in replicates], task.cuts
     ).to_text()

@@ -30,6 +30,7 @@ class Task(NamedTuple):
     unlisted: set[str]  # the variables whose categories a report must not name
     weights: Weights | None
     clusters: Clusters | None
+    cuts: dict[str, dict[str, float]]  # of the binned variables, where the input kept them
 
     def describe(self) -> LearnedOn:
         variables = [self.data.variables[node] for node in self.data.column_order]
@@ -72,7 +73,8 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     unlisted = {
         name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
     }
-    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted, weights, clusters)
+    cuts = {name: dict(table[name].cuts) for name in data.names if table[name].cuts}
+    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted, weights, clusters, cuts)
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:

@@ -31,6 +31,9 @@ class Options(CommandOptions):
     given: Names | Mapping[str, Any] | None = text(
         "Evidence. A number falls into its bin.", "NAME=STATE", repeatable=True
     )
+    cuts_from: Path | None = file_read(
+        "discretize's report, for the exact cuts.", "REPORT", unset="the mixture's own, or its folder's"
+    )
     weights: Numbers | None = text("One for each mixture.", "W1,W2", unset="equal")
     quantiles: Numbers = text("The band.", "LOWER,UPPER", "0.025,0.975")
 

@@ -3,6 +3,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from bnprep.commands.query.cuts import known_cuts
 from bnprep.commands.query.evidence import read_evidence
 from bnprep.commands.query.options import Options
 from bnprep.commands.query.report import Findings, MixtureAnswer, StateRow
@@ -29,7 +30,7 @@ class Query(Step[Options]):
         for path, other in zip(paths[1:], mixtures[1:]):
             _check_alike(mixtures[0], other, paths[0], path)
         states = dict(zip(mixtures[0].names, mixtures[0].states))
-        evidence = read_evidence(options.given, states, self.runtime)
+        evidence = read_evidence(options.given, states, known_cuts(options.cuts_from, paths, mixtures), self.runtime)
         rows: list[StateRow] = []
         by_file: list[MixtureAnswer] = [
             {"file": path, "weight": share, "posterior": []} for path, share in zip(paths, options.shares)

@@ -2,12 +2,12 @@
 
 import json
 import math
-from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from msgspec import Meta
 
-from bnprep.documents import Count, Share, checked, expect, typed
+from bnprep.documents import Count, Finite, Share, checked, expect, typed
 from bnprep.errors import DataError
 from bnprep.network.model.fitted import Fitted
 
@@ -21,6 +21,7 @@ class Mixture(NamedTuple):
     reference: Fitted
     replicates: list[Fitted]
     weights: list[float]
+    cuts: dict[str, dict[str, float]]  # by variable and state: where a bin ends exactly, if that is known
 
     def to_text(self) -> str:
         def stored(network: Fitted) -> dict[str, Any]:
@@ -32,7 +33,10 @@ class Mixture(NamedTuple):
         document = {
             "format": FORMAT,
             "version": VERSION,
-            "variables": [{"name": name, "states": states} for name, states in zip(self.names, self.states)],
+            "variables": [
+                {"name": name, "states": states} | ({"cuts": self.cuts[name]} if name in self.cuts else {})
+                for name, states in zip(self.names, self.states)
+            ],
             "reference": stored(self.reference),
             "replicates": [{"weight": weight} | stored(one) for weight, one in zip(self.weights, self.replicates)],
         }
@@ -42,6 +46,7 @@ class Mixture(NamedTuple):
 class _StoredVariable(TypedDict):
     name: str
     states: Annotated[list[str], Meta(min_length=1)]
+    cuts: NotRequired[dict[str, Finite]]
 
 
 class _StoredNetwork(TypedDict):
@@ -77,7 +82,8 @@ def _mixture(document: Any) -> Mixture:
     expect(not weights or any(weights), "its weights are all zero")
     sizes = [len(own) for own in states]
     reference, *replicates = (_network(one, sizes) for one in (stored["reference"], *stored["replicates"]))
-    return Mixture(names, states, reference, replicates, weights)
+    cuts = {variable["name"]: variable["cuts"] for variable in stored["variables"] if "cuts" in variable}
+    return Mixture(names, states, reference, replicates, weights, cuts)
 
 
 def _network(stored: _StoredNetwork, sizes: list[int]) -> Fitted:

@@ -1,6 +1,7 @@
 """The notes that Parquet and Arrow keep beside the data: bnprep's own on each field, and other tools' on the schema."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,11 +12,12 @@ from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
-_ROLE, _DESCRIPTION = b"bnprep.role", b"bnprep.description"
+_ROLE, _DESCRIPTION, CUTS = b"bnprep.role", b"bnprep.description", b"bnprep.cuts"
 
 
 def field_notes(column: Column) -> dict[bytes, str] | None:
     notes = {_ROLE: column.declared and column.declared.value, _DESCRIPTION: column.description}
+    notes[CUTS] = json.dumps(column.cuts) if column.cuts else None
     return {key: text for key, text in notes.items() if text} or None
 
 
@@ -28,6 +30,11 @@ def role_of(field: pa.Field) -> Role | None:
 
 def description_of(field: pa.Field) -> str:
     return _note(field, _DESCRIPTION)
+
+
+def cuts_of(field: pa.Field) -> dict[str, float]:
+    stored = _json_object(field.metadata or {}, CUTS)
+    return {label: cut for label, cut in stored.items() if isinstance(cut, float) and math.isfinite(cut)}
 
 
 def pandas_index(schema: pa.Schema) -> list[str]:

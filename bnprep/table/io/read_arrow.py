@@ -42,6 +42,7 @@ def from_batches(
             markers=markers,
             declared=metadata.role_of(field) or (Role.IDENTIFIER if field.name in index else None),
             description=metadata.description_of(field),
+            cuts=metadata.cuts_of(field),
         )
         for name, arrow_type, own, field in zip(names, types, chunks, schema)
     ]
