@@ -23,6 +23,7 @@ from jobs import JOBS, make_frame
 
 import bnprep
 from bnprep.binning.methods.r2 import r2_cuts
+from bnprep.binning.sample import Sample
 from bnprep.runtime import usable_cores
 
 PEERS = Path(__file__).parent / "peers"
@@ -169,7 +170,8 @@ def run_job(job, settings):
 
 def r2_fit(seed):
     values = np.random.default_rng(seed).normal(size=1_000_000)
-    line = f"r2, 5 bins, 1,000,000 values, the fit alone: {time_call(lambda: r2_cuts(np.sort(values), 5)):.3f} s"
+    seconds = time_call(lambda: r2_cuts(Sample(np.sort(values)), 5))
+    line = f"r2, 5 bins, 1,000,000 values, the fit alone: {seconds:.3f} s"
     if find_spec("ckmeans"):
         import ckmeans
 

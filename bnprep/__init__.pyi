@@ -118,6 +118,8 @@ def discretize(
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
     numeric: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    weight_kind: Literal["survey", "count"] | None = None,
     method: str | int | Sequence[str | int] | Mapping[str, Any] = "quantile",
     bins: str | int | Sequence[str | int] | Mapping[str, Any] | None = None,
     cuts: str | int | Sequence[str | int] | Mapping[str, Any] | None = None,

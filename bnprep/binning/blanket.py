@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.stats.information import x_log_x
+from bnprep.stats.information import x_log_x_up_to
 
 
 class Grouping(NamedTuple):
@@ -26,11 +26,11 @@ def interval_information(counts: np.ndarray) -> np.ndarray:
     running = np.concatenate([np.zeros_like(counts[:1]), counts.cumsum(0)])
     margins, running = running.sum(2), running.reshape(len(running), -1)
     running = running[:, running[-1] > 0]
-    terms = x_log_x(np.arange(margins.max(initial=0) + 1))
+    terms = x_log_x_up_to(margins.max(initial=0), weighted=counts.dtype == float)
     result = np.zeros((len(running), len(running)))
     for start in range(len(counts)):
         within, totals = running[start + 1 :] - running[start], margins[start + 1 :] - margins[start]
-        result[start, start + 1 :] = terms.take(within).sum(1) - terms.take(totals).sum(1)
+        result[start, start + 1 :] = terms(within).sum(1) - terms(totals).sum(1)
     return result
 
 
@@ -62,8 +62,10 @@ def configurations(codes: Sequence[np.ndarray], rows: int) -> np.ndarray:
     return np.where(missing, -1, combined)
 
 
-def cell_counts(cells: np.ndarray, size: int, context: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+def cell_counts(
+    cells: np.ndarray, size: int, context: np.ndarray, outcome: np.ndarray, weights: np.ndarray | None
+) -> np.ndarray:
     usable = (cells >= 0) & (context >= 0) & (outcome >= 0)
     shape = size, max(int(context.max()) + 1, 1), max(int(outcome.max()) + 1, 1)
     places = (cells[usable].astype(np.intp) * shape[1] + context[usable]) * shape[2] + outcome[usable]
-    return np.bincount(places, minlength=int(np.prod(shape))).reshape(shape)
+    return np.bincount(places, None if weights is None else weights[usable], int(np.prod(shape))).reshape(shape)

@@ -8,6 +8,7 @@ from bnprep import limits
 from bnprep.binning import marginal
 from bnprep.binning.methods import METHODS
 from bnprep.binning.options import BinningOptions
+from bnprep.binning.sample import on_a_grid
 from bnprep.binning.summary import OWN_STATES, Binning, describe
 from bnprep.binning.task import Cutter, Plan, Sorted, Task, sorted_values
 from bnprep.errors import listed
@@ -26,18 +27,19 @@ def fit_bins(
     target: Column | None,
     options: BinningOptions,
     runtime: Runtime,
+    weights: np.ndarray | None,
 ) -> dict[Column, Binning]:
     """The columns that can be cut alone go first, since the joint methods then learn from their bins."""
 
     def cutter_for(method: str, own: dict[Column, Plan], context: dict[Column, np.ndarray | None]) -> Cutter:
         module = import_module(f"bnprep.binning.methods.{method}")
-        return module.cutter(Task(table, own, context, target, options, runtime))
+        return module.cutter(Task(table, own, context, target, options, runtime, weights))
 
     def planned(method: str) -> dict[Column, Plan]:
         return {column: plan for column, plan in plans.items() if plan.method == method and column not in binnings}
 
     def fit_alone(column: Column) -> Binning | None:
-        plan, values = plans[column], sorted_values(column)
+        plan, values = plans[column], sorted_values(column, weights)
         if plan.cuts is not None:
             return describe(column, values, plan, plan.cuts, options.labels)
         states = _own_states(values, plan)
@@ -48,9 +50,9 @@ def fit_bins(
             return describe(column, values, plan, cuts, options.labels, states if reads_as_states else None)
         if plan.joint:
             return None
-        cuts = cutters[plan.method](column, values.finite)
+        cuts = cutters[plan.method](column, values.sample)
         if not len(cuts):
-            cuts, plan = marginal.quantile_cuts(values.finite, 2), plan._replace(method=_FALLBACK)
+            cuts, plan = marginal.quantile_cuts(values.sample, 2), plan._replace(method=_FALLBACK)
         return describe(column, values, plan, cuts, options.labels)
 
     def fit_jointly(method: str, own: dict[Column, Plan]) -> dict[Column, Binning]:
@@ -63,11 +65,12 @@ def fit_bins(
         cut = cutter_for(method, own, context)
 
         def finish(column: Column) -> Binning:
-            values = sorted_values(column)
-            return describe(column, values, own[column], cut(column, values.finite), options.labels)
+            values = sorted_values(column, weights)
+            return describe(column, values, own[column], cut(column, values.sample), options.labels)
 
         return dict(zip(own, table.map_columns(finish, list(own), runtime)))
 
+    weights = None if weights is None else on_a_grid(weights)
     binnings: dict[Column, Binning] = {}
     alone = [name for name, method in METHODS.items() if not method.joint and planned(name)]
     cutters = {name: cutter_for(name, planned(name), {}) for name in alone}

@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from bnprep.binning.sample import Sample
+
 
 def assign(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """Each value's bin; NaN lands in the first."""
@@ -43,9 +45,8 @@ def between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     return np.where((below <= middle) & (middle < above), middle, below)
 
 
-def standardized(ordered: np.ndarray) -> np.ndarray:
+def standardized(ordered: np.ndarray, middle: float) -> np.ndarray:
     """Centred and within [-1, 1], so that squares neither overflow nor cancel."""
-    middle = ordered[len(ordered) // 2]
     return (ordered - middle) / (max(ordered[-1] - middle, middle - ordered[0]) or 1)
 
 
@@ -56,51 +57,51 @@ def interval_cuts(ordered: np.ndarray, bins: int) -> np.ndarray:
     return np.array(sorted(cut for cut in cuts if cut < ordered[-1]))
 
 
-def plain_quantile_cuts(ordered: np.ndarray, bins: int) -> np.ndarray | None:
+def plain_quantile_cuts(sample: Sample, bins: int) -> np.ndarray | None:
     """Hyndman and Fan's type 7, or None when ties make two cuts coincide."""
     # Whole-number positions, since 90 * 0.7 is under 63 in doubles.
-    place, remainder = np.divmod((len(ordered) - 1) * np.arange(1, bins), bins)
-    below, above = ordered[place], ordered[place + (remainder > 0)]
+    row, remainder = np.array([divmod((sample.rows - 1) * step, bins) for step in range(1, bins)]).T
+    below, above = sample.in_rows(row), sample.in_rows(row + (remainder > 0))
     share = remainder / bins
     cuts = (1 - share) * below + share * above
     cuts = np.where((below <= cuts) & (cuts < above), cuts, below)
-    bounds = np.concatenate([ordered[:1], cuts, ordered[-1:]])
+    bounds = np.concatenate([sample.values[:1], cuts, sample.values[-1:]])
     return cuts if (bounds[1:] > bounds[:-1]).all() else None
 
 
-def quantile_cuts(ordered: np.ndarray, bins: int) -> np.ndarray:
+def quantile_cuts(sample: Sample, bins: int) -> np.ndarray:
     """Bins of equal counts; where ties prevent that, the commonest value gets a bin of its own."""
     cuts: list[float] = []
-    parts = [(ordered, bins)]
+    parts = [(sample, bins)]
     while parts:
         part, wanted = parts.pop()
-        distinct = few_values(part, wanted)
+        distinct = few_values(part.values, wanted)
         plain = plain_quantile_cuts(part, wanted) if distinct is None and wanted > 1 else None
         if distinct is not None:
             cuts += distinct[:-1].tolist()
-        elif plain is not None and np.diff(bin_edges(part, plain)).all():
+        elif plain is not None and np.diff(bin_edges(part.values, plain)).all():
             cuts += plain.tolist()
         elif wanted > 1:
             pieces = _around_commonest(part, wanted)
-            cuts += [piece[-1] for piece, _ in pieces[:-1]]
+            cuts += [piece.values[-1] for piece, _ in pieces[:-1]]
             parts += pieces
     return np.array(sorted(cuts))
 
 
-def _around_commonest(ordered: np.ndarray, bins: int) -> list[tuple[np.ndarray, int]]:
+def _around_commonest(sample: Sample, bins: int) -> list[tuple[Sample, int]]:
     """The values below, at and above the commonest one, each with its share of the bins."""
-    edges = np.append(value_starts(ordered), len(ordered))
-    commonest = int(np.argmax(np.diff(edges)))
+    edges = np.append(value_starts(sample.values), len(sample.values))
+    commonest = int(np.argmax(np.diff(sample.rows_before(edges))))
     start, end = edges[commonest], edges[commonest + 1]
-    below, tied, above = ordered[:start], ordered[start:end], ordered[end:]
-    if not len(below):
+    below, tied, above = sample.part(0, start), sample.part(start, end), sample.part(end)
+    if not below.total:
         return [(tied, 1), (above, bins - 1)]
-    if not len(above):
+    if not above.total:
         return [(below, bins - 1), (tied, 1)]
     if bins == 2:
-        split = end if len(below) <= len(above) else start
-        return [(ordered[:split], 1), (ordered[split:], 1)]
+        split = end if below.total <= above.total else start
+        return [(sample.part(0, split), 1), (sample.part(split), 1)]
     distinct_above = len(edges) - 2 - commonest
-    share = round((bins - 1) * len(below) / (len(below) + len(above)))
+    share = round((bins - 1) * below.total / (below.total + above.total))
     share = min(max(share, 1, bins - 1 - distinct_above), bins - 2, commonest)
     return [(below, share), (tied, 1), (above, bins - 1 - share)]

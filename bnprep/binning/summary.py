@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from bnprep.binning.labels import bin_labels
 from bnprep.binning.marginal import bin_edges, standardized
+from bnprep.binning.sample import Sample
 from bnprep.binning.task import Plan, Sorted
 from bnprep.documents import Count, Finite, Share
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
@@ -56,7 +57,7 @@ def describe(
         "cuts": (np.nan_to_num(cuts) + 0.0).tolist(),  # adding 0 turns -0 into 0
         "labels": labels,
         "counts": np.diff(bin_edges(values.observed, cuts)).tolist(),
-        "r2": r_squared(finite, cuts),
+        "r2": r_squared(values.sample, cuts),
         "range": [float(finite[0]), float(finite[-1])] if len(finite) else None,
         "observed": column.state_counts[OBSERVED],
         "missing": column.state_counts[MISSING],
@@ -71,16 +72,18 @@ def exact_cuts(binning: Binning) -> dict[str, float]:
     return {label: float(cut) for label, cut in zip(binning["labels"], binning["cuts"]) if bounds(label)}
 
 
-def r_squared(ordered: np.ndarray, cuts: np.ndarray) -> float | None:
+def r_squared(sample: Sample, cuts: np.ndarray) -> float | None:
     """The share of the variance that the bins' means keep."""
+    ordered = sample.values
     if not len(ordered) or ordered[0] == ordered[-1]:
         return None
-    values = standardized(ordered)
+    values = standardized(ordered, sample.middle)
+    weighed = values if sample.running is None else values * np.diff(sample.running)
     edges = bin_edges(ordered, cuts)
-    counts = np.diff(edges)
-    sums = np.add.reduceat(values, edges[:-1][counts > 0])
-    centre = sums.sum() ** 2 / len(values)
-    total = np.einsum("i,i", values, values) - centre
+    counts = np.diff(sample.rows_before(edges))
+    sums = np.add.reduceat(weighed, edges[:-1][counts > 0])
+    centre = sums.sum() ** 2 / sample.total
+    total = np.einsum("i,i", weighed, values) - centre
     return float(np.clip(((sums**2 / counts[counts > 0]).sum() - centre) / total, 0, 1))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from bnprep.binning import marginal
 from bnprep.binning.methods import DEFAULT_BINS, METHODS
 from bnprep.binning.options import BinningOptions
+from bnprep.binning.sample import Sample
 from bnprep.runtime import Runtime
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
@@ -15,8 +16,8 @@ from bnprep.table.table import Table
 
 MANUAL = "manual"  # stands for the method where the user gave the cuts
 
-# From a column, and its finite values in order, to its rising cuts. It may be called from several threads.
-Cutter = Callable[[Column, np.ndarray], np.ndarray]
+# From a column, and its sample, to its rising cuts. It may be called from several threads.
+Cutter = Callable[[Column, Sample], np.ndarray]
 
 
 class Plan(NamedTuple):
@@ -49,18 +50,30 @@ class Task(NamedTuple):
     target: Column | None
     options: BinningOptions
     runtime: Runtime
+    weights: np.ndarray | None  # how many rows each row stands for
 
 
 class Sorted(NamedTuple):
     observed: np.ndarray
     finite: np.ndarray
+    sample: Sample  # what cuts are fitted to
 
 
-def sorted_values(column: Column) -> Sorted:
+def sorted_values(column: Column, weights: np.ndarray | None) -> Sorted:
     numbers = column.all_numbers()
+    weighted = None if weights is None else _weighted_sample(numbers, weights)
     numbers.sort()
     observed = numbers[: column.state_counts[OBSERVED]]
-    return Sorted(observed, observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)])
+    finite = observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)]
+    return Sorted(observed, finite, weighted or Sample(finite))
+
+
+def _weighted_sample(numbers: np.ndarray, weights: np.ndarray) -> Sample | None:
+    """None if the rows that have any weight leave nothing to cut."""
+    rows = np.flatnonzero(np.isfinite(numbers) & (weights > 0))
+    rows = rows[np.argsort(numbers[rows])]
+    has_spread = len(rows) and numbers[rows[0]] < numbers[rows[-1]]
+    return Sample.weighted(numbers[rows], weights[rows]) if has_spread else None
 
 
 def binned_codes(column: Column, cuts: np.ndarray | None, batch: int) -> np.ndarray:

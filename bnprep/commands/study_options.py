@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bnprep.commands.learning.options import LearningOptions
-from bnprep.commands.options import Running
+from bnprep.commands.options import Running, WeightOptions
 from bnprep.commands.registry import COMMANDS, Command
 from bnprep.errors import UsageError, require, shown
 from bnprep.options import Kind, Option, declared_in
@@ -28,6 +28,10 @@ def with_study(command: Command, given: Mapping[str, Any], in_shell: bool) -> di
         options |= {name: value for name, value in study.sections.get(_FIRST_STAGE, {}).items() if name in reading}
     if issubclass(command.options, LearningOptions):
         options |= study.sections.get(_LEARNING, {})
+    elif issubclass(command.options, WeightOptions):
+        # Otherwise the weights that the learners are to use would be binned.
+        weighting = {option.name for option in declared_in(WeightOptions)}
+        options |= {name: value for name, value in study.sections.get(_LEARNING, {}).items() if name in weighting}
     options |= study.sections.get(command.name, {})
     offered = {option.name for option in command.offered(in_shell)}
     defaults = {name: value for name, value in options.items() if name in offered and given.get(name) is None}

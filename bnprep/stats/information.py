@@ -1,5 +1,8 @@
 """Entropy and mutual information from counts, in nats."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 
@@ -7,19 +10,26 @@ def x_log_x(counts: np.ndarray) -> np.ndarray:
     return counts * np.log(np.where(counts > 0, counts, 1), dtype=float)
 
 
+def x_log_x_up_to(most: float, weighted: bool) -> Callable[[np.ndarray], np.ndarray]:
+    """`x_log_x`, as a table to look up where the counts are plain rows. It means nothing past `most`."""
+    return x_log_x if weighted else partial(x_log_x(np.arange(int(most) + 1)).take, mode="clip")
+
+
 def total_entropy(counts: np.ndarray, axis: int | tuple[int, ...] | None = -1) -> np.ndarray:
     """The entropy times the number of rows."""
     return x_log_x(counts.sum(axis)) - x_log_x(counts).sum(axis)
 
 
-def joint_counts(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def joint_counts(
+    first: np.ndarray, second: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
+) -> np.ndarray:
     """A contingency table of two columns of codes, over the rows where neither is negative."""
     # The codes of gaps, -2 and -1, are counted in two extra rows and columns, which are then cut off.
     width = shape[1] + 2
     flat_index = np.multiply(first, width, dtype=np.intp)
     flat_index += second
     flat_index += 2 * width + 2
-    return np.bincount(flat_index, minlength=(shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
+    return np.bincount(flat_index, weights, (shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
 
 
 def normalized_mutual_information(table: np.ndarray) -> float:

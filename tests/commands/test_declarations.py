@@ -69,6 +69,7 @@ def test_no_file_that_is_read_can_be_overwritten(command, flag):
     content = (STORED / "dedup.json").read_text() if flag == "--replay" else ""
     Path("mine").write_text(content)
     arguments = [flag, "mine", "--report", "mine", "-o", "out"] + ["-r", STORED / "dedup.json"] * (command == "apply")
+    arguments += ["--target", "age"] * (command == "query")
     assert "is an input" in run(command, SAMPLES / "bodies.csv", *arguments, code=2).err
     assert Path("mine").read_text() == content
 

@@ -5,4 +5,4 @@ from bnprep.binning.task import Cutter, Task
 
 
 def cutter(task: Task) -> Cutter:
-    return lambda column, ordered: interval_cuts(ordered, task.plans[column].fixed_bins)
+    return lambda column, sample: interval_cuts(sample.values, task.plans[column].fixed_bins)

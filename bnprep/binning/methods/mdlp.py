@@ -2,15 +2,17 @@
 
 import heapq
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from bnprep import limits
 from bnprep.binning import marginal
+from bnprep.binning.sample import Sample
 from bnprep.binning.task import Cutter, Task
 from bnprep.errors import DataError, shown
-from bnprep.stats.information import total_entropy, x_log_x
+from bnprep.stats.information import total_entropy, x_log_x_up_to
 from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, Role
 
@@ -26,10 +28,13 @@ def cutter(task: Task) -> Cutter:
     assert task.target is not None
     classes = _classes(task.target)
 
-    def cut(column: Column, ordered: np.ndarray) -> np.ndarray:
+    def cut(column: Column, sample: Sample) -> np.ndarray:
         numbers = column.all_numbers()
         both = np.isfinite(numbers) & (classes >= 0)
-        return mdlp_cuts(numbers[both], classes[both], task.plans[column].bins)
+        if task.weights is not None:
+            both &= task.weights > 0
+        weights = None if task.weights is None else task.weights[both]
+        return mdlp_cuts(numbers[both], classes[both], task.plans[column].bins, weights)
 
     return cut
 
@@ -45,18 +50,19 @@ def _classes(target: Column) -> np.ndarray:
     return target.all_codes()
 
 
-def mdlp_cuts(values: np.ndarray, classes: np.ndarray, bins: int | None) -> np.ndarray:
+def mdlp_cuts(values: np.ndarray, classes: np.ndarray, bins: int | None, weights: np.ndarray | None) -> np.ndarray:
     """Split while a split pays for itself or, given `bins`, make the most informative ones up to that many."""
     order = np.argsort(values)
     values, classes = values[order], classes[order]
-    terms = x_log_x(np.arange(len(values) + 1))
+    terms = x_log_x_up_to(len(values), weights is not None)
+    rows = np.ones(len(values), np.intp) if weights is None else weights[order]
     places: list[int] = []
     waiting: list[_Split] = []
 
     def consider(start: int, end: int) -> None:
-        if best := _best_split(values[start:end], classes[start:end], terms):
+        if best := _best_split(values[start:end], classes[start:end], rows[start:end], terms):
             place, gain = best
-            if gain > 1e-9 if bins else _pays(classes[start:end], place, gain):
+            if gain > 1e-9 if bins else _pays(classes[start:end], rows[start:end], place, gain):
                 heapq.heappush(waiting, _Split(-gain, start + place, start, end))
 
     consider(0, len(values))
@@ -69,26 +75,31 @@ def mdlp_cuts(values: np.ndarray, classes: np.ndarray, bins: int | None) -> np.n
     return marginal.between(values[starts - 1], values[starts])
 
 
-def _best_split(values: np.ndarray, classes: np.ndarray, terms: np.ndarray) -> tuple[int, float] | None:
+def _best_split(
+    values: np.ndarray, classes: np.ndarray, rows: np.ndarray, terms: Callable[[np.ndarray], np.ndarray]
+) -> tuple[int, float] | None:
+    """`rows` is how many rows each value stands for."""
     places = marginal.value_starts(values)[1:]
     if not len(places):
         return None
     # Moving a row to the left changes only its own class's term, so the cost does not grow with the classes.
-    totals = np.bincount(classes)
-    earlier = np.empty(len(classes), np.intp)
-    earlier[np.argsort(classes, kind="stable")] = np.arange(len(classes)) - np.repeat(totals.cumsum() - totals, totals)
-    later = totals[classes] - earlier
-    change = np.cumsum(terms[earlier + 1] - terms[earlier] + terms[later - 1] - terms[later])
-    gains = change[places - 1] + terms[len(values)] - terms[places] - terms[len(values) - places]
+    totals, by_class = np.bincount(classes, rows).astype(rows.dtype), np.argsort(classes, kind="stable")
+    through = np.empty_like(rows)  # its class's rows up to and with this one
+    through[by_class] = rows[by_class].cumsum()
+    through -= (totals.cumsum() - totals)[classes]
+    after = totals[classes] - through
+    change = np.cumsum(terms(through) - terms(through - rows) + terms(after) - terms(after + rows))
+    left, whole = rows.cumsum()[places - 1], totals.sum()
+    gains = change[places - 1] + terms(whole) - terms(left) - terms(whole - left)
     best = int(np.argmax(gains >= gains.max() - 1e-9))
     return int(places[best]), float(gains[best])
 
 
-def _pays(classes: np.ndarray, place: int, gain: float) -> bool:
-    def spread(part: np.ndarray) -> float:
-        counts = np.bincount(part)
-        return np.count_nonzero(counts) * float(total_entropy(counts)) / len(part)
+def _pays(classes: np.ndarray, rows: np.ndarray, place: int, gain: float) -> bool:
+    def spread(counts: np.ndarray) -> float:
+        return np.count_nonzero(counts) * float(total_entropy(counts) / counts.sum())
 
-    kinds = int(np.count_nonzero(np.bincount(classes)))
-    coding = math.log(3**kinds - 2) - spread(classes) + spread(classes[:place]) + spread(classes[place:])
-    return gain > math.log(len(classes) - 1) + coding
+    whole = np.bincount(classes, rows)
+    left = np.bincount(classes[:place], rows[:place], len(whole))
+    coding = math.log(3 ** int(np.count_nonzero(whole)) - 2) - spread(whole) + spread(left) + spread(whole - left)
+    return gain > math.log(max(whole.sum() - 1, 1)) + coding

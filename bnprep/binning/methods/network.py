@@ -31,20 +31,22 @@ class _Grid(NamedTuple):
 
 
 def cutter(task: Task) -> Cutter:
-    table, plans, context, _, options, runtime = task
+    table, plans, context, _, options, runtime, weights = task
+    counted = slice(None) if weights is None else weights > 0
+    row_weights = None if weights is None else weights[counted]
 
     def all_codes(column: Column, cuts: np.ndarray | None) -> np.ndarray:
-        return np.concatenate([binned_codes(column, cuts, batch) for batch in table.batches])
+        return np.concatenate([binned_codes(column, cuts, batch) for batch in table.batches])[counted]
 
     def make_grid(column: Column) -> _Grid:
-        ordered = sorted_values(column).finite
-        bins = plans[column].bins
-        start = valley_cuts(ordered, max(1, math.ceil(options.min_share * len(ordered))), bins or _MOST_BINS)
+        sample = sorted_values(column, weights).sample
+        ordered, bins = sample.values, plans[column].bins
+        start = valley_cuts(sample, sample.least_rows(options.min_share), bins or _MOST_BINS)
         if not len(start) or len(start) + 1 < (bins or 0):
-            start = r2_cuts(ordered, bins, options.min_share)
+            start = r2_cuts(sample, bins, options.min_share)
         fine = [
             start,
-            marginal.quantile_cuts(ordered, _FINE_BINS),
+            marginal.quantile_cuts(sample, _FINE_BINS),
             marginal.interval_cuts(ordered, _FINE_BINS),
         ]
         edges = np.unique(np.searchsorted(ordered, np.concatenate(fine), side="right"))
@@ -69,31 +71,37 @@ def cutter(task: Task) -> Cutter:
     codes |= {column: _grouped(grids[column].cells, start) for column, start in places.items()}
     columns = sorted(codes, key=lambda column: column.name)
     for _ in range(_ROUNDS):
-        dag, settled = _learn([codes[column] for column in columns], runtime), True
+        dag, settled = _learn([codes[column] for column in columns], row_weights, runtime), True
         for node, column in enumerate(columns):
             if column in grids:
                 current = [codes[other] for other in columns]
-                better = _recut(node, dag, current, grids[column], plans[column], options.min_share)
+                better = _recut(node, dag, current, grids[column], plans[column], options.min_share, row_weights)
                 settled &= np.array_equal(better, places[column])
                 places[column], codes[column] = better, _grouped(grids[column].cells, better)
         if settled:
             break
-    return lambda column, ordered: grids[column].cuts[places[column]]
+    return lambda column, sample: grids[column].cuts[places[column]]
 
 
 def _grouped(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.where(cells < 0, cells, marginal.assign(cells, places))
 
 
-def _learn(codes: list[np.ndarray], runtime: Runtime) -> np.ndarray:
+def _learn(codes: list[np.ndarray], weights: np.ndarray | None, runtime: Runtime) -> np.ndarray:
     variables = [Variable(f"{node:06}", [""] * (int(one.max()) + 1), gap_codes(one)) for node, one in enumerate(codes)]
-    data = Dataset.of(variables)
+    data = Dataset.of(variables, weights)
     learner = start_learner(data, build_constraints(data), "order", "bic", runtime)
     return learner.learn(generator_for(runtime.seed), restarts=_RESTARTS)
 
 
 def _recut(
-    node: int, dag: np.ndarray, codes: list[np.ndarray], grid: _Grid, plan: Plan, min_share: float
+    node: int,
+    dag: np.ndarray,
+    codes: list[np.ndarray],
+    grid: _Grid,
+    plan: Plan,
+    min_share: float,
+    weights: np.ndarray | None,
 ) -> np.ndarray:
     rows, size = len(grid.cells), len(grid.cuts) + 1
     states = np.array([int(one.max()) + 1 for one in codes], float)
@@ -107,13 +115,13 @@ def _recut(
         others = [parent for parent in np.flatnonzero(dag[:, child]) if parent != node]
         tables.append((blanket.configurations([codes[other] for other in others], rows), codes[child]))
         parameters_per_bin += states[others].prod() * (states[child] - 1)
-    value = sum(blanket.interval_information(blanket.cell_counts(grid.cells, size, *pair)) for pair in tables)
-    sizes = np.bincount(grid.cells[grid.cells >= 0], minlength=size)
+    value = sum(blanket.interval_information(blanket.cell_counts(grid.cells, size, *pair, weights)) for pair in tables)
+    sizes = np.bincount(np.maximum(grid.cells + 1, 0), weights, size + 1)[1:]
     least = math.ceil(min_share * sizes.sum())
     groupings = blanket.best_groupings(np.asarray(value), sizes, least, plan.bins or _MOST_BINS)
     if not groupings:
         return grid.start
     if plan.bins:
         return groupings[-1].starts - 1
-    cost_per_bin = parameters_per_bin * math.log(rows) / 2 + math.log(size)
+    cost_per_bin = parameters_per_bin * math.log(rows if weights is None else weights.sum()) / 2 + math.log(size)
     return max(groupings, key=lambda grouping: grouping.value - cost_per_bin * len(grouping.starts)).starts - 1

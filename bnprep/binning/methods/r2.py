@@ -7,6 +7,7 @@ first rules out those that cannot be in the optimum, and the programme runs on t
 import numpy as np
 
 from bnprep.binning import marginal
+from bnprep.binning.sample import GRAIN, Sample
 from bnprep.binning.task import Cutter, Task
 from bnprep.binning.valleys import valley_cuts
 from bnprep.errors import DataError, shown
@@ -17,50 +18,55 @@ AUTO_MOST, AUTO_SMOOTH = 10, 3
 
 
 def cutter(task: Task) -> Cutter:
-    def cut(column: Column, ordered: np.ndarray) -> np.ndarray:
-        plan = task.plans[column]
+    def cut(column: Column, sample: Sample) -> np.ndarray:
+        plan, ordered = task.plans[column], sample.values
         if plan.log and (ordered[0] < 0 or ordered[0] == 0 and not plan.isolate_zero):
             raise DataError(
                 f"{shown(column.name)} holds {ordered[0]:g}, which has no logarithm; leave it out of --log"
                 f"{', or add --isolate-zero' if ordered[0] == 0 else ''}."
             )
-        return r2_cuts(ordered, plan.bins, task.options.min_share, plan.log, plan.isolate_zero)
+        return r2_cuts(sample, plan.bins, task.options.min_share, plan.log, plan.isolate_zero)
 
     return cut
 
 
 def r2_cuts(
-    ordered: np.ndarray,
+    sample: Sample,
     bins: int | None,
     min_share: float = 0.01,
     log: bool = False,
     isolate_zero: bool = False,
 ) -> np.ndarray:
     """`bins` of None counts the clusters. Fewer are made when ties and the minimum size leave no choice."""
-    least = max(1, int(np.ceil(min_share * len(ordered) - 1e-9)))
+    ordered, least = sample.values, sample.least_rows(min_share)
     first, last = int(np.searchsorted(ordered, 0)), int(np.searchsorted(ordered, 0, side="right"))
-    parts = [ordered[:first], ordered[last:]] if isolate_zero and last > first else [ordered]
-    parts = [part for part in parts if len(part)]
-    scaled = marginal.standardized(np.log(np.concatenate(parts)) if log else np.concatenate(parts))
-    sides = [values for values in np.split(scaled, [len(parts[0])]) if len(values)]
-    problems = [_Problem(values, least) for values in sides]
-    own_bin = sum(map(len, parts)) < len(ordered)
+    own_bin = isolate_zero and last > first
+    parts = [part for part in (sample.part(0, first), sample.part(last)) if part.total] if own_bin else [sample]
+    sides = _scaled(parts, log)
+    problems = [_Problem(side, least) for side in sides]
     if bins is None:
-        valleys = [len(valley_cuts(values, least, AUTO_MOST)) for values in sides]
+        valleys = [len(valley_cuts(side, least, AUTO_MOST)) for side in sides]
         counts = [count + 1 if count else AUTO_SMOOTH for count in valleys]
     else:
         counts = _share_bins(problems, max(bins - own_bin, len(problems)))
     starts = [problem.solve(count)[0] for problem, count in zip(problems, counts)]
     if own_bin:
-        starts = [rows + (last if part[0] > 0 else 0) for rows, part in zip(starts, parts)]
+        starts = [rows + (last if part.values[0] > 0 else 0) for rows, part in zip(starts, parts)]
         starts.append(np.array([edge for edge in (first, last) if 0 < edge < len(ordered)], int))
     places = np.sort(np.concatenate(starts))
     if not len(places):
         # Only a bin under the minimum size can keep the column from becoming constant.
-        return r2_cuts(ordered, 2, 0, log) if least > 1 else np.zeros(0)
+        return r2_cuts(sample, 2, 0, log) if min_share else np.zeros(0)
     below, above = ordered[places - 1], ordered[places]
     cuts = marginal.between(below, above)
     return np.where((below == 0) | (above == 0), below, cuts) if own_bin else cuts
+
+
+def _scaled(parts: list[Sample], log: bool) -> list[Sample]:
+    """On one scale, so that their errors can be added."""
+    values, middle = np.concatenate([part.values for part in parts]), parts[0].middle
+    scaled = marginal.standardized(np.log(values), np.log(middle)) if log else marginal.standardized(values, middle)
+    return [part.with_values(own) for part, own in zip(parts, np.split(scaled, [len(parts[0].values)]))]
 
 
 def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
@@ -73,22 +79,25 @@ def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
 class _Problem:
     """A place is an index into the distinct values: a cut there starts a bin with that value."""
 
-    def __init__(self, values: np.ndarray, least: int) -> None:
-        self.least = min(least, len(values))
-        edges = np.append(marginal.value_starts(values), len(values))
-        self.rows = edges.astype(float)
-        self.sums, self.squares = (_cumulative(terms, edges) for terms in (values, values * values))
-        self.end = len(edges) - 1
+    def __init__(self, sample: Sample, least: float) -> None:
+        self.least = min(least, sample.total)
+        self.edges = np.append(marginal.value_starts(sample.values), len(sample.values))
+        self.rows = sample.rows_before(self.edges).astype(float)
+        self.end = len(self.edges) - 1
+        # Equal values are taken together, so that counts and the rows that they stand for round alike.
+        values = sample.values if self.end == len(sample.values) else sample.values[self.edges[:-1]]
+        sums = values * np.diff(self.rows)
+        self.sums, self.squares = _cumulative(sums), _cumulative(sums * values)
 
     def solve(self, bins: int) -> tuple[np.ndarray, float]:
-        """The rows at which the second and later bins start, and the sum of squared errors."""
+        """Where the second and later bins start among all the values, and the sum of squared errors."""
         candidates = self._feasible(bins)
         while (before := sum(map(len, candidates))) > 8 * _BLOCKS * len(candidates):
             candidates = self._narrowed(candidates)
             if sum(map(len, candidates)) > 0.7 * before:
                 break
         places, error = self._best(candidates)
-        return self.rows[places].astype(int), error
+        return self.edges[places], error
 
     def _feasible(self, bins: int) -> list[np.ndarray]:
         earliest = [0]
@@ -104,7 +113,7 @@ class _Problem:
 
     def _error(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         rows, sums = self.rows[ends] - self.rows[starts], self.sums[ends] - self.sums[starts]
-        return np.where(rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, 1), 0)
+        return np.where(rows > 0, self.squares[ends] - self.squares[starts] - sums * sums / np.maximum(rows, GRAIN), 0)
 
     def _narrowed(self, candidates: list[np.ndarray]) -> list[np.ndarray]:
         """Drop the blocks of places whose best case, ignoring the rows inside blocks, is beaten already."""
@@ -181,7 +190,7 @@ class _Problem:
         return choice
 
 
-def _cumulative(terms: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def _cumulative(terms: np.ndarray) -> np.ndarray:
     sums = np.zeros(len(terms) + 1)
     np.cumsum(terms, out=sums[1:])
-    return sums if len(edges) == len(sums) else sums[edges]
+    return sums

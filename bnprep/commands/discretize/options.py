@@ -1,11 +1,11 @@
 from dataclasses import dataclass
 
 from bnprep.binning.options import BinningOptions
-from bnprep.commands.options import TransformOptions
+from bnprep.commands.options import TransformOptions, WeightOptions
 
 
 @dataclass(kw_only=True)
-class Options(BinningOptions, TransformOptions):
+class Options(BinningOptions, WeightOptions, TransformOptions):
     """Turn measurements into ordered bins.
 
     \b

@@ -1,5 +1,5 @@
 from itertools import pairwise
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from bnprep.binning.summary import OWN_STATES, Binning
 from bnprep.commands.envelope import TransformReport
@@ -7,11 +7,17 @@ from bnprep.documents import expect, typed
 from bnprep.table.levels import as_number
 
 
+class UsedWeights(TypedDict):
+    column: str
+    kind: str  # "survey" or "count"
+
+
 class Fitted(TypedDict):
     columns: dict[str, Binning]
     constant: list[str]
     empty: list[str]
     passed_through: dict[str, str]  # the role of each column that is no measurement
+    weights: NotRequired[UsedWeights]
 
 
 class DiscretizeReport(TransformReport, Fitted):

@@ -7,6 +7,7 @@ from bnprep.binning.fitting import fit_bins
 from bnprep.binning.plans import Said, make_plans
 from bnprep.binning.summary import OWN_STATES, Binning, exact_cuts
 from bnprep.binning.task import MANUAL, Plan, binned_codes
+from bnprep.commands.design import weights_of
 from bnprep.commands.discretize.options import Options
 from bnprep.commands.discretize.report import Fitted
 from bnprep.commands.selection import Finder
@@ -25,14 +26,16 @@ class Discretize(Transform[Options, Fitted]):
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         require_rows(table)
+        weights = weights_of(table, options, self.runtime)
         inspect(table, selected, self.runtime)
         target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
         find = Finder(table, options)
         measurements = {name for name, meaning in find.meanings().items() if meaning.role == Role.NUMERIC}
         said = Said(find, bool(options.columns), measurements)
-        plans = make_plans(table, [column for column in selected if column is not target], options, said)
+        variables = [column for column in selected if not weights or column is not weights.column]
+        plans = make_plans(table, [column for column in variables if column is not target], options, said)
         numeric = list(plans)
-        binnings = fit_bins(table, selected, plans, target, options, self.runtime)
+        binnings = fit_bins(table, variables, plans, target, options, self.runtime, weights.values if weights else None)
         made = {column: binnings[column]["bins"]["made"] for column in numeric}
         fitted: Fitted = {
             "columns": {column.name: binnings[column] for column in numeric if made[column] > 1},
@@ -40,9 +43,11 @@ class Discretize(Transform[Options, Fitted]):
             "empty": [column.name for column in numeric if made[column] == 0],
             "passed_through": {column.name: str(column.role) for column in selected if column not in plans},
         }
+        if weights:
+            fitted["weights"] = {"column": weights.column.name, "kind": weights.kind}
         if numbered := [
             c.name
-            for c in selected
+            for c in variables
             if c.role == Role.IDENTIFIER and c.verdict.holds_numbers and c.name and not c.declared and c not in plans
         ]:
             self.runtime.warn(

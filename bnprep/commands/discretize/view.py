@@ -14,8 +14,10 @@ _POOR_R2 = 0.5
 def headline(report: DiscretizeReport) -> str:
     methods = [entry["method"] for entry in report["columns"].values() if entry["method"] != OWN_STATES]
     kept = len(report["columns"]) - len(methods)
+    weighted = f", weighted by {shown(report['weights']['column'])}" if "weights" in report else ""
     return (
         f"binned {counted(len(methods), 'column')}{' by ' if methods else ''}{' and '.join(dict.fromkeys(methods))}"
+        f"{weighted}"
         f"{f'; {kept:,} more kept their few values as states' if kept else ''}."
     )
 

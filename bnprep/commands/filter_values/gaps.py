@@ -5,6 +5,7 @@ from typing import Any, cast
 import numpy as np
 
 from bnprep.binning import marginal
+from bnprep.binning.sample import Sample
 from bnprep.commands.filter_values.report import ColumnCells, Gaps, Pattern, Predictor
 from bnprep.runtime import Runtime
 from bnprep.stats import gaps
@@ -71,7 +72,7 @@ def _coarse_codes(column: Column, rows: np.ndarray) -> np.ndarray:
     codes = np.zeros(len(rows), np.int16)
     if column.role == Role.NUMERIC:
         numbers = column.all_numbers()[rows]
-        codes = marginal.assign(numbers, marginal.quantile_cuts(np.sort(numbers[np.isfinite(numbers)]), 4))
+        codes = marginal.assign(numbers, marginal.quantile_cuts(Sample(np.sort(numbers[np.isfinite(numbers)])), 4))
     elif column.role == Role.CATEGORICAL and column.levels and len(column.levels) <= _PREDICTOR_LEVELS:
         codes = column.all_codes()[rows]
     codes = np.where(states == OBSERVED, codes + 3, states)
