@@ -55,14 +55,15 @@ def mdlp_cuts(values: np.ndarray, classes: np.ndarray, bins: int | None, weights
     order = np.argsort(values)
     values, classes = values[order], classes[order]
     terms = x_log_x_up_to(len(values), weights is not None)
-    rows = np.ones(len(values), np.intp) if weights is None else weights[order]
+    weights = None if weights is None else weights[order]
     places: list[int] = []
     waiting: list[_Split] = []
 
     def consider(start: int, end: int) -> None:
-        if best := _best_split(values[start:end], classes[start:end], rows[start:end], terms):
+        own = None if weights is None else weights[start:end]
+        if best := _best_split(values[start:end], classes[start:end], own, terms):
             place, gain = best
-            if gain > 1e-9 if bins else _pays(classes[start:end], rows[start:end], place, gain):
+            if gain > 1e-9 if bins else _pays(classes[start:end], own, place, gain):
                 heapq.heappush(waiting, _Split(-gain, start + place, start, end))
 
     consider(0, len(values))
@@ -76,30 +77,29 @@ def mdlp_cuts(values: np.ndarray, classes: np.ndarray, bins: int | None, weights
 
 
 def _best_split(
-    values: np.ndarray, classes: np.ndarray, rows: np.ndarray, terms: Callable[[np.ndarray], np.ndarray]
+    values: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, terms: Callable[[np.ndarray], np.ndarray]
 ) -> tuple[int, float] | None:
-    """`rows` is how many rows each value stands for."""
     places = marginal.value_starts(values)[1:]
     if not len(places):
         return None
     # Moving a row to the left changes only its own class's term, so the cost does not grow with the classes.
-    totals, by_class = np.bincount(classes, rows).astype(rows.dtype), np.argsort(classes, kind="stable")
-    through = np.empty_like(rows)  # its class's rows up to and with this one
-    through[by_class] = rows[by_class].cumsum()
-    through -= (totals.cumsum() - totals)[classes]
-    after = totals[classes] - through
-    change = np.cumsum(terms(through) - terms(through - rows) + terms(after) - terms(after + rows))
-    left, whole = rows.cumsum()[places - 1], totals.sum()
+    totals, by_class = np.bincount(classes, weights), np.argsort(classes, kind="stable")
+    running = np.arange(1, len(classes) + 1) if weights is None else weights[by_class].cumsum()
+    through = np.empty_like(running)  # its class's rows up to and with this one
+    through[by_class] = running - np.repeat(totals.cumsum() - totals, np.bincount(classes))
+    after, moved = totals[classes] - through, 1 if weights is None else weights
+    change = np.cumsum(terms(through) - terms(through - moved) + terms(after) - terms(after + moved))
+    left, whole = places if weights is None else weights.cumsum()[places - 1], totals.sum()
     gains = change[places - 1] + terms(whole) - terms(left) - terms(whole - left)
     best = int(np.argmax(gains >= gains.max() - 1e-9))
     return int(places[best]), float(gains[best])
 
 
-def _pays(classes: np.ndarray, rows: np.ndarray, place: int, gain: float) -> bool:
+def _pays(classes: np.ndarray, weights: np.ndarray | None, place: int, gain: float) -> bool:
     def spread(counts: np.ndarray) -> float:
         return np.count_nonzero(counts) * float(total_entropy(counts) / counts.sum())
 
-    whole = np.bincount(classes, rows)
-    left = np.bincount(classes[:place], rows[:place], len(whole))
+    whole = np.bincount(classes, weights)
+    left = np.bincount(classes[:place], None if weights is None else weights[:place], len(whole))
     coding = math.log(3 ** int(np.count_nonzero(whole)) - 2) - spread(whole) + spread(left) + spread(whole - left)
     return gain > math.log(max(whole.sum() - 1, 1)) + coding

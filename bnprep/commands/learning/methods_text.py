@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bnprep.commands.learning.view import arrow, required_among
 from bnprep.errors import counted
 from bnprep.views.blocks import Paragraph
 from bnprep.views.text import joined
@@ -21,7 +20,7 @@ def methods(report: Mapping[str, Any], replicates: str) -> Paragraph:
         f"The score was {_score(options, report['data'])}"
         + ("." if options["coefficient"] == 1 else f", and its penalty was scaled by {options['coefficient']:g}."),
         _design(report),
-        f"Constraints: {'; '.join(_constraints(report)) or 'none'}.",
+        f"Constraints: {'; '.join(_constraints(options)) or 'none'}.",
         replicates,
         f"The random seed was {options['seed']}.",
     ]
@@ -66,27 +65,19 @@ def _design(report: Mapping[str, Any]) -> str:
     return f"{text}."
 
 
-def _constraints(report: Mapping[str, Any]) -> Iterator[str]:
-    options = report["options"]
+def _constraints(options: Mapping[str, Any]) -> Iterator[str]:
     if tiers := [_names(tier) for tier in _as_list(options["tier"])]:
         yield f"the tiers, earliest first, were {' then '.join(f'({tier})' for tier in tiers)}"
     if options["roots"]:
         yield f"{_names(options['roots'])} had no parents"
-    if required := [arrow(arc) for arc in required_among(report["reference"]["arcs"])]:
-        yield f"{joined(required, _MOST_NAMED)} {'was' if len(required) == 1 else 'were'} required"
-    else:
-        yield from _stated_arcs(options["require"], options["whitelist"], "required")
-    yield from _stated_arcs(options["forbid"], options["blacklist"], "forbidden")
+    for verb, patterns in (("required", options["require"]), ("forbidden", options["forbid"])):
+        if arcs := [" -> ".join(side.strip() for side in str(arc).split("->")) for arc in _as_list(patterns)]:
+            yield f"{joined(arcs, _MOST_NAMED)} {'was' if len(arcs) == 1 else 'were'} {verb}"
+    for verb, arc_list in (("required", options["whitelist"]), ("forbidden", options["blacklist"])):
+        if arc_list:
+            yield f"a list of arcs was {verb}"
     if options["max_parents"] is not None:
         yield f"a variable had at most {counted(options['max_parents'], 'parent')}"
-
-
-def _stated_arcs(patterns: object, arc_list: object, verb: str) -> Iterator[str]:
-    arcs = [" -> ".join(side.strip() for side in str(arc).split("->")) for arc in _as_list(patterns)]
-    if arcs:
-        yield f"{joined(arcs, _MOST_NAMED)} {'was' if len(arcs) == 1 else 'were'} {verb}"
-    if arc_list:
-        yield f"a list of arcs was {verb}"
 
 
 def _names(patterns: object) -> str:

@@ -50,7 +50,7 @@ def required_clause(arcs: Iterable[Arc]) -> str:
 
 def not_learned(arcs: Iterable[Arc]) -> Iterator[str]:
     if required := [arrow(arc) for arc in required_among(arcs)]:
-        yield f"{counted(len(required), 'required arc')}, which the data did not choose: {joined(required, 5)}."
+        yield f"{counted(len(required), 'required arc')}, kept whatever the data say: {joined(required, 5)}."
 
 
 def gave_way(file: NetworkFile | None) -> Iterator[str]:

@@ -67,7 +67,8 @@ def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constrain
         return Layout(dag, added, gated, {})
 
     # Bucket elimination (Dechter 1999): whatever would leave a variable no state is ruled out for earlier ones.
-    order = graph.topological_order(arcs).tolist()
+    # Those that may have few parents come early, so that the arcs this takes lead out of them.
+    order = graph.topological_order(arcs, np.argsort(constraints.allowed.sum(0), kind="stable")).tolist()
     buckets: dict[int, list[tuple[int, Factor]]] = defaultdict(list)
     possible = {}
 

@@ -16,7 +16,7 @@ from bnprep.stats.information import total_entropy
 
 _MOST_CONDITIONS, _MOST_PARTIAL_GATES = 4, 2
 _MOST_CONFIGURATIONS = 20_000  # of one variable's gates
-_KNOWN_SHARE = 0.75  # of the filtered rows, in which a partial gate must not be missing
+_KNOWN_SHARE = 0.75  # of the filtered rows, in which gates must not be missing to count as the explanation
 
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
 
@@ -48,32 +48,46 @@ class _Finder:
         self.log_rows = math.log(cases.total(np.ones(len(cases.codes[0]), bool)))
 
     def find_alternatives(self, node: int) -> None:
-        """Those that need no arc against the constraints, and no gate that is filtered as often, are tried first."""
-        filtered, others = self.cases.filtered(node), self._candidates(node)
-        totals = self.filtered_totals
-        natural = [other for other in others if self.allowed[other, node] and totals[other] < totals[node]]
-        found, left = self._cover(node, natural)
-
-        def may_serve(other: int) -> bool:
-            """Of variables that are filtered together, the first finds the cause, and the rest may follow it."""
-            is_twin = totals[other] == totals[node] and np.array_equal(self.cases.filtered(other), filtered)
-            return not is_twin or (other in self.alternatives and self._can_join(other, node))
-
-        if left and (others := list(filter(may_serve, others))) != natural:
-            found, _ = min((found, left), self._cover(node, others), key=lambda attempt: attempt[1])
-        self.alternatives[node] = found
-        self.is_gate[[gate for conditions in found for gate in conditions], node] = True
+        """Less natural gates are tried only while filtered cells are left unexplained."""
+        best, least, tried = list[Conditions](), math.inf, list[int]()
+        for candidates in self._ever_wider(node):
+            if least and candidates != tried:
+                found, left = self._cover(node, tried := candidates)
+                # A few cells may be left only because their gate is missing.
+                is_mostly_covered = left <= (1 - _KNOWN_SHARE) * self.filtered_totals[node]
+                left = self.cases.total(self._unexplained(node, found)) if is_mostly_covered else left
+                best, least = (found, left) if left < least else (best, least)
+        self.alternatives[node] = best
+        self.is_gate[[gate for conditions in best for gate in conditions], node] = True
 
     def rule(self, node: int) -> SkipRule:
-        found, filtered = self.alternatives[node], self.cases.filtered(node)
-        unexplained = filtered.copy()
-        for conditions in found:
-            unexplained &= ~self._meeting(conditions) & self._known(conditions)
+        found = self.alternatives[node]
+        unexplained = self._unexplained(node, found)
         exempt = self._exemptions(node, unexplained) if unexplained.any() else [{}]
         gates = list(dict.fromkeys(gate for conditions in found + exempt for gate in conditions))
         self.is_gate[gates, node] = True
         always = self._table(gates, found)
         return SkipRule(gates, always, self._table(gates, exempt) & ~always)
+
+    def _ever_wider(self, node: int) -> Iterator[list[int]]:
+        others, totals = self._candidates(node), self.filtered_totals
+        yield [other for other in others if self.allowed[other, node] and not totals[other]]
+        # Of variables that are filtered together, the first finds the cause, and the rest may follow it.
+        twins = {other for other in others if totals[other] and self._are_filtered_together(node, other)}
+        followed = {twin for twin in twins if twin in self.alternatives and self._can_join(twin, node)}
+        yield [one for one in others if self.allowed[one, node] and totals[one] < totals[node] and one not in twins]
+        yield [other for other in others if other not in twins or other in followed]
+
+    def _are_filtered_together(self, one: int, other: int) -> bool:
+        filtered, observed = self.cases.filtered, self.cases.observed
+        return not (filtered(one) & observed(other) | observed(one) & filtered(other)).any()
+
+    def _unexplained(self, node: int, found: list[Conditions]) -> np.ndarray:
+        """The filtered cells that are known to meet none of these alternatives."""
+        rows = self.cases.filtered(node)
+        for conditions in found:
+            rows &= ~self._meeting(conditions) & self._known(conditions)
+        return rows
 
     def _candidates(self, node: int) -> list[int]:
         """The most natural first, since the first of equals is chosen."""
@@ -85,7 +99,7 @@ class _Finder:
     def _can_join(self, one: int, other: int) -> bool:
         return bool(self.allowed[one, other] or self.allowed[other, one])
 
-    def _cover(self, node: int, candidates: list[int]) -> tuple[list[Conditions], int]:
+    def _cover(self, node: int, candidates: list[int]) -> tuple[list[Conditions], float]:
         """Alternatives, and how many filtered cells they leave unexplained."""
         left, observed = self.cases.filtered(node), self.cases.observed(node)
         found: list[Conditions] = []
@@ -95,7 +109,7 @@ class _Finder:
                 break
             found.append(conditions)
             left &= ~self._meeting(conditions)
-        return found, int(np.count_nonzero(left))
+        return found, self.cases.total(left)
 
     def _conditions(self, filtered: np.ndarray, observed: np.ndarray, candidates: list[int], most: int) -> Conditions:
         """Some that many of these filtered rows meet, and none of the observed ones. Empty if there are none."""
@@ -169,7 +183,7 @@ class _Finder:
 
     def _is_no_accident(self, counts: np.ndarray, states: np.ndarray) -> bool:
         """Whether setting these states apart saves more than it takes to name the gate, the states and a share."""
-        cost = math.log(len(self.allowed)) + len(states) * math.log(2) + self.log_rows / 2
+        cost = math.log(len(self.allowed) * len(states) * math.comb(len(states), int(states.sum()))) + self.log_rows / 2
         return _gain(np.stack([counts[states].sum(0), counts[~states].sum(0)])) > cost
 
     def _fits(self, gates: set[int]) -> bool:

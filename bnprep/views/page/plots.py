@@ -39,7 +39,8 @@ def strengths(block: StrengthPlot) -> str:
     axes.axhline(block.threshold, color=_INK, linewidth=1, linestyle="--", label=f"threshold {block.threshold:.3g}")
     axes.set(xlabel="pairs of variables, strongest first", ylabel="strength", ylim=(-0.04, 1.04))
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes.legend(loc="upper right", frameon=True, edgecolor="none")
+    mostly_strong = block.strengths[len(block.strengths) // 2] > 0.5
+    axes.legend(loc="lower left" if mostly_strong else "upper right", frameon=True, edgecolor="none")
     return image_address(axes)
 
 
