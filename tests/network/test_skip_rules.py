@@ -164,3 +164,10 @@ def test_sampling_weights_are_smoothed_at_their_effective_size():
     bnprep.bootstrap(frame, replicates=0, mixture="m.json", weights="w", roots="cough")
     rows = frame.w.groupby(frame.cough).sum() * frame.w.sum() / (frame.w**2).sum()
     assert exact(next(stored_networks("m.json")), "cough", {}) == pytest.approx(list((rows + 0.5) / (rows.sum() + 1)))
+
+
+def test_a_heavy_row_with_gaps_is_not_filled_by_one_draw():
+    counted = pd.DataFrame({"a": ["x", "y", None, "x", "y"], "b": list("pppqq"), "n": [300, 700, 4000, 500, 500]})
+    bnprep.bootstrap(counted, replicates=20, mixture="m.json", weights="n", weight_kind="count", require="b->a")
+    for network in stored_networks("m.json"):
+        assert exact(network, "a", {"b": "p"}) == pytest.approx([0.3, 0.7], abs=0.05)
