@@ -7,7 +7,6 @@ import stat
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import BinaryIO
 
 from bnprep.errors import DataError, require, shown
@@ -103,7 +102,11 @@ def deliver(outputs: Sequence[tuple[Target, Writer]]) -> None:
 @contextmanager
 def folders(paths: Sequence[str], keep: bool = True) -> Iterator[None]:
     """Make folders for outputs, and take the new ones away again if the outputs fail or it was only a trial."""
-    new = {folder for path in paths for folder in (Path(path), *Path(path).parents) if not os.path.lexists(folder)}
+    new = set()
+    for folder in map(os.path.abspath, paths):
+        while not os.path.lexists(folder):
+            new.add(folder)
+            folder = os.path.dirname(folder)
     wanted = False
     try:
         for path in paths:
@@ -114,7 +117,7 @@ def folders(paths: Sequence[str], keep: bool = True) -> Iterator[None]:
     finally:
         for folder in () if wanted else sorted(new, reverse=True):
             with suppress(OSError):
-                folder.rmdir()
+                os.rmdir(folder)
 
 
 def _write_draft(draft: str, target: Target, write: Writer) -> None:

@@ -104,8 +104,13 @@ def has_listable_levels(column: Column) -> bool:
     return len(column.levels) <= limits.BINS and not private
 
 
-def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: bool = True) -> None:
-    """Work out the columns' roles, and speak up about the doubtful ones."""
+def inspect(
+    table: Table, columns: Iterable[Column], runtime: Runtime, strict: bool = True, as_read: Table | None = None
+) -> None:
+    """Work out the columns' roles, and speak up about the doubtful ones.
+
+    `as_read` is the table before this step made any empty cells of its own.
+    """
     chosen = list(columns)
     table.scan(chosen, runtime)
     for column, verdict in zip(chosen, table.map_columns(lambda column: column.verdict, chosen, runtime)):
@@ -115,7 +120,7 @@ def inspect(table: Table, columns: Iterable[Column], runtime: Runtime, strict: b
             runtime.warn(verdict.problem or verdict.warning, None if verdict.problem else verdict.concerns)
         if column.order and column.role == Role.CATEGORICAL:
             _check_order(column, runtime)
-    if ambiguous := [column.name for column in table.ambiguous_na(chosen)]:
+    if ambiguous := [column.name for column in (as_read or table).ambiguous_na(chosen)]:
         runtime.warn(
             f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
             "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'.",

@@ -19,6 +19,8 @@ class Constraints:
     required: np.ndarray
     before: np.ndarray
     max_parents: int
+    joined: np.ndarray  # symmetric: the edges that are required in either direction
+    barred: np.ndarray  # symmetric: the pairs that the user left an arc, but in a direction that the score cannot take
 
     @property
     def reversible(self) -> np.ndarray:
@@ -27,7 +29,14 @@ class Constraints:
 
     def among(self, nodes: np.ndarray) -> "Constraints":
         block = np.ix_(nodes, nodes)
-        return Constraints(self.allowed[block], self.required[block], self.before[block], self.max_parents)
+        return Constraints(
+            self.allowed[block],
+            self.required[block],
+            self.before[block],
+            self.max_parents,
+            self.joined[block],
+            self.barred[block],
+        )
 
     def admit(self, dag: np.ndarray) -> bool:
         """Whether a DAG of allowed arcs also keeps to the tiers and the limit on parents."""
@@ -42,9 +51,15 @@ def build_constraints(
     roots: Sequence[int] = (),
     tiers: Sequence[Sequence[int]] = (),
     max_parents: int | None = None,
+    measured_parents: bool = False,
 ) -> Constraints:
-    names, count, continuous = data.names, len(data.variables), data.continuous
+    """`measured_parents` says that the score lets a measurement be the parent of a category."""
+    names, count = data.names, len(data.variables)
+    unscored = np.outer(data.continuous, ~data.continuous) & (not measured_parents)
     forbidden, required = forbidden or {}, required or {}
+    # As in bnlearn, an arc that is required both ways is an edge whose direction is left to the data.
+    either_way = {arc: option for arc, option in required.items() if arc[::-1] in required and arc[0] != arc[1]}
+    required = {arc: option for arc, option in required.items() if arc not in either_way}
     tier_of: dict[int, int] = {}
     for number, members in enumerate(tiers):
         for node in members:
@@ -60,8 +75,8 @@ def build_constraints(
         require((source, target) not in forbidden, f"{arc}, which {forbidden.get((source, target))} forbids.")
         require(target not in roots, f"{arc}, but --roots gives {shown(names[target])} no parents.")
         require(
-            continuous[target] or not continuous[source],
-            f"{arc}, but a measurement cannot be the parent of a category; discretize it first.",
+            not unscored[source, target],
+            f"{arc}, but under this score a measurement cannot be the parent of a category; use --score auto.",
         )
     must = _matrix(count, required)
     before = graph.closure(must | earlier)
@@ -80,9 +95,16 @@ def build_constraints(
         must[:, busiest].sum() <= most,
         f"{shown(names[busiest])} has {must[:, busiest].sum()} required parents, but --max-parents is {most}.",
     )
-    allowed = ~(_matrix(count, forbidden) | before.T | np.eye(count, dtype=bool) | np.outer(continuous, ~continuous))
-    allowed[:, list(roots)] = False
-    return Constraints(allowed, must, before, most)
+    permitted = ~(_matrix(count, forbidden) | before.T | np.eye(count, dtype=bool))
+    permitted[:, list(roots)] = False
+    allowed = permitted & ~unscored
+    for (source, target), option in either_way.items():
+        require(
+            allowed[source, target] or allowed[target, source],
+            f"{option} joins {shown(names[source])} and {shown(names[target])}, but neither direction is allowed.",
+        )
+    barred = (permitted | permitted.T) & ~(allowed | allowed.T)
+    return Constraints(allowed, must, before, most, _matrix(count, either_way), barred)
 
 
 def _matrix(count: int, arcs: Arcs) -> np.ndarray:

@@ -14,6 +14,8 @@ class Variable(NamedTuple):
     levels: list[str] | None  # None for a continuous variable
     codes: np.ndarray  # a byte for each row: its level (0 if continuous), `GAP_FILTERED` or `GAP_MISSING`
     values: np.ndarray | None = None
+    least_variance: float = 0.0  # as a share of its own, if more than its rounding implies
+    binned: "Variable | None" = None  # what stands in for a measurement as the parent of a category
 
 
 @dataclass
@@ -64,7 +66,8 @@ class Dataset:
 
     def parameters(self, arcs: np.ndarray) -> int:
         states, continuous = self.states, self.continuous
-        groups = np.where(arcs, states[:, None], 1).prod(0, dtype=float)
+        bins = np.array([len((variable.binned or variable).levels or [""]) for variable in self.variables])
+        groups = np.where(arcs, np.where(continuous, states[:, None], bins[:, None]), 1).prod(0, dtype=float)
         return int((groups * np.where(continuous, 2 + continuous @ arcs.astype(int), states - 1)).sum())
 
 

@@ -37,3 +37,8 @@ def normalized_mutual_information(table: np.ndarray) -> float:
     entropies = total_entropy(table.sum(0)) + total_entropy(table.sum(1))
     shared = entropies - total_entropy(table, None)
     return float(np.clip(2 * shared / entropies, 0, 1).round(12)) if entropies > 1e-9 else 0.0
+
+
+def prior_share(counts: np.ndarray) -> np.ndarray:
+    """The states' shares, drawn a tenth of the way towards equal ones so that none is zero."""
+    return 0.9 * counts / (counts.sum() or 1) + 0.1 / len(counts)

@@ -36,7 +36,7 @@ class Markers(NamedTuple):
     """The spellings of a missing cell, besides an empty one."""
 
     anywhere: tuple[str, ...] = ("NA", "?", *_SPREADSHEET_ERRORS)
-    among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", ".")
+    among_numbers: tuple[str, ...] = ("na", "nan", "-nan", "n/a", "#n/a", "null", "none", ".", "..")
 
 
 def markers_of(na: Names | None) -> Markers:

@@ -16,7 +16,7 @@ from bnprep.table.weights import has_count_name, has_weight_name
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
 FEW_FRACTIONS = 3  # and so can this many of any kind, such as 0, 0.5 and 1
-_ENOUGH_TO_TELL = 30  # in fewer cells than this, even a measurement may have few values
+_ENOUGH_TO_TELL = 30  # in fewer rows than this, even a measurement may have few values
 
 
 class Role(StrEnum):
@@ -171,7 +171,7 @@ def _are_codes(column: Readable) -> bool:
     values = column.distinct_numbers(FEW_VALUES)
     if values is None or not len(values) or not could_be_codes(values):
         return False
-    if len(values) == 2 or column.kind_counts[cells.NUMBER] >= _ENOUGH_TO_TELL:
+    if len(values) == 2 or column.kind_counts.sum() >= _ENOUGH_TO_TELL:
         return True
     numbers = column.all_numbers()
     repeated = [value for value in values if np.count_nonzero(numbers == value) > 1]

@@ -4,11 +4,11 @@ import re
 
 _WEIGHT = "(weights?|wght|wgt|wt)"
 _SAMPLING_WEIGHT = re.compile(
-    rf"(sampl(e|ing)|survey|svy|design|person|per|household|hh|pop(ulation)?|post_?strat|raking|rep(licate)?|fnl|ipw?)"
+    rf"(sampl(e|ing)|survey|svy|design|person|per|household|hh|pop(ulation)?|post_?strat|raking|replicate|fnl|ipw?)"
     rf"[\W_]?{_WEIGHT}[\W_]?\d*|final[\W_]?(wgt|wt)\d*"
     # The fixed names of large public surveys: the ESS, ACS, GSS, NHIS, BRFSS, NHANES and NSFG.
     r"|(p|d|an)weight|pspwght|p?wgtp\d*|wtss(all|nr|ps|nrps)?|wtfa(_\w+)?|_llcpwt|wt[a-z]{2,4}(\dyr|prp)"
-    r"|wgt(q\d+q\d+|\d{4}_\d{4})",
+    r"|rep_?(wgt|wt)p?\d+|wgt(q\d+q\d+|\d{4}_\d{4})",
     re.IGNORECASE,
 )
 _COUNT = "freq(uency)?|counts?|n|cases"

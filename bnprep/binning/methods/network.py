@@ -90,7 +90,7 @@ def _grouped(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
 def _learn(codes: list[np.ndarray], weights: np.ndarray | None, runtime: Runtime) -> np.ndarray:
     variables = [Variable(f"{node:06}", [""] * (int(one.max()) + 1), gap_codes(one)) for node, one in enumerate(codes)]
     data = Dataset.of(variables, weights)
-    learner = start_learner(data, build_constraints(data), "order", "bic", runtime)
+    learner = start_learner(data, build_constraints(data), "order", "auto", runtime)
     return learner.learn(generator_for(runtime.seed), restarts=_RESTARTS)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 
+from bnprep.commands.bootstrap.consensus import find_consensus
 from bnprep.commands.bootstrap.options import Options
 from bnprep.commands.bootstrap.report import Distance, Findings
 from bnprep.commands.bootstrap.resamples import Resamples
@@ -12,7 +13,6 @@ from bnprep.commands.learning.task import prepare_task
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Result, Step, require_rows
 from bnprep.network import averaging, graph
-from bnprep.network.search.loading import start_learner
 from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
@@ -34,7 +34,7 @@ class Bootstrap(Step[Options]):
             return _resamples(table, jobs[1:], options, runtime)
         task = prepare_task(table, options, runtime, "--mixture" if options.mixture else "")
         with bag.workers(options.scheduler, runtime) as learn:
-            learner = start_learner(task.data, task.constraints, options.search, options.score, runtime)
+            learner = task.learner(options, runtime)
             reference, *replicates = learn(learner, jobs)
 
         strengths = averaging.average(member.equivalence_class for member in replicates or [reference])
@@ -42,7 +42,7 @@ class Bootstrap(Step[Options]):
         if threshold is None:
             threshold = averaging.significance_threshold(strength)
         if replicates:
-            consensus, skipped = averaging.consensus(strengths, threshold, reference.dag, task.constraints)
+            consensus, skipped = find_consensus(learner, strengths, threshold, reference.dag, options, runtime.seed)
             measures = strengths._asdict() | {"standard_error": np.sqrt(strength * (1 - strength) / len(replicates))}
         else:
             consensus, skipped, measures = reference.dag, [], {}

@@ -45,7 +45,11 @@ def attention(report: Report) -> Iterator[str]:
         yield f"{counted(len(weak), 'weak reference arc')}, in half the replicates or fewer: {spelled(weak)}."
     if absent := report["absent_from_reference"]:
         yield f"{counted(len(absent), 'frequent arc')} absent from the reference: {spelled(absent)}."
-    for reason, outcome in (("cycle", "close a cycle"), ("max-parents", "exceed --max-parents")):
+    for reason, outcome in (
+        ("cycle", "close a cycle"),
+        ("max-parents", "exceed --max-parents"),
+        ("score", "add nothing to the others"),
+    ):
         if skipped := [arc for arc in report["network"]["skipped"] if arc["reason"] == reason]:
             yield f"Skipped {counted(len(skipped), 'arc')} that would {outcome}: {spelled(skipped)}."
     yield from gave_way(report.get("network_file"))

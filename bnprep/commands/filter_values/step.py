@@ -53,7 +53,7 @@ class FilterValues(Transform[Options, Fitted]):
         # Numbers pass through as text, so unless there is a report to write they need not be read at all.
         named = {name for rule in fitted["rules"] for name in rule["columns"]}
         worth_reading = (c for c in columns if c.name in named or c.declared or not c.starts_numeric)
-        inspect(self.recoded, worth_reading, self.runtime, strict=False)
+        inspect(self.recoded, worth_reading, self.runtime, strict=False, as_read=table)
         fitted["indicators"] = find_indicators(self.recoded, columns) if options.indicators else []
         fitted["on_missing"] = {"action": cast(Any, options.on_missing), "columns": self._to_complete(columns, options)}
         return fitted
@@ -90,7 +90,7 @@ class FilterValues(Transform[Options, Fitted]):
         from bnprep.commands.filter_values.gaps import describe_gaps
 
         columns = self._recoded_columns(selected)
-        inspect(self.recoded, columns, self.runtime, strict=False)
+        inspect(self.recoded, columns, self.runtime, strict=False, as_read=table)
         gaps = describe_gaps(self.recoded, columns, options.mean_prior, options.precision_prior, self.runtime)
         # A column that was split is gone, but new data will have it.
         every_column = self.marked.table.with_changed(self.recoded.columns)

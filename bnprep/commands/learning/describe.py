@@ -21,7 +21,7 @@ def describe_network(learner: "Learner", dag: np.ndarray, coefficient: float, **
         "arcs": describe_arcs(data.names, ranked, required, **values, compelled=compelled),
         "score": score.value,
         "log_likelihood": score.likelihood,
-        "parameters": data.parameters(dag),
+        "parameters": learner.scored.parameters(dag),
         "orphans": [data.names[node] for node in data.column_order if not (dag[node].any() or dag[:, node].any())],
         "several_parents": [data.names[node] for node in data.column_order if dag[:, node].sum() > 1],
     }
@@ -33,7 +33,7 @@ def strongest_first(arcs: np.ndarray, *values: np.ndarray) -> list[tuple[int, in
 
 
 def required_arcs(constraints: Constraints) -> np.ndarray:
-    return constraints.required
+    return constraints.required | constraints.joined
 
 
 def describe_arcs(

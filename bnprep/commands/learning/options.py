@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from bnprep import limits
 from bnprep.commands.options import Selection, WeightOptions
+from bnprep.errors import require
 from bnprep.network.search.scores import SCORES
 from bnprep.options import Path, choice, column_names, file_read, file_written, number, text, whole
 from bnprep.table.names import Names
@@ -18,7 +19,8 @@ RESTARTS_FOR_ONE_IN_A_REPLICATE = 30
 @dataclass(kw_only=True)
 class LearningOptions(WeightOptions, Selection):
     search: str = choice("Node orders, hill climbing or tabu.", ("order", "hc", "tabu"), "order", section="Learning")
-    score: str = choice("bde is BDeu, for discrete data.", SCORES, "bic", section="Learning")
+    score: str = choice("bde is BDeu, for discrete data.", SCORES, "auto", section="Learning")
+    iss: float | None = number("BDeu's imaginary sample size.", above=0, most=1_000_000, unset="1", section="Learning")
     coefficient: float = number(
         "Scales the penalty; lower gives more arcs.", 1.0, above=0, most=1_000_000, section="Learning"
     )
@@ -56,4 +58,5 @@ class LearningOptions(WeightOptions, Selection):
     def check(self) -> None:
         from bnprep.network.model.export import format_of
 
+        require(self.iss is None or self.score == "bde" or "iss" in self.from_study, "--iss is for --score bde.")
         self.network_format = None if self.network is None else format_of(self.network)

@@ -15,7 +15,7 @@ class Arc(Ends, total=False):
     prob: Share
     compelled: bool
     required: bool  # only on the arcs that the user required, which are no finding
-    reason: str  # why it was skipped: "cycle" or "max-parents"
+    reason: str  # why it was skipped: "cycle", "max-parents" or "score"
 
 
 class Network(TypedDict):
@@ -51,6 +51,7 @@ class Design(TypedDict):
 class LearnedOn(TypedDict):
     effective_rows: NotRequired[Finite]
     design: NotRequired[Design]
+    copies: NotRequired[dict[str, str]]  # each exact recoding of another variable, which gets the arcs of both
     data: Literal["discrete", "gaussian", "mixed"]
     variables: dict[str, Variable]
     left_out: dict[str, str]  # the reason for each

@@ -1,7 +1,9 @@
 """A table made ready for learning: its variables, and the constraints that the options put on them."""
 
 from itertools import product
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
 
 from bnprep.commands.design import Clusters, Weights, clusters_of, weights_of
 from bnprep.commands.learning.arc_lists import read_arc_list
@@ -13,7 +15,9 @@ from bnprep.commands.selection import Finder, prepare
 from bnprep.commands.step import has_listable_levels, require_rows
 from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
+from bnprep.network.copies import find_copies, with_copies_aside
 from bnprep.network.dataset import Dataset, Variable
+from bnprep.network.search.loading import start_learner
 from bnprep.network.search.scores import SCORES
 from bnprep.options import flag_of
 from bnprep.runtime import Runtime
@@ -21,6 +25,9 @@ from bnprep.table import names
 from bnprep.table.names import Names
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
+
+if TYPE_CHECKING:
+    from bnprep.network.search.learner import Learner
 
 
 class Task(NamedTuple):
@@ -31,6 +38,11 @@ class Task(NamedTuple):
     weights: Weights | None
     clusters: Clusters | None
     cuts: dict[str, dict[str, float]]  # of the binned variables, where the input kept them
+    copies: dict[int, int]  # each exact recoding of another variable, and that variable
+
+    def learner(self, options: LearningOptions, runtime: Runtime) -> "Learner":
+        constraints = with_copies_aside(self.constraints, self.copies)
+        return start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)
 
     def describe(self) -> LearnedOn:
         variables = [self.data.variables[node] for node in self.data.column_order]
@@ -38,6 +50,7 @@ class Task(NamedTuple):
             "data": cast(Any, self.data.kind),
             "variables": {variable.name: self._describe_variable(variable) for variable in variables},
             "left_out": self.left_out,
+            "copies": {self.data.names[copy]: self.data.names[original] for copy, original in self.copies.items()},
             "effective_rows": round(self.data.effective_rows, 1),
             "design": {
                 "weights": self.weights.column.name if self.weights else None,
@@ -74,7 +87,9 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
         name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
     }
     cuts = {name: dict(table[name].cuts) for name in data.names if table[name].cuts}
-    return Task(data, _constraints(table, data, options, runtime), left_out, unlisted, weights, clusters, cuts)
+    constraints = _constraints(table, data, options, runtime)
+    copies = find_copies(data, constraints) if SCORES[options.score].uses_ranks else {}
+    return Task(data, constraints, left_out, unlisted, weights, clusters, cuts, copies)
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:
@@ -107,11 +122,22 @@ def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime:
         if min(arc) < 0:
             raise UsageError(f"{where} asks for an arc of a column that is left out of learning.")
     tiers = [options.tier] if isinstance(options.tier, str) else options.tier or []
-    return build_constraints(
+    constraints = build_constraints(
         data,
         {arc: where for arc, where in forbidden.items() if min(arc) >= 0},
         required,
         [node for node in nodes(options.roots, "roots") if node >= 0],
         [[node for node in nodes(tier, "tier") if node >= 0] for tier in tiers],
         options.max_parents,
+        SCORES[options.score].uses_ranks,
     )
+    if barred := [
+        f"{data.names[first]} -> {data.names[second]}"
+        for first, second in np.argwhere(constraints.barred)
+        if data.continuous[first]
+    ]:
+        runtime.warn(
+            f"no arc is possible for {listed(barred, 4)}: the constraints allow only that direction, and under "
+            f"--score {options.score} a measurement cannot be the parent of a category. Use --score auto."
+        )
+    return constraints

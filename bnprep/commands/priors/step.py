@@ -17,7 +17,6 @@ from bnprep.network import averaging
 from bnprep.network.averaging import Strengths
 from bnprep.network.priors import arc_coefficients, elbow
 from bnprep.network.resampling import generator_for
-from bnprep.network.search.loading import start_learner
 from bnprep.options import declared_in
 from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
@@ -42,7 +41,7 @@ class Priors(Step[Options]):
         jobs = [Job(runtime.seed, point, options.restarts) for point in grid]
         jobs += _bag_jobs(options, runtime.seed) if stated is None else []
         with bag.workers(options.scheduler, runtime) as learn:
-            learner = start_learner(task.data, task.constraints, options.search, options.score, runtime)
+            learner = task.learner(options, runtime)
             members = learn(learner, jobs)
         on_grid, perturbed = dict(zip(grid, members)), members[len(grid) :]
         strengths = stated or averaging.average(member.equivalence_class for member in perturbed)

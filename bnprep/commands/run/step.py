@@ -122,7 +122,8 @@ STEP = WholePipe
 def _page(own_report: dict[str, Any], finished: dict[str, Finished]) -> str:
     from bnprep.views.page.document import page_text
 
-    stages = [(load_report(done.report), f"{stage}.json") for stage, done in finished.items()]
+    # The page's first section has the warnings, each once.
+    stages = [(load_report(done.report | {"warnings": []}), f"{stage}.json") for stage, done in finished.items()]
     return page_text(sections_of([(load_report(own_report), ""), *stages]))
 
 

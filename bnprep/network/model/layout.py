@@ -115,5 +115,6 @@ def _giving_way(dag: np.ndarray, added: np.ndarray, ruled: list[int], constraint
         else:
             kept[source, target] = True
     for source, target in blocked:
-        kept[target, source] = constraints.allowed[target, source] and kept[:, source].sum() < constraints.max_parents
+        has_room = constraints.joined[source, target] or kept[:, source].sum() < constraints.max_parents
+        kept[target, source] = constraints.allowed[target, source] and has_room
     return kept

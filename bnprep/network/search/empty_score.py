@@ -10,7 +10,7 @@ from bnprep.network.search.scores import Margin, formula_of
 from bnprep.stats.information import total_entropy
 
 
-def score_empty(data: Dataset, score: str) -> tuple[float, float]:
+def score_empty(data: Dataset, score: str, imaginary_rows: float) -> tuple[float, float]:
     """The likelihood and the cost of the network with no arcs."""
     weights = np.ones(data.rows) if data.weights is None else data.weights
     margins, likelihood = [], 0.0
@@ -23,7 +23,7 @@ def score_empty(data: Dataset, score: str) -> tuple[float, float]:
         else:
             margins.append(Margin(counts, -float(total_entropy(counts))))
         likelihood += margins[-1].likelihood
-    cost = formula_of(score).empty_cost(margins, float(weights.sum()), len(data.variables))
+    cost = formula_of(score).empty_cost(margins, float(weights.sum()), len(data.variables), imaginary_rows)
     return float(likelihood), float(cost)
 
 

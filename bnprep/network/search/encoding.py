@@ -1,11 +1,13 @@
 """Laying a data set out for the kernels; `kernels/state.py` describes the layout."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.network.search.kernels.state import LANES, Rows, Variables
+from bnprep.stats.information import prior_share
 
 _LEAST_VARIANCE = 1e-10
 
@@ -18,14 +20,22 @@ class Encoded(NamedTuple):
 
 def encode(data: Dataset) -> Encoded:
     """Equal rows of discrete data become one row, whose count the learner fills in."""
+    twins = {} if data.kind != "mixed" else {node: one.binned for node, one in enumerate(data.variables) if one.binned}
+    n_nodes = len(data.variables)
+    binned = np.arange(n_nodes)
+    binned[list(twins)] = n_nodes + np.arange(len(twins))
+    data = replace(data, variables=[*data.variables, *twins.values()])
     continuous, n_states = data.continuous, data.states
     kept_rows, distinct_row = (slice(None), None) if continuous.any() else _distinct_rows(data)
     codes = np.array([variable.codes[kept_rows] for variable in data.variables])
     n_strata, n_codes = n_states.copy(), n_states.copy()
+    weights = data.weights if distinct_row is None else np.bincount(distinct_row, data.weights)
+    shares = []
     for node in range(len(codes)):
         codes[node], gaps = _recode(codes[node], n_states[node])
         n_strata[node] += GAP_FILTERED in gaps
         n_codes[node] += len(gaps)
+        shares += [*prior_share(np.bincount(codes[node], weights, 256)[: n_states[node]]), *[1.0] * len(gaps)]
     n_lanes = n_codes - 1
     first_lane = 1 + np.cumsum(n_lanes) - n_lanes
 
@@ -34,7 +44,7 @@ def encode(data: Dataset) -> Encoded:
     least_variance = np.zeros(len(codes))
     for node in np.flatnonzero(continuous).tolist():
         values[:, column[node]], least_variance[node], _ = standardize(data.variables[node])
-    variables = Variables(n_states, n_strata, n_codes, first_lane, column, least_variance)
+    variables = Variables(n_states, n_strata, n_codes, first_lane, column, least_variance, np.array(shares), binned)
     rows = Rows(codes, _lane_bits(codes, first_lane, n_lanes), values, counts=np.zeros(0, np.int32))
     return Encoded(variables, rows, distinct_row)
 
@@ -80,7 +90,7 @@ def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:
     step = steps[steps > 0].min(initial=1.0)
     result = np.zeros(len(observed))
     result[observed] = values
-    return result, max(step**2 / 12, _LEAST_VARIANCE), float(reach * spread)
+    return result, max(step**2 / 12, variable.least_variance, _LEAST_VARIANCE), float(reach * spread)
 
 
 def _distinct_rows(data: Dataset) -> tuple[np.ndarray, np.ndarray]:

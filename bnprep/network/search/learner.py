@@ -1,5 +1,6 @@
 """Learning and scoring networks on one data set, under any row weights, from any thread."""
 
+import copy
 import math
 import threading
 from typing import Any, NamedTuple
@@ -7,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnprep import limits
-from bnprep.errors import require, shown
+from bnprep.errors import UsageError, require, shown
 from bnprep.network import graph
 from bnprep.network.constraints import Constraints
 from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.search.empty_score import score_empty
 from bnprep.network.search.encoding import encode
 from bnprep.network.search.kernels import entry, state
+from bnprep.network.search.ranking import by_ranks
 from bnprep.network.search.scores import SCORES
 from bnprep.network.search.stand_ins import stand_ins
 from bnprep.network.search.workspace import Workspace, allocate
@@ -30,12 +32,24 @@ class Score(NamedTuple):
 
 
 class Learner:
-    def __init__(self, data: Dataset, constraints: Constraints, search: str = "order", score: str = "bic") -> None:
-        self.data, self.constraints, self.search, self.score_name = data, constraints, search, score
+    def __init__(
+        self,
+        data: Dataset,
+        constraints: Constraints,
+        search: str = "order",
+        score: str = "bic",
+        imaginary_rows: float = 1.0,
+    ) -> None:
+        self.data, self.constraints, self.search = data, constraints, search
+        self.score_name, self.imaginary_rows = score, imaginary_rows
+        self.scored = data = by_ranks(data) if SCORES[score].uses_ranks else data
         self._encoded = encode(data)
+        self._design_effects = (
+            np.ones(constraints.allowed.shape) if data.design_effects is None else data.design_effects
+        )
         gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in data.variables]
         self._most_complete = np.argsort(gaps, kind="stable")
-        self._empty = score_empty(data, score)
+        self._empty = score_empty(data, score, imaginary_rows)
         self._stop = np.zeros(1, bool)
         self._local = threading.local()
         self._check_required_families()
@@ -45,7 +59,14 @@ class Learner:
         self._guides = [(nodes, Learner(part, constraints.among(nodes), search, score)) for nodes, part in parts or ()]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Learner, (self.data, self.constraints, self.search, self.score_name)
+        return Learner, (self.data, self.constraints, self.search, self.score_name, self.imaginary_rows)
+
+    def under(self, constraints: Constraints) -> "Learner":
+        """The same learner, with other constraints."""
+        other = copy.copy(self)
+        other.constraints = constraints
+        other._guides = [(nodes, guide.under(constraints.among(nodes))) for nodes, guide in self._guides]
+        return other
 
     def load(self) -> None:
         """Load the compiled search or, the first time, compile it."""
@@ -84,7 +105,8 @@ class Learner:
             # Stand-ins cannot see a category that changes a slope or a spread, so a thorough search also goes without.
             self._run(self.constraints.required, order, None, coefficient, job, 0)
             unguided = search.arcs.copy()
-            return max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
+            learned = max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
+        self._check_joined(learned)
         return learned
 
     def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
@@ -130,6 +152,8 @@ class Learner:
             total_weight=total,
             max_parents=constraints.max_parents,
             max_cells=limits.FAMILY_CELLS,
+            is_searching=job != state.SCORE_ONLY,
+            imaginary_rows=self.imaginary_rows,
             tolerance=2**-26 + 1e-12 * total,
         )
         rules = state.Rules(
@@ -137,6 +161,8 @@ class Learner:
             constraints.required,
             constraints.before,
             np.full(arcs.shape, coefficient, float),
+            self._design_effects,
+            constraints.joined & (job != state.SCORE_ONLY),
         )
         search.arcs[:], search.order[:] = arcs, order
         problem = state.Problem(
@@ -161,9 +187,19 @@ class Learner:
             self._local.workspace = allocate(self._encoded.rows, self._most_complete, self._stop)
         return self._local.workspace
 
+    def _check_joined(self, dag: np.ndarray) -> None:
+        for first, second in np.argwhere(self.constraints.joined & ~dag & ~dag.T)[: not self._stop[0]]:
+            raise UsageError(
+                f"the search found no room for the required edge between {shown(self.data.names[first])} and "
+                f"{shown(self.data.names[second])}; raise --max-parents, or require one direction."
+            )
+
     def _check_required_families(self) -> None:
-        for name, parents, states in zip(self.data.names, self.constraints.required.T, self.data.states):
-            cells = math.prod(self._encoded.variables.n_strata[parents].tolist()) * int(states)
+        variables = self._encoded.variables
+        for child, name in enumerate(self.data.names):
+            parents = np.flatnonzero(self.constraints.required[:, child])
+            seen = parents if variables.column[child] else variables.binned[parents]
+            cells = math.prod(variables.n_strata[seen].tolist()) * int(variables.n_states[child])
             require(
                 cells <= limits.FAMILY_CELLS,
                 f"the required parents of {shown(name)} need a table of {cells:,} cells, and the limit is "

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from bnprep.network.search.learner import Learner
 
 
-def start_learner(data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime) -> "Learner":
+def start_learner(
+    data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime, imaginary_rows: float = 1.0
+) -> "Learner":
     with runtime.progress("Loading the search (the first run compiles it, which takes 10 to 25 s)", None):
         from bnprep.network.search.learner import Learner
 
-        learner = Learner(data, constraints, search, score)
+        learner = Learner(data, constraints, search, score, imaginary_rows)
         learner.load()
     return learner

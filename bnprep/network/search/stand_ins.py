@@ -5,6 +5,7 @@ Stand-ins only propose a starting network: every arc is then judged on the real,
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _CHUNK_ROWS = 4096
 def stand_ins(data: Dataset) -> list[tuple[np.ndarray, Dataset]] | None:
     """Each with the places of its variables; None if the data need none.
 
-    Categories have no measurements as parents, so their network can be searched for on its own.
+    The stand-ins put the categories first, so that their network can be searched for on its own.
     """
     measured, categorical = np.flatnonzero(data.continuous), np.flatnonzero(~data.continuous)
     measurements, categories = ([data.variables[node] for node in places] for places in (measured, categorical))
@@ -32,7 +33,12 @@ def stand_ins(data: Dataset) -> list[tuple[np.ndarray, Dataset]] | None:
     complete = np.zeros(data.rows, np.uint8)
     filled = [Variable(variable.name, None, complete, column) for variable, column in zip(measurements, values.T)]
     parts = ((measured, filled), (categorical, categories))
-    return [(places, Dataset.of(variables, data.weights)) for places, variables in parts if len(places) > 1]
+
+    def part(places: np.ndarray, variables: list[Variable]) -> Dataset:
+        effects = None if data.design_effects is None else data.design_effects[np.ix_(places, places)]
+        return replace(Dataset.of(variables, data.weights), design_effects=effects)
+
+    return [(places, part(places, variables)) for places, variables in parts if len(places) > 1]
 
 
 def _remove_effects(values: np.ndarray, gaps: list[np.ndarray], categories: list[Variable]) -> None:

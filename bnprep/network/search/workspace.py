@@ -10,10 +10,13 @@ import numpy as np
 from bnprep import limits
 from bnprep.network.search.kernels import state
 from bnprep.network.search.kernels.gaussian import count_moments
-from bnprep.network.search.kernels.state import LANES, PARENT_SET, TABLE_BYTES
+from bnprep.network.search.kernels.state import LANES, PARENT_SET
 from bnprep.stats.information import x_log_x
 
 _MEMORY_BYTES = 128 << 20
+# A family whose tables do not fit takes no further parent, so their room grows with the lanes.
+_TABLE_BYTES = 64 << 20
+_LEAST_CELLS = 1024
 _MOST_TERMS = limits.PARENTS + 2
 
 
@@ -28,14 +31,14 @@ class Workspace(NamedTuple):
 
 
 def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> Workspace:
-    n_nodes, n_rows = data.codes.shape
+    n_nodes, (n_variables, n_rows) = len(most_complete), data.codes.shape
     n_lanes, n_columns = data.bits.shape[1] * LANES, data.values.shape[1]
     return Workspace(
         state.Rows(*map(np.empty_like, data._replace(counts=np.empty(n_rows, np.int32)))),
         state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
         _counting(n_rows, n_lanes),
-        _regression(n_columns),
-        state.Candidates(*np.empty((len(state.Candidates._fields), n_nodes))),
+        _regression(n_columns, n_lanes),
+        state.Candidates._make(np.empty((len(state.Candidates._fields), n_variables)))._replace(gain=np.empty(n_nodes)),
         _memory(n_nodes),
         _search(n_nodes, most_complete, stop),
     )
@@ -43,20 +46,22 @@ def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> W
 
 def _counting(n_rows: int, n_lanes: int) -> state.Counting:
     return state.Counting(
+        parents=np.empty(limits.PARENTS + 1, np.int64),
         cell_of_row=np.empty(n_rows, np.int32),
         picked_rows=np.empty(n_rows, np.uint32),
-        table=_aligned_counters(TABLE_BYTES // 4),
+        table=_aligned_counters(max(_TABLE_BYTES // 4, _LEAST_CELLS * n_lanes)),
         margin=_aligned_counters(n_lanes),
         kept=_aligned_counters(n_lanes),
+        part_weights=np.empty(256),
         lane_terms=np.empty(n_lanes),
         running_sums=np.empty(n_lanes + 1, np.int64),
         x_log_x=x_log_x(np.arange(1 << 16)),
     )
 
 
-def _regression(n_columns: int) -> state.Regression:
+def _regression(n_columns: int, n_lanes: int) -> state.Regression:
     n_moments = count_moments(_MOST_TERMS)
-    room = TABLE_BYTES // 8 if n_columns > 1 else 0
+    room = max(_TABLE_BYTES // 8, _LEAST_CELLS * n_lanes // 2) if n_columns > 1 else 0
     return state.Regression(
         term_columns=np.empty(_MOST_TERMS, np.int64),
         products=np.empty(room),
@@ -84,6 +89,8 @@ def _memory(n_nodes: int) -> state.Memory:
         gains=np.empty((n_slots, n_nodes)),
         ranked=np.empty((n_slots, n_nodes), np.int16),
         n_used=np.zeros(1, np.int64),
+        trail_keys=np.empty(4 * limits.PARENTS, np.uint64),
+        trail_gains=np.empty(4 * limits.PARENTS),
     )
 
 

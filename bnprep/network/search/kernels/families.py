@@ -36,8 +36,8 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
         if place[parents[position]] > place[child]:
             doubted = position
 
-    # With gaps, exchanges are judged on differing rows and could go round in a circle, hence the limit.
-    for _ in range(4 * len(parents) * len(parents)):
+    n_changes = 0
+    while n_changes < len(memory.trail_keys):
         # 1. Move the doubted parent to the end of the list, and look up the family without it.
         left_out, others_key, n_others = _NOBODY, key, size
         if doubted < size:
@@ -64,10 +64,17 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
 
         # 4. Make the change and doubt everyone afresh, or put the parent back and doubt the next.
         if must_go or (gain > loss + tolerance and not must_stay):
+            memory.trail_keys[n_changes], memory.trail_gains[n_changes] = key, gained
+            n_changes += 1
             gained, key, size = gained + gain - loss, others_key, n_others
             if best != _NOBODY:
                 parents[size], key, size = best, key ^ member_keys[best], size + 1
             doubted = size
+            # With gaps, exchanges are judged on differing rows, and can go round in a circle that gains nothing.
+            earlier = _place_in_trail(memory.trail_keys[:n_changes], key)
+            if earlier >= 0:
+                gained = memory.trail_gains[earlier]
+                break
         else:
             if left_out != _NOBODY:
                 parents[n_others], parents[doubted] = parents[doubted], left_out
@@ -79,6 +86,14 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
         watched |= bit(parents[position])
     chosen["size"], chosen["watched"] = size, watched
     return gained
+
+
+@inlined
+def _place_in_trail(trail_keys: np.ndarray, key: np.uint64) -> int:
+    for place in range(len(trail_keys)):
+        if trail_keys[place] == key:
+            return place
+    return -1
 
 
 @inlined

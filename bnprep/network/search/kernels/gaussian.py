@@ -12,7 +12,7 @@ import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel, view
 from bnprep.network.search.kernels.state import LANES, Family, Problem
-from bnprep.network.search.kernels.tables import assign_cells, has_filtered_parent, lane_of
+from bnprep.network.search.kernels.tables import assign_cells, count_node_lanes, has_filtered_parent, lane_of
 from bnprep.network.search.kernels.vectors import add_scaled, add_squares, copy, fill, lowest_set_bit
 
 _NEGLIGIBLE = 1e-11  # a variance that is only rounding error
@@ -51,7 +51,7 @@ def measure_gaussian(problem: Problem, child: int, parents: np.ndarray) -> Famil
 
     model = _Model(n_terms, _NEGLIGIBLE * problem.settings.total_weight, variables.least_variance[child])
     n_groups, n_filtered_groups, kept = _sum_products(problem, child, parents, n_terms), 0, 0.0
-    per_group = len(problem.totals.lanes) * count_moments(n_terms)
+    per_group = count_node_lanes(variables) * count_moments(n_terms)
     for group in range(n_groups):
         lane_moments = problem.regression.lane_moments[group * per_group : (group + 1) * per_group]
         n_rows = lane_moments[count_moments(n_terms) - 1]
@@ -67,11 +67,10 @@ def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: in
     variables, rows, regression = problem.variables, problem.rows, problem.regression
     products, squares, lane_moments = regression.products, regression.squares, regression.lane_moments
     term_columns, row_moments = regression.term_columns, regression.row_moments
-    n_columns, n_lanes, n_moments = rows.values.shape[1], len(problem.totals.lanes), count_moments(n_terms)
+    n_columns, n_lanes, n_moments = rows.values.shape[1], count_node_lanes(variables), count_moments(n_terms)
 
     # Data with no categories and no gaps use lane 0 alone. The totals then hold everything, and no row is visited.
-    lanes_in_use = variables.first_lane[-1] + variables.n_codes[-1] - 1
-    group_of_row = problem.counting.cell_of_row[: problem.settings.n_rows if lanes_in_use > 1 else 0]
+    group_of_row = problem.counting.cell_of_row[: problem.settings.n_rows if n_lanes > 1 else 0]
     n_groups = assign_cells(variables, rows.codes, child, parents, group_of_row)
     fill(products[: (n_groups + 1) * n_terms * n_columns], 0.0)
     fill(squares[: (n_groups + 1) * n_columns], 0.0)
@@ -96,8 +95,8 @@ def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: in
             for second in range(first + 1):
                 row_moments[moment] = weighted * values[term_columns[second]]
                 moment += 1
-        for word in range(rows.bits.shape[1]):
-            bits = np.int64(rows.bits[row, word])
+        for word in range((n_lanes - 1) // LANES + 1):
+            bits = np.int64(rows.bits[row, word]) & ((1 << min(LANES, n_lanes - word * LANES)) - 1)
             while bits:
                 lane = word * LANES + lowest_set_bit(bits)
                 bits &= bits - 1
@@ -137,7 +136,7 @@ def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np
     whole_fit = _regress(whole, model, regression.group_factor)
     _regress_out(products, squares, n_terms, regression.group_factor, 0, n_columns, partial_products, partial_squares)
 
-    for candidate in range(len(candidates.fit)):
+    for candidate in range(len(candidates.gain)):
         # 2. Take out the rows where the candidate has a gap.
         n_states, column, observed = variables.n_states[candidate], variables.column[candidate], whole
         if variables.n_codes[candidate] > 1:

@@ -6,6 +6,7 @@ and one counter in a table. Lane 0 is set in every row, so the first code's coun
 
 A *family* is a child and its parents, and a *candidate* is a variable that might become one more parent.
 A *group* is one configuration of the discrete parents, and a *cell* is a group together with a state of the child.
+The *variables* are the nodes, followed by any binned *twins* of measurements, which only categories have as parents.
 A *count* is a weight in whole units (`Settings.unit`), so that tables add and subtract exactly.
 """
 
@@ -17,21 +18,25 @@ from bnprep import limits
 
 LANES = 16  # in one word of a row's bits
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
-TABLE_BYTES = 64 << 20  # a family whose tables need more takes no further parent
+JOINING_BONUS = 1e6  # for an edge that is required in either direction
 SCORE_ONLY, ORDER, ARC_MOVES = range(3)  # the jobs that `entry.run` does
 
 
 class Variables(NamedTuple):
-    n_states: np.ndarray  # int64 (nodes): observed states
-    n_strata: np.ndarray  # int64 (nodes): those, plus filtered: the codes that a parent may have in a row that counts
-    n_codes: np.ndarray  # int64 (nodes): those, plus missing
-    first_lane: np.ndarray  # int64 (nodes): the lane of code 1
-    column: np.ndarray  # int64 (nodes): the column in `Rows.values`; 0 for a discrete variable
-    least_variance: np.ndarray  # float64 (nodes): what the rounding of a continuous variable alone would give
+    n_states: np.ndarray  # int64 (variables): observed states
+    n_strata: (
+        np.ndarray
+    )  # int64 (variables): those, plus filtered: the codes that a parent may have in a row that counts
+    n_codes: np.ndarray  # int64 (variables): those, plus missing
+    first_lane: np.ndarray  # int64 (variables): the lane of code 1
+    column: np.ndarray  # int64 (variables): the column in `Rows.values`; 0 for a discrete variable
+    least_variance: np.ndarray  # float64 (variables): what the rounding of a continuous variable alone would give
+    shares: np.ndarray  # float64 (all codes, variable by variable): each state's `prior_share`, and 1 for a gap
+    binned: np.ndarray  # int64 (nodes): the node's twin, or the node itself if it has none
 
 
 class Rows(NamedTuple):
-    codes: np.ndarray  # uint8 (nodes, rows)
+    codes: np.ndarray  # uint8 (variables, rows)
     bits: np.ndarray  # uint16 (rows, words): the lanes that each row sets
     values: np.ndarray  # float64 (rows, columns): standardised, with 0 in gaps; column 0 is all ones
     counts: np.ndarray  # int32 (rows)
@@ -52,6 +57,8 @@ class Settings(NamedTuple):
     total_weight: float
     max_parents: int
     max_cells: int
+    is_searching: bool  # if so, a gain that is surely negative need not be exact
+    imaginary_rows: float  # BDeu's
     tolerance: float  # gains this close are equal
 
 
@@ -60,16 +67,20 @@ class Rules(NamedTuple):
     required: np.ndarray  # bool (from, to)
     before: np.ndarray  # bool (from, to): the first may never descend from the second; transitively closed
     coefficient: np.ndarray  # float64 (from, to): what the arc's cost is multiplied by
+    design_effect: np.ndarray  # float64 (node, node): how many rows are worth an independent one, for that pair
+    joined: np.ndarray  # bool (node, node): an arc is required, in either direction
 
 
 class Counting(NamedTuple):
     """Scratch space for counting one family."""
 
+    parents: np.ndarray  # int64 (most parents + 1): the parents as the child sees them, twins included
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
     picked_rows: np.ndarray  # uint32 (rows): the rows that a pass has to visit
     table: np.ndarray  # int32 (cells + 1, lanes), flat: the counts; the extra cell has the rows left out
     margin: np.ndarray  # int32 (lanes): one group's cells, added up
     kept: np.ndarray  # int32 (lanes): all groups' cells, added up
+    part_weights: np.ndarray  # float64 (256): one group's weight in each state of a candidate
     lane_terms: np.ndarray  # float64 (lanes): each lane's part of the log-likelihood
     running_sums: np.ndarray  # int64 (lanes + 1): one cell's counts in all earlier lanes
     x_log_x: np.ndarray  # float64 (65536): n ln n, looked up for small n
@@ -93,14 +104,14 @@ class Regression(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """What `gains.weigh_candidates` finds out about each candidate. Every array is float64 (nodes)."""
+    """What `gains.weigh_candidates` finds out about each candidate. Every array but the last is float64 (variables)."""
 
     fit: np.ndarray  # the log-likelihood that it adds, on the rows where it is observed
     cost: np.ndarray  # what the score charges for it
     observed: np.ndarray  # the count of the family's rows where it is observed
     missing: np.ndarray  # the count of those where it is missing
     scale: np.ndarray  # what makes up for the rows lost to missing cells
-    gain: np.ndarray  # the scaled fit less the scaled and weighted cost, or `IMPOSSIBLE`
+    gain: np.ndarray  # (nodes): the scaled fit less the scaled and weighted cost, or `IMPOSSIBLE`
 
 
 class Problem(NamedTuple):
@@ -133,6 +144,8 @@ class Memory(NamedTuple):
     gains: np.ndarray  # float64 (slots, nodes)
     ranked: np.ndarray  # int16 (slots, nodes): the allowed candidates that gain, best first, and then -1
     n_used: np.ndarray  # int64 (1): the slots in use
+    trail_keys: np.ndarray  # uint64 (changes): the families that one refit has passed through
+    trail_gains: np.ndarray  # float64 (changes): what it had gained at each
 
 
 # A node's parents in the order search. `watched` has the bit (`families.bit`) of every node that could change

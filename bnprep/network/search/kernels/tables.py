@@ -122,6 +122,25 @@ def lane_of(variables: Variables, variable: int, code: int) -> int:
     return variables.first_lane[variable] + code - 1
 
 
+@view
+def prior_shares(variables: Variables, variable: int) -> np.ndarray:
+    """By code."""
+    return variables.shares[variables.first_lane[variable] + variable - 1 :]
+
+
+@inlined
+def count_node_lanes(variables: Variables) -> int:
+    """The lanes before those of the twins."""
+    last_node = len(variables.binned) - 1
+    return variables.first_lane[last_node] + variables.n_codes[last_node] - 1
+
+
+@inlined
+def seen_as(variables: Variables, node: int, child: int) -> int:
+    """The variable that a node is as a parent of this child: to a category, a measurement is its twin."""
+    return node if variables.column[child] else variables.binned[node]
+
+
 @inlined
 def count_observed(variables: Variables, counts: np.ndarray, variable: int) -> int:
     """Of some counts by lane, the part where a variable has no gap."""

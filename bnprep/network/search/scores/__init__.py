@@ -14,13 +14,15 @@ if TYPE_CHECKING:
 
 class ScoreEntry(NamedTuple):
     summary: str
-    needs_discrete: bool
+    needs_discrete: bool = False
+    uses_ranks: bool = False  # it sees measurements as `ranking.py` does, and so lets them be parents of categories
 
 
 SCORES = {
-    "bic": ScoreEntry("the Bayesian information criterion", needs_discrete=False),
+    "auto": ScoreEntry("a Bayesian score on categories and ranks, with a charge for each arc", uses_ranks=True),
+    "bic": ScoreEntry("the Bayesian information criterion"),
     "bde": ScoreEntry("the BDeu marginal likelihood", needs_discrete=True),
-    "mdl": ScoreEntry("minimum description length", needs_discrete=False),
+    "mdl": ScoreEntry("minimum description length"),
 }
 
 
@@ -41,7 +43,7 @@ class Formula(Protocol):
         for a discrete child, `kernels/tables.py` reads the family's counts.
         """
 
-    def empty_cost(self, margins: list[Margin], total_weight: float, n_nodes: int) -> float:
+    def empty_cost(self, margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
         """The cost of the network with no arcs. A variable that is observed in no row has no margin."""
 
 

@@ -21,11 +21,10 @@ from bnprep.network.search.kernels.tables import (
 )
 from bnprep.network.search.scores import Margin
 
-IMAGINARY_ROWS = 1.0
-
 
 @kernel
-def add_costs(problem: Problem, family: Family, imaginary_rows: float = IMAGINARY_ROWS) -> float:
+def add_costs(problem: Problem, family: Family) -> float:
+    imaginary_rows = problem.settings.imaginary_rows
     variables, counting, candidates = problem.variables, problem.counting, problem.candidates
     n_states, unit, n_unfiltered_groups = variables.n_states[family.child], problem.settings.unit, 1.0
     for parent in family.parents:
@@ -51,9 +50,7 @@ def add_costs(problem: Problem, family: Family, imaginary_rows: float = IMAGINAR
     return _less_cost_without_parents(family_cost, counting, family.n_groups, n_states, unit, imaginary_rows)
 
 
-def empty_cost(
-    margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float = IMAGINARY_ROWS
-) -> float:
+def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
     cost = 0.0
     for counts, likelihood in margins:
         assert counts is not None

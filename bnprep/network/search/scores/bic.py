@@ -26,7 +26,7 @@ def add_costs(problem: Problem, family: Family) -> float:
     return (n_groups * per_group - without_parents) * price
 
 
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int) -> float:
+def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
     cost = 0.0
     for margin in margins:
         n_parameters = 2 if margin.counts is None else len(margin.counts) - 1

@@ -20,5 +20,5 @@ def add_costs(problem: Problem, family: Family) -> float:
     return parameters_cost + (math.lgamma(p + 1.0) - math.lgamma(k + 1.0) - math.lgamma(p - k + 1.0))
 
 
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int) -> float:
-    return bic.empty_cost(margins, total_weight, n_nodes) + n_nodes * math.log(n_nodes)
+def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
+    return bic.empty_cost(margins, total_weight, n_nodes, imaginary_rows) + n_nodes * math.log(n_nodes)
