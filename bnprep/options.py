@@ -7,10 +7,10 @@ keyword, place in the report, and the protection of the file that it names all f
 import math
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from numbers import Real
-from typing import Any, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from bnprep.errors import UsageError, require, require_choice, shown
 
@@ -46,8 +46,7 @@ class Traits(TypedDict, total=False):
     python_name: str
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     kind: Kind
     help: str
     metavar: str | None = None
@@ -128,7 +127,7 @@ class Declared:
 
 def declared_in(group: type) -> list[Option]:
     options = [item for item in fields(group) if "option" in item.metadata]
-    return [replace(item.metadata["option"], name=item.name, default=item.default) for item in options]
+    return [item.metadata["option"]._replace(name=item.name, default=item.default) for item in options]
 
 
 def text(help: str, metavar: str, default: Any = None, **traits: Unpack[Traits]) -> Any:
@@ -136,7 +135,7 @@ def text(help: str, metavar: str, default: Any = None, **traits: Unpack[Traits])
 
 
 def column_names(help: str, **traits: Unpack[Traits]) -> Any:
-    return _field(None, replace(Option(Kind.TEXT, help, "COLUMNS", **traits), repeatable=True))
+    return _field(None, Option(Kind.TEXT, help, "COLUMNS", **traits)._replace(repeatable=True))
 
 
 def number(
@@ -171,7 +170,7 @@ def file_read(help: str, metavar: str = "PATH", default: Any = None, **traits: U
 
 def file_written(help: str, default: str | None = None, metavar: str = "PATH", **traits: Unpack[Traits]) -> Any:
     """It is checked before the work starts."""
-    return _field(default, replace(Option(Kind.FILE_WRITTEN, help, metavar, **traits), reported=False))
+    return _field(default, Option(Kind.FILE_WRITTEN, help, metavar, **traits)._replace(reported=False))
 
 
 def flag_of(name: str) -> str:

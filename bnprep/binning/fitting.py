@@ -1,6 +1,9 @@
 """Fitting each column's bins by its planned method."""
 
+from __future__ import annotations
+
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,13 +12,16 @@ from bnprep.binning import marginal
 from bnprep.binning.methods import METHODS
 from bnprep.binning.options import BinningOptions
 from bnprep.binning.sample import on_a_grid
-from bnprep.binning.summary import OWN_STATES, Binning, describe
+from bnprep.binning.summary import OWN_STATES, describe
 from bnprep.binning.task import Cutter, Plan, Sorted, Task, sorted_values
 from bnprep.errors import listed
 from bnprep.runtime import Runtime
 from bnprep.table.column import Column
 from bnprep.table.roles import Role, could_be_codes
 from bnprep.table.table import Table
+
+if TYPE_CHECKING:
+    from bnprep.binning.report import Binning
 
 _FALLBACK = "quantile"
 

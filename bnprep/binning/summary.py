@@ -1,46 +1,24 @@
 """What a report says about a binned column."""
 
-from typing import Annotated, Literal, TypedDict
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
-from msgspec import Meta
 
 from bnprep.binning.labels import bin_labels
 from bnprep.binning.marginal import bin_edges, standardized
 from bnprep.binning.sample import Sample
 from bnprep.binning.task import Plan, Sorted
-from bnprep.documents import Count, Finite, Share
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.levels import bounds, spell_number
 
+if TYPE_CHECKING:
+    from bnprep.binning.report import Binning, Histogram
+
 OWN_STATES = "states"  # stands for the method where a column kept its few values
 _BARS = 24
-
-
-class BinCount(TypedDict):
-    asked: Count | Literal["auto"]
-    made: Count
-
-
-class Histogram(TypedDict):
-    edges: list[Finite]
-    counts: list[Count]
-
-
-class Binning(TypedDict):
-    method: str
-    bins: BinCount
-    cuts: list[Finite]
-    labels: list[str]
-    counts: list[Count]
-    r2: Share | None
-    range: Annotated[list[Finite], Meta(min_length=2, max_length=2)] | None
-    observed: Count
-    missing: Count
-    filtered: Count
-    infinite: Count
-    histogram: Histogram | None
 
 
 def describe(

@@ -23,6 +23,16 @@ class _InPipeOrder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """As click lists them, but without building each one's options."""
+        room = formatter.width - 6 - max(map(len, self.commands))
+        rows = []
+        for name in self.commands:
+            text = COMMANDS[name].options.__doc__ if name in COMMANDS else self.commands[name].help
+            rows.append((name, click.Command(name, help=text).get_short_help_str(room)))
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
 
 @click.group(
     cls=_InPipeOrder,

@@ -1,27 +1,21 @@
-"""The JSON report as a file: its version, its text, its schema, and reading one back."""
+"""Reading a stored report back, and the JSON Schema that it follows."""
 
-import json
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bnprep.commands.registry import COMMANDS, Command
+from bnprep.commands.report_format import SCHEMA
 from bnprep.documents import checked, expect
 from bnprep.errors import DataError, shown
 from bnprep.inputs import read_json
 from bnprep.options import Kind, Path
-
-SCHEMA = 1
 
 
 class Loaded(NamedTuple):
     command: Command
     report: Any  # of one of the types in that command's `report.py`
     label: str  # what messages call it
-
-
-def report_text(report: Mapping[str, Any]) -> str:
-    return json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def load_report(source: Path | Mapping[str, Any]) -> Loaded:

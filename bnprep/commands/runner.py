@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from bnprep.commands.destination import Destination
 from bnprep.commands.options import Input, Product, Running, Selection, Writing
 from bnprep.commands.registry import Command
-from bnprep.commands.reports import SCHEMA, report_text
+from bnprep.commands.report_format import SCHEMA, report_text
 from bnprep.commands.stars import unexplained_stars
 from bnprep.commands.step import Result
 from bnprep.errors import listed

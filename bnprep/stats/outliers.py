@@ -18,6 +18,7 @@ def wild_cells(values: np.ndarray) -> np.ndarray:
         wild = np.isfinite(values) & (values != body[0])
         return wild & (np.count_nonzero(wild) < _LEAST_EVENTS)
     scale = max(-body[0], body[-1])  # so that squares cannot overflow
+    body = body / scale
     with np.errstate(over="ignore"):
-        distances = np.abs(values / scale - (body / scale).mean())
-    return np.isfinite(values) & (distances > _SPREADS * (body / scale).std())
+        distances = np.abs(values / scale - body.mean())
+    return np.isfinite(values) & (distances > _SPREADS * body.std())

@@ -17,7 +17,14 @@ from bnprep.table import periods
 
 
 def call(kernel: str, *arguments: object, options: object = None) -> pa.Array:
-    return _compute.call_function(kernel, list(arguments), options)
+    return _compute.call_function(kernel, list(map(_as_arrow, arguments)), options)
+
+
+def from_numpy(values: np.ndarray, gaps: np.ndarray | None = None) -> pa.Array:
+    """Numbers or Booleans, with null where `gaps` is set. `pa.array` would first spend 12 ms importing `numpy.ma`."""
+    validity = _packed(~gaps) if gaps is not None and gaps.any() else None
+    data = _packed(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, data])
 
 
 def cast(array: pa.Array, target: pa.DataType, safe: bool = True) -> pa.Array:
@@ -39,7 +46,7 @@ def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
     if not mask.any():
         return array
     if value is None and not (is_text(array.type) or is_number(array.type)):
-        return take(array, pa.array(np.arange(len(array)), mask=mask))  # `if_else` lacks many of the rarer types
+        return take(array, from_numpy(np.arange(len(array)), mask))  # `if_else` lacks many of the rarer types
     value = value if isinstance(value, pa.Array) else pa.scalar(value, array.type)
     return call("if_else", mask, value, array)
 
@@ -119,8 +126,8 @@ def holds_any(text: pa.Array, characters: bytes) -> bool:
 
 def only_where(text: pa.Array, mask: np.ndarray) -> pa.Array:
     """The same strings, uncopied, and null outside `mask`."""
-    validity = np.packbits(np.concatenate([np.zeros(text.offset, bool), mask]), bitorder="little")
-    buffers = [pa.py_buffer(validity), *text.buffers()[1:]]
+    validity = _packed(np.concatenate([np.zeros(text.offset, bool), mask]))
+    buffers = [validity, *text.buffers()[1:]]
     return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
 
 
@@ -199,6 +206,17 @@ def _spell(value: object) -> str | None:
     if isinstance(value, bytes):
         return "0x" + value.hex()
     return None if value is None else str(value)
+
+
+def _as_arrow(argument: object) -> object:
+    """Left to work out an argument's type, pyarrow would import dateutil in case it is a date."""
+    if isinstance(argument, np.ndarray):
+        return from_numpy(argument)
+    return pa.scalar(argument, pa.string()) if isinstance(argument, str) else argument
+
+
+def _packed(booleans: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(booleans, bitorder="little"))
 
 
 def _bits(array: pa.Array, buffer: int) -> np.ndarray:

@@ -160,6 +160,7 @@ def _classify(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]
     return kinds, numbers
 
 
+@lru_cache
 def _numbers_among(spellings: tuple[str, ...]) -> list[float]:
     return [float(text) for text in spellings if text.removeprefix("-").replace(".", "", 1).isdecimal()]
 

@@ -213,6 +213,8 @@ class Column:
 
     def first_numbers(self) -> np.ndarray:
         """The numbers of the first few cells. This is much quicker than reading the whole column."""
+        if 0 in self.scans:
+            return self.numbers(0)[:64]
         first_cells = self.chunks[0]()[:64]
         numbers = cells.read_cells(first_cells, self.markers).numbers
         return np.full(len(first_cells), np.nan) if numbers is None else numbers
@@ -340,8 +342,7 @@ class Column:
             places: np.ndarray = codes(batch).astype(index_type)
             if starred:
                 places[places == FILTERED_CODE] = len(labels)
-            gaps = places < 0
-            indices = pa.array(places, mask=gaps if gaps.any() else None)
+            indices = arrow.from_numpy(places, gaps=places < 0)
             return pa.DictionaryArray.from_arrays(indices, dictionary, ordered=ordered, safe=False)
 
         arrow_type = pa.dictionary(pa.from_numpy_dtype(index_type), pa.string(), ordered)
@@ -400,7 +401,7 @@ class Column:
                 if not pattern.fullmatch(first.strip()):
                     return set()
                 spellings, places = self._spellings(batch)
-                words.update(spellings[place] for place in np.unique(places[is_word]))
+                words.update(spellings[place] for place in np.flatnonzero(np.bincount(places[is_word])))
         return words if all(map(pattern.fullmatch, words)) else set()
 
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:

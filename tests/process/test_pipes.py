@@ -104,6 +104,7 @@ def test_help_imports_no_numeric_library(arguments):
 def test_transforms_import_nothing_slow(stage):
     found = imported("-m", "bnprep", *stage, SAMPLES / "guests.csv")
     assert "pyarrow" in found and not found & {"numba", "pandas.core", "scipy", "pyarrow.compute", "rich"}
+    assert not found & {"msgspec", "numpy.ma", "dateutil", "pkgutil"}
 
 
 def test_only_the_cause_of_a_failed_pipe_is_shown():

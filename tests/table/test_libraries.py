@@ -4,9 +4,14 @@ import re
 import subprocess
 import sys
 
+import numpy as np
+import pyarrow as pa
 import pyarrow._compute
 import pyarrow.compute
+import pytest
 from support import ROOT
+
+from bnprep.table import arrow
 
 
 def test_private_arrow_names_are_the_public_objects():
@@ -33,3 +38,11 @@ print(scipy.linalg.det([[2, 0], [0, 3]]))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.split() == ["False", "6.0"], done.stderr
+
+
+@pytest.mark.parametrize("kind", [bool, np.int8, np.int16, np.uint32, np.int64, np.float64])
+@pytest.mark.parametrize("rows", [slice(0), slice(None), slice(3, None, 2), slice(None, None, -1)], ids=str)
+def test_arrays_from_numpy_are_those_that_pyarrow_makes(kind, rows):
+    values, gaps = (np.arange(21) % 4).astype(kind)[rows], (np.arange(21) % 5 == 0)[rows]
+    assert arrow.from_numpy(values).equals(pa.array(values))
+    assert arrow.from_numpy(values, gaps).equals(pa.array(values, mask=gaps))

@@ -11,6 +11,7 @@ from bnprep.runtime import Runtime
 from bnprep.stats import correlation
 from bnprep.stats.information import joint_counts, normalized_mutual_information, total_entropy
 from bnprep.stats.outliers import wild_cells
+from bnprep.table import arrow
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import Role
@@ -58,7 +59,7 @@ def without_wild_rows(
         if not wild.any():
             return column
         parts = np.split(np.where(wild, np.nan, numbers), np.cumsum(table.batch_rows)[:-1])
-        chunks = [column.spool.put(pa.array(part)) for part in parts]
+        chunks = [column.spool.put(arrow.from_numpy(part)) for part in parts]
         return Column(column.name, pa.float64(), chunks, column.spool, declared=Role.NUMERIC)
 
     paired = [place for place, others in enumerate(neighbours) if others]

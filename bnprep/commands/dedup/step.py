@@ -1,8 +1,11 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from bnprep import limits
 from bnprep.commands.dedup.choice import choose
 from bnprep.commands.dedup.duplicates import find_duplicates, measure, without_wild_rows
 from bnprep.commands.dedup.options import Options
-from bnprep.commands.dedup.report import Dropped, Fitted, Summary
 from bnprep.commands.selection import Finder
 from bnprep.commands.step import Applied, Transform, inspect, needed
 from bnprep.errors import listed
@@ -12,8 +15,11 @@ from bnprep.table.column import Column
 from bnprep.table.roles import VARIABLES, Role
 from bnprep.table.table import Table
 
+if TYPE_CHECKING:
+    from bnprep.commands.dedup.report import Dropped, Fitted, Summary
 
-class Dedup(Transform[Options, Fitted]):
+
+class Dedup(Transform[Options, "Fitted"]):
     STAGE = Stage.DROPPING
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:

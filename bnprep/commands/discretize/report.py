@@ -1,7 +1,8 @@
 from itertools import pairwise
 from typing import Any, NotRequired, TypedDict
 
-from bnprep.binning.summary import OWN_STATES, Binning
+from bnprep.binning.report import Binning
+from bnprep.binning.summary import OWN_STATES
 from bnprep.commands.envelope import TransformReport
 from bnprep.documents import expect, typed
 from bnprep.table.levels import as_number

@@ -1,15 +1,17 @@
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bnprep.binning.fitting import fit_bins
 from bnprep.binning.plans import Said, make_plans
-from bnprep.binning.summary import OWN_STATES, Binning, exact_cuts
+from bnprep.binning.summary import OWN_STATES, exact_cuts
 from bnprep.binning.task import MANUAL, Plan, binned_codes
 from bnprep.commands.design import weights_of
 from bnprep.commands.discretize.options import Options
-from bnprep.commands.discretize.report import Fitted
 from bnprep.commands.selection import Finder
 from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, require_rows
 from bnprep.errors import listed
@@ -20,8 +22,12 @@ from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
+if TYPE_CHECKING:
+    from bnprep.binning.report import Binning
+    from bnprep.commands.discretize.report import Fitted
 
-class Discretize(Transform[Options, Fitted]):
+
+class Discretize(Transform[Options, "Fitted"]):
     STAGE = Stage.BINNING
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:

@@ -1,7 +1,8 @@
 import math
 from collections.abc import Iterator
 
-from bnprep.binning.summary import OWN_STATES, Binning
+from bnprep.binning.report import Binning
+from bnprep.binning.summary import OWN_STATES
 from bnprep.commands.discretize.report import DiscretizeReport
 from bnprep.errors import counted, shown
 from bnprep.views.blocks import Block, Histogram, Histograms, Mark, Replayed, Table, count

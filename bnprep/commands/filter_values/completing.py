@@ -1,12 +1,13 @@
 """For learners that refuse gaps: indicator columns, dropping incomplete rows, and a state for missing cells."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
 
-from bnprep.commands.filter_values.report import Indicator
 from bnprep.commands.step import needed
 from bnprep.errors import DataError, listed, shown
 from bnprep.table import names
@@ -14,6 +15,9 @@ from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.levels import MISSING_LEVEL
 from bnprep.table.table import Table
+
+if TYPE_CHECKING:
+    from bnprep.commands.filter_values.report import Indicator
 
 
 def find_indicators(table: Table, columns: list[Column]) -> list[Indicator]:

@@ -1,12 +1,13 @@
 """The statistics in a filter-values report: posteriors, patterns of gaps, and what predicts the gaps."""
 
-from typing import Any, cast
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from bnprep.binning import marginal
 from bnprep.binning.sample import Sample
-from bnprep.commands.filter_values.report import ColumnCells, Gaps, Pattern, Predictor
 from bnprep.runtime import Runtime
 from bnprep.stats import gaps
 from bnprep.stats.posterior import gaussian_posterior
@@ -14,6 +15,9 @@ from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
+
+if TYPE_CHECKING:
+    from bnprep.commands.filter_values.report import ColumnCells, Gaps, Pattern, Predictor
 
 _PATTERNS = 10
 _SAMPLE_ROWS = 20_000

@@ -1,18 +1,22 @@
 """Running bound rules over a whole table."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bnprep.commands.filter_values.report import Labels, Removed, Tally
 from bnprep.errors import DataError, shown
 from bnprep.runtime import Runtime
 from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
 from bnprep.table.cells import FILTERED, FILTERED_MARK
 from bnprep.table.column import LazyArray
 from bnprep.table.table import Table
+
+if TYPE_CHECKING:
+    from bnprep.commands.filter_values.report import Labels, Removed, Tally
 
 
 class Marked(NamedTuple):

@@ -1,5 +1,7 @@
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from bnprep.commands.filter_values.completing import (
     complete_rows,
@@ -11,7 +13,6 @@ from bnprep.commands.filter_values.completing import (
 from bnprep.commands.filter_values.marking import Marked, mark
 from bnprep.commands.filter_values.options import Options
 from bnprep.commands.filter_values.recoding import find_split, labels_any, recode, unseen_options
-from bnprep.commands.filter_values.report import Fitted, Labels, Split, Summary
 from bnprep.commands.selection import Finder, prepare
 from bnprep.commands.step import Applied, Result, Strays, Transform, inspect, needed
 from bnprep.errors import listed, shown
@@ -24,8 +25,11 @@ from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
 
+if TYPE_CHECKING:
+    from bnprep.commands.filter_values.report import Fitted, Labels, Split, Summary
 
-class FilterValues(Transform[Options, Fitted]):
+
+class FilterValues(Transform[Options, "Fitted"]):
     STAGE = Stage.MARKING
     # `fit` has to mark and recode the table, and `apply` need not do so again.
     fitted_on: Table | None = None

@@ -6,8 +6,8 @@ A format names its functions as "module:function", so that its library is import
 
 from __future__ import annotations
 
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from bnprep.runtime import Runtime
@@ -43,10 +43,16 @@ class Format(NamedTuple):
     is_binary: bool = True
 
     def load_reader(self) -> Reader:
-        return resolve_name(f"{__package__}.{self.reader}")
+        return _load(self.reader)
 
     def load_writer(self) -> Writer:
-        return resolve_name(f"{__package__}.{self.writer}")
+        assert self.writer
+        return _load(self.writer)
+
+
+def _load(name: str) -> Any:
+    module, function = name.split(":")
+    return getattr(import_module(f"{__package__}.{module}"), function)
 
 
 # Text has no signature: it is whatever no other format claims, and its reader finds the delimiter.
