@@ -8,9 +8,6 @@ from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
-import click
-
-from bnprep.cli.group import cli
 from bnprep.errors import BnprepError, DataError
 from bnprep.pipes import Mark, mark_on_stdin, mark_stdout
 from bnprep.slow_imports import SkipSlowImports
@@ -21,6 +18,10 @@ class _Stopped(BaseException):
 
 
 def main() -> NoReturn:
+    # Imports make many objects and no garbage, so collecting during them is wasted time. click's come after this.
+    gc.set_threshold(100_000)
+    from bnprep.cli.group import cli
+
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
     _configure()
     mark_stdout(Mark.WORKING)
@@ -39,8 +40,6 @@ def main() -> NoReturn:
 
 
 def _configure() -> None:
-    # Imports make many objects and no garbage, so collecting during them is wasted time.
-    gc.set_threshold(100_000)
     # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     sys.meta_path.insert(0, SkipSlowImports())
@@ -56,6 +55,10 @@ def _stop(number: int, frame: FrameType | None) -> None:
 
 
 def _run(name: str) -> int:
+    import click
+
+    from bnprep.cli.group import cli
+
     try:
         # On Windows, click would expand a pattern for columns, such as pool_*, as one for files.
         return cli.main(prog_name="bnprep", standalone_mode=False, windows_expand_args=False) or 0

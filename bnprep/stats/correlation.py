@@ -91,9 +91,7 @@ def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     seen = ~np.isnan(values)
     if seen.all():
         return values, None
-    zeroed = values.copy()
-    zeroed[~seen] = 0
-    return zeroed, seen.astype(values.dtype)
+    return np.where(seen, values, 0), seen.astype(values.dtype)
 
 
 def _sums_where(values: np.ndarray | None, seen: np.ndarray | None, rows: int = 0) -> np.ndarray:

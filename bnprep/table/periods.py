@@ -15,7 +15,7 @@ _MONTHS_IN = {"Y": 12, "A": 12, "Q": 3, "M": 1}
 # pandas 2.2 renamed these.
 _CLOCK_UNITS = {"h": "h", "min": "m", "s": "s", "ms": "ms", "us": "us", "ns": "ns"}
 _CLOCK_UNITS |= {"H": "h", "T": "m", "S": "s", "L": "ms", "U": "us", "N": "ns"}
-_FREQUENCY = re.compile(
+_FREQUENCY = (
     rf"\d*([YAQMWDB]|{'|'.join(_CLOCK_UNITS)})(?:(?<=[YAQ])-({'|'.join(_MONTHS)})|(?<=W)-({'|'.join(_WEEKDAYS)}))?"
 )
 
@@ -41,7 +41,7 @@ def type_of(field: pa.Field) -> pa.DataType:
     if field.type != pa.int64() or notes.get(b"ARROW:extension:name") != NAME.encode():
         return field.type
     stated = re.search(r'"freq": ?"(.*?)"', notes.get(b"ARROW:extension:metadata", b"").decode(errors="replace"))
-    if not stated or not _FREQUENCY.fullmatch(stated[1]):
+    if not stated or not re.fullmatch(_FREQUENCY, stated[1]):
         raise DataError(f"{shown(field.name)} holds periods of an unknown length; save them as dates.")
     return PeriodType(stated[1])
 
@@ -52,7 +52,7 @@ def is_period(arrow_type: pa.DataType) -> bool:
 
 def starts(periods: pa.ExtensionArray) -> pa.Array:
     """The day or the moment at which each period starts."""
-    frequency = _FREQUENCY.fullmatch(periods.type.freq)
+    frequency = re.fullmatch(_FREQUENCY, periods.type.freq)
     assert frequency
     unit, last_month, last_weekday = frequency.groups()
     counts = periods.storage.fill_null(0).to_numpy()

@@ -129,7 +129,9 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
 
 def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndarray:
     numbers = column.numbers(batch)
-    return np.where(np.isinf(numbers), np.nan, (numbers - centre) / scale)
+    shifted = (numbers - centre) / scale
+    shifted[np.isinf(numbers)] = np.nan
+    return shifted
 
 
 def _screen_categories(
