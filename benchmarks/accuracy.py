@@ -1,4 +1,4 @@
-"""How close the learned networks come to the true ones, beside bnlearn's tabu and pyAgrum's MIIC.
+"""How close the learned networks come to the true ones, beside bnlearn's tabu, pyAgrum's MIIC and FLOP.
 
 SHD is the structural Hamming distance between equivalence classes. Columns are shuffled.
 """
@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import networks
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import bnprep
+from bnprep.network.graph import equivalence_class, structural_hamming_distance
 
 HERE = Path(__file__).parent
 
@@ -57,7 +59,7 @@ def miic(frames, nml=False):
         return [learn(path) for path in saved(frames, folder)]
 
 
-def peers(discrete):
+def peers():
     found = {}
     if (
         shutil.which("Rscript")
@@ -66,9 +68,9 @@ def peers(discrete):
         found["bnlearn tabu"] = tabu
     else:
         print("skipped: bnlearn (needs Rscript with bnlearn)")
-    if discrete and find_spec("pyagrum"):
+    if find_spec("pyagrum"):
         found |= {"pyAgrum MIIC": miic, "MIIC with NML": lambda frames: miic(frames, nml=True)}
-    elif discrete:
+    else:
         print("skipped: pyAgrum")
     return found
 
@@ -80,17 +82,87 @@ def show(title, rows):
     return table.loc["total"]
 
 
-def structure(title, nets, sizes, seeds, blank=False):
+def structure(title, nets, sizes, seeds, replicates):
+    """The reference and the consensus beside the peers. BIC was the default of release 0.1.0."""
     cases = [(net, rows, seed) for net in nets for rows in sizes for seed in seeds]
     frames = [net.sample(rows, seed) for net, rows, seed in cases]
-    learned = {"bnprep": [ours(frame) for frame in frames]}
-    if blank:
-        learned["bnprep, 10% blank"] = [ours(net.sample(rows, seed, blank=0.1)) for net, rows, seed in cases]
-    learned |= {name: learn(frames) for name, learn in peers(not nets[0].gaussian).items()}
+    reports = [bnprep.bootstrap(frame, replicates=replicates, quiet=True).report for frame in frames]
+    blanked = [net.sample(rows, seed, blank=0.1) for net, rows, seed in cases]
+    learned = {
+        "reference": [pairs(report["reference"]["arcs"]) for report in reports],
+        "consensus": [pairs(report["network"]["arcs"]) for report in reports],
+        "10% blank": [ours(frame) for frame in blanked],
+        "bic, 10% blank": [ours(frame, score="bic") for frame in blanked],
+        "bic": [ours(frame, score="bic") for frame in frames],
+    }
+    others = peers()
+    learned |= {name: learn(frames) for name, learn in others.items()}
     distances = {name: [case[0].distance(arcs) for case, arcs in zip(cases, found)] for name, found in learned.items()}
     total = show(title, {"case": [f"{net.name} {rows}" for net, rows, _ in cases]} | distances)
-    for peer in [name for name in learned if not name.startswith("bnprep")]:
-        print(f"bnprep / {peer}: {total['bnprep'] / total[peer]:.2f}")
+    for peer in ("bic", *others):
+        ratios = (total[["reference", "consensus"]] / total[peer]).round(2).to_dict()
+        print(f"over {peer}: {ratios}")
+    calibration([net for net, _, _ in cases], reports)
+
+
+def calibration(nets, reports):
+    rows = [
+        {"strength": arc["strength"], "true": (net.arcs | net.arcs.T)[net.matrix(pairs([arc]))].item()}
+        for net, report in zip(nets, reports)
+        for arc in report["strengths"]
+    ]
+    table = pd.DataFrame(rows)
+    bands = table.groupby(pd.cut(table.strength, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]), observed=True)
+    shares = bands.mean().assign(pairs=bands.size()).round(2)
+    print(f"\n## Strengths, and the share of such pairs that are true\n\n{shares}")
+
+
+def gaussian(seeds):
+    """FLOP at its recommended penalty, with as many restarts as bnprep makes."""
+    rows = []
+    for (nodes, parents, size), seed in product([(40, 3, 2000), (50, 2, 500), (100, 3, 1000), (200, 2, 1000)], seeds):
+        net = networks.random_gaussian(nodes, seed, parents)
+        frame = net.sample(size, seed)
+        row = {"case": f"{size} x {nodes}", "bnprep": net.distance(ours(frame))}
+        row["skewed"] = net.distance(ours(np.exp(frame / frame.std())))
+        if find_spec("flopsearch"):
+            import flopsearch
+
+            places = [list(frame).index(node) for node in net.nodes]
+            edges = np.asarray(flopsearch.flop(frame.to_numpy().copy(), 2.0, restarts=30))[np.ix_(places, places)] > 0
+            row["FLOP"] = structural_hamming_distance(edges, equivalence_class(net.arcs))
+        rows.append(row)
+    show("Gaussian", rows)
+
+
+def noise(seeds, replicates):
+    """The most consensus arcs among 100 independent columns, over the seeds."""
+    kinds = {
+        "normal": lambda draw, shape: draw.normal(size=shape),
+        "1% outliers": lambda draw, shape: draw.normal(size=shape) * np.where(draw.random(shape) < 0.01, 50, 1),
+        "90% zeros": lambda draw, shape: draw.lognormal(size=shape) * (draw.random(shape) < 0.1),
+        "coins": lambda draw, shape: draw.integers(2, size=shape),
+        "log-normal and categories": lambda draw, shape: np.where(
+            np.arange(shape[1]) % 2, draw.lognormal(size=shape), draw.integers(4, size=shape)
+        ),
+    }
+
+    def arcs(kind, design, seed):
+        draw = np.random.default_rng(seed)
+        frame = pd.DataFrame(kinds[kind](draw, (500, 100))).add_prefix("v")
+        options = {}
+        if design != "plain":
+            frame["w"], options["weights"] = draw.lognormal(8, 0.7, len(frame)), "w"
+        if design == "weighted and clustered":
+            frame, options["cluster"] = frame.loc[frame.index.repeat(draw.integers(1, 6, len(frame)))], "index"
+            frame = frame.reset_index()
+        return len(
+            bnprep.bootstrap(frame, replicates=replicates, restarts=2, quiet=True, **options).report["network"]["arcs"]
+        )
+
+    designs = ("plain", "weighted", "weighted and clustered")
+    most = {design: {kind: max(arcs(kind, design, seed) for seed in seeds) for kind in kinds} for design in designs}
+    print(f"\n## Consensus arcs in noise\n\n{pd.DataFrame(most).to_string()}")
 
 
 def held_out(net, arcs, train, test):
@@ -120,13 +192,13 @@ def priors(nets, seeds):
         rows.append(row)
     total = show("Priors", rows)
     print(f"priors / plain: {total['SHD priors'] / total['SHD plain']:.2f}")
-    noise = [
+    unrelated = [
         pd.DataFrame(np.random.default_rng(seed).integers(levels, size=(size, 15)))
         for seed in seeds
         for levels in (2, 3)
         for size in (100, 500)
     ]
-    reports = [bnprep.priors(frame, quiet=True).report for frame in noise]
+    reports = [bnprep.priors(frame, quiet=True).report for frame in unrelated]
     plain, final = (np.mean([len(report[key]["arcs"]) for report in reports]) for key in ("reference", "network"))
     print(f"arcs among 15 columns of noise: {plain:.1f} plain, {final:.1f} with priors")
 
@@ -167,21 +239,25 @@ def discretization(nets, seeds, data):
 
 
 def main():
-    parts = ["discrete", "gaussian", "priors", "discretization"]
+    parts = ["discrete", "gaussian", "noise", "priors", "discretization"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--data", type=Path, default=Path("data"), help="holds networks/*.bif and the Sachs files")
     parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seeds", type=int, default=3, help="how many, from --seed on")
+    parser.add_argument("--replicates", type=int, default=200)
     options = parser.parse_args()
-    seeds, chosen = range(options.seed, options.seed + 3), options.only or parts
+    seeds, chosen = range(options.seed, options.seed + options.seeds), options.only or parts
     nets = networks.repository(options.data / "networks")
     if not nets:
         print(f"no BIF files in {options.data / 'networks'}; using random networks")
         nets = [networks.random_discrete(count, options.seed) for count in (10, 20, 40)]
     if "discrete" in chosen:
-        structure("Discrete", nets, (1000, 10_000), seeds, blank=True)
+        structure("Discrete", nets, (200, 1000, 5000), seeds, options.replicates)
     if "gaussian" in chosen:
-        structure("Gaussian", [networks.random_gaussian(40, seed) for seed in seeds], [2000], seeds[:2], blank=True)
+        gaussian(seeds)
+    if "noise" in chosen:
+        noise(seeds, options.replicates)
     if "priors" in chosen:
         priors(nets, seeds)
     if "discretization" in chosen:

@@ -13,6 +13,7 @@ RULE_LENGTH = 100_000
 RULE_DEPTH = 50
 LEARNING_VARIABLES = 1_000
 LEARNING_LEVELS = 200
+LEARNING_STATES = 30_000  # summed over variables; weighing one family takes time in proportion
 PARENTS = 30
 FAMILY_CELLS = 1 << 16
 REPLICATES = 100_000

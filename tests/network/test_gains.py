@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import pytest
 from scipy.special import gammaln
+from scipy.stats import norm
 
 from bnprep.network import graph
 from bnprep.network.constraints import build_constraints
@@ -51,6 +52,55 @@ def plain_score(data, weights, child, parents, rows):
     return np.array([fit, marginal])
 
 
+def plain_bde(data, child, parents, rows):
+    """With ten imaginary rows, spread by the product of the variables' own shares."""
+
+    def priors(nodes):
+        prior = np.full(rows.sum(), 10.0)
+        for codes in (data.variables[node].codes for node in nodes):
+            counts = np.bincount(codes, data.weights)[:GAP_FILTERED]
+            states = np.count_nonzero(counts)
+            shares = np.append(0.9 * counts / counts.sum() + 0.1 / states, np.ones(256))
+            prior *= np.where(codes[rows] == GAP_FILTERED, 1, shares[codes[rows]])
+        return prior
+
+    def terms(nodes):
+        keys = np.array([data.variables[node].codes[rows] for node in nodes] + [np.zeros(rows.sum())])
+        _, firsts, cells = np.unique(keys, True, True, axis=1)
+        prior = priors(nodes)[firsts]
+        return (gammaln(prior + np.bincount(cells.ravel(), data.weights[rows])) - gammaln(prior)).sum()
+
+    return terms([*parents, child]) - terms(parents)
+
+
+def plain_size_cost(groups, rows):
+    return 0.6 * rows * math.log((rows + 3 * groups) / (rows + groups))
+
+
+def as_auto_sees(data, child):
+    """Measurements as the normal scores of their ranks or, for a categorical child, as four equal bins."""
+
+    def seen(variable):
+        if variable.levels:
+            return variable
+        rows = np.flatnonzero(variable.codes == 0)
+        rows = rows[np.argsort(variable.values[rows])]
+        shares, codes, values = (
+            data.weights[rows] / data.weights[rows].sum(),
+            variable.codes.copy(),
+            np.zeros(data.rows),
+        )
+        ends = np.append(np.cumsum(shares)[:-1], 1)
+        if data.variables[child].levels:
+            bins = 4 if data.weights[rows].sum() < 10_000 else 5
+            codes[rows] = bins * (ends - shares / 2) - 1e-9
+            return Variable(variable.name, list("abcde")[:bins], codes)
+        values[rows] = -np.diff(norm.pdf(norm.ppf(np.append(0, ends)))) / shares
+        return variable._replace(values=values)
+
+    return Dataset.of(list(map(seen, data.variables)), data.weights)
+
+
 def plain_gain(data, child, parents, candidate, score):
     """The likelihood that one more parent adds and its cost, both scaled up for missing cells."""
     weights, codes = data.weights, np.array([variable.codes for variable in data.variables])
@@ -63,7 +113,13 @@ def plain_gain(data, child, parents, candidate, score):
     per_group = 2 + data.continuous[parents].sum()
     bic = groups * (1 if data.continuous[candidate] else 2 * per_group) * math.log(weights.sum()) / 2
     naming = math.log(math.comb(len(codes), len(parents) + 1) / math.comb(len(codes), len(parents)))
-    cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal}[score]
+    cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal, "auto": bic + math.log(len(codes))}[score]
+    if score == "auto" and data.variables[child].levels:
+        gained = plain_bde(data, child, [*parents, candidate], rows) - plain_bde(data, child, parents, rows)
+        growth = plain_size_cost(groups * data.states[candidate], weights.sum()) - plain_size_cost(
+            groups, weights.sum()
+        )
+        cost = math.log(len(codes)) + growth + max(fit - gained, 0)
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
     return min(scale, 4) * np.array([fit, cost])
@@ -71,6 +127,8 @@ def plain_gain(data, child, parents, candidate, score):
 
 KINDS = {"discrete": [0, 0, 0, 0], "gaussian": [1, 1, 1, 1], "mixed": [0, 1, 0, 1]}
 CASES = [(kind, name) for kind in KINDS for name in SCORES if kind == "discrete" or not SCORES[name].needs_discrete]
+KINDS["measured parents"] = [1, 0, 1, 0]
+CASES.append(("measured parents", "auto"))
 
 
 @pytest.mark.parametrize("unit", [None, 1.0, 0.37])
@@ -84,7 +142,7 @@ def test_gains_match_a_plain_formula(kind, score, gaps, unit):
     for size, candidate in enumerate(parents):
         before = np.array(learner.score(arcs, 0.7))
         arcs[candidate, 3] = True
-        fit, cost = plain_gain(data, 3, parents[:size], candidate, score)
+        fit, cost = plain_gain(as_auto_sees(data, 3) if score == "auto" else data, 3, parents[:size], candidate, score)
         assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=1e-3)
 
 

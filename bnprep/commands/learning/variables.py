@@ -47,6 +47,12 @@ def build_dataset(
             f"a network needs 2 to {limits.LEARNING_VARIABLES:,} variables, and this table gives {len(columns):,}"
             f"{others}. See --columns, --categorical and --numeric."
         )
+    states = sum(len(column.levels or ()) for column in columns if column.role == Role.CATEGORICAL)
+    if states > limits.LEARNING_STATES:
+        raise DataError(
+            f"the variables have {states:,} categories in all, and the limit is {limits.LEARNING_STATES:,}; "
+            "merge rare categories, or choose fewer columns with --columns."
+        )
 
     def variable(column: Column) -> Variable:
         if column.role == Role.CATEGORICAL:

@@ -7,6 +7,7 @@ from bnprep.errors import require, shown
 from bnprep.options import Numbers, file_read, parse_numbers, text, whole
 
 _GRID_POINTS, _MOST_GRID_POINTS = 9, 200
+_SPAN, _AUTO_SPAN = "0.2:1.0", "0.5:1.3"  # auto already charges less for tables
 
 
 @dataclass(kw_only=True)
@@ -28,12 +29,16 @@ class Options(LearningOptions):
     """
 
     replicates: int = whole("Networks in the bag.", 100, most=limits.REPLICATES)
-    coefficients: Numbers = text("Or a list; the bag spans these.", "LOW:HIGH[:STEP]", "0.2:1.0")
+    coefficients: Numbers | None = text(
+        "Or a list; the bag spans these.", "LOW:HIGH[:STEP]", unset=f"{_AUTO_SPAN}; {_SPAN} with another score"
+    )
     use: "ArcSource | None" = file_read("Relearn from this from,to,prob table instead of a bag.")
 
     def check(self) -> None:
         super().check()
         require(self.replicates or self.use, "priors needs at least one replicate, or --use.")
+        if self.coefficients is None:
+            self.coefficients = _AUTO_SPAN if self.score == "auto" else _SPAN
         self.grid = _grid(self.coefficients)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from bnprep.network.dataset import Dataset, Variable
 
 _ROWS_FOR_ANOTHER_BIN = (300, 2_000, 10_000)  # from 2 bins to 5
+_ROUNDING = 1e-9  # a rank that falls on a cut goes below it, whatever the last bits say
 _SPIKE = 0.5  # where one value has more than this share, normal scores would be nothing like normal
 _LEAST_ROWS_TO_HALVE = 60
 _MOST_LEAST_VARIANCE = 0.5
@@ -45,7 +46,7 @@ def _ranked(variable: Variable, weights: np.ndarray) -> Variable:
     return variable._replace(
         values=values,
         least_variance=min(2 * hidden, _MOST_LEAST_VARIANCE),
-        binned=as_bins(np.floor(n_bins * _mid_ranks(shares))),
+        binned=as_bins(np.floor(n_bins * _mid_ranks(shares) - _ROUNDING).clip(0)),
     )
 
 

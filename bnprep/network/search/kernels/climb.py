@@ -7,6 +7,7 @@ import numpy as np
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import Weigh
 from bnprep.network.search.kernels.memory import family_key, look_up
+from bnprep.network.search.kernels.network_score import total_gain
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Climbing, Memory, Problem, Search
 from bnprep.network.search.kernels.vectors import copy_matrix
 
@@ -29,7 +30,7 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
     for child in range(len(arcs)):
         _update_toggle_gains(weigh, problem, memory, search, child)
     climbing.visited[0] = 0
-    score, best_score, moves_since_best = 0.0, 0.0, 0
+    score, best_score, moves_since_best, best_total = 0.0, 0.0, 0, 0.0
     for step in range(1, len(climbing.visited)):
         # While patience lasts, the best move is made even if it loses.
         least_gain = 0.0 if moves_since_best >= patience else IMPOSSIBLE / 2
@@ -37,6 +38,8 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
         kind, source, target, gain = move
         if kind == _NO_MOVE or search.stop[0]:
             break
+        if gain <= tolerance and not moves_since_best:
+            best_total = total_gain(weigh, problem, memory, search)
         climbing.visited[step] = climbing.visited[step - 1] ^ _move_key(memory.member_keys, kind, source, target)
         arcs[source, target], arcs[target, source] = kind == _ADD, kind == _REVERSE
         if kind == _ADD:
@@ -48,6 +51,9 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
             _update_toggle_gains(weigh, problem, memory, search, source)
         score += gain
         moves_since_best += 1
+        if score > best_score + tolerance and moves_since_best > 1:
+            # Gains on differing rows, or rough ones, need not add up along a detour, so its end is scored afresh.
+            score = best_score + total_gain(weigh, problem, memory, search) - best_total
         if score > best_score + tolerance:
             best_score, moves_since_best = score, 0
             copy_matrix(search.best_arcs, arcs)
