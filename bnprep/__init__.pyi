@@ -226,7 +226,7 @@ def priors(
     sigma: float = 0.5,
     network: str | PathLike[str] | None = None,
     scheduler: str | None = None,
-    coefficients: str | float | Sequence[float] = "0.2:1.0",
+    coefficients: str | float | Sequence[float] | None = None,
     use: ArcSource | None = None,
     sheet: str | None = None,
     na: str | Sequence[str] | None = None,

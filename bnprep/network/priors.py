@@ -2,13 +2,16 @@
 
 import numpy as np
 
-UNSEEN, CERTAIN, TILT = 1.5, 0.3, 0.1
+TILT = 0.1
+# The coefficients of a pair never seen, and of one always seen. auto charges for choosing an arc already.
+_RANGE, _AUTO_RANGE = (1.5, 0.3), (1.1, 0.5)
 
 
-def arc_coefficients(probability: np.ndarray) -> np.ndarray:
+def arc_coefficients(probability: np.ndarray, score: str) -> np.ndarray:
     """A structural coefficient for each arc: high for a pair never seen, low for one always seen."""
     support = probability + (1 - TILT) * probability.T
-    return UNSEEN + (CERTAIN - UNSEEN) * support
+    unseen, certain = _AUTO_RANGE if score == "auto" else _RANGE
+    return unseen + (certain - unseen) * support
 
 
 def elbow(structure: np.ndarray, data: np.ndarray) -> int:

@@ -197,7 +197,7 @@ def test_stand_ins_keep_correlations_across_gaps():
 
 
 def test_a_prior_favours_its_own_direction():
-    assert arc_coefficients(np.array([[0, 1.0], [0, 0]])) == pytest.approx(np.array([[1.5, 0.3], [0.42, 1.5]]))
+    assert arc_coefficients(np.array([[0, 1.0], [0, 0]]), "bic") == pytest.approx(np.array([[1.5, 0.3], [0.42, 1.5]]))
 
 
 def test_a_fixed_arc_orients_by_meeks_fourth_rule():

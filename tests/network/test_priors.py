@@ -14,7 +14,7 @@ def bodies():
 
 
 def test_priors_connect_more_and_the_report_compares(bodies):
-    table, found = bnprep.priors(bodies, roots="age,sex")
+    table, found = bnprep.priors(bodies, roots="age,sex", score="bic")
     plain, lower, final = found["reference"], found["lower"], found["network"]
     assert len(final["orphans"]) < len(plain["orphans"]) and final["parameters"] <= lower["parameters"]
     assert not {"age", "sex"} & {target for _, target in arcs_of(final)}
@@ -27,17 +27,20 @@ def test_priors_connect_more_and_the_report_compares(bodies):
     assert curve.structure_bits.is_monotonic_decreasing and curve.data_bits.is_monotonic_increasing
     assert 0.2 < found["suggested_coefficient"] < 1
     assert -(curve.structure_bits + curve.data_bits).iloc[-1] * np.log(2) == pytest.approx(plain["score"])
-    assert arcs_of(bnprep.priors(bodies, roots="age,sex", use=table).report["network"]) == arcs_of(final)
+    assert arcs_of(bnprep.priors(bodies, roots="age,sex", use=table, score="bic").report["network"]) == arcs_of(final)
 
 
-@pytest.mark.parametrize(("score", "continuous"), [("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")])
+@pytest.mark.parametrize(
+    ("score", "continuous"),
+    [("auto", ""), ("auto", "ab"), ("bic", ""), ("bde", ""), ("mdl", ""), ("bic", "ab"), ("mdl", "b")],
+)
 def test_a_prior_tips_a_borderline_arc(score, continuous):
     def joined(frame, prob):
         use = pd.DataFrame({"from": ["a"], "to": ["b"], "prob": [prob]})
         return bool(bnprep.priors(frame, use=use, score=score, coefficients=[1]).report["network"]["arcs"])
 
     outcomes = set()
-    for agreeing in range(50, 100, 4):
+    for agreeing in range(50, 100, 2):
         a = np.arange(100) % 2
         frame = pd.DataFrame({"a": a, "b": np.where(np.arange(100) < agreeing, a, 1 - a)})
         for name in continuous:

@@ -150,7 +150,7 @@ def test_constraints_hold(search, kind):
         ({"require": "a->b", "roots": "b"}, "--roots"),
         ({"require": "a,b->c", "max_parents": 1}, "--max-parents"),
         ({"tier": ["a", "a,b"]}, "two tiers"),
-        ({"require": "a->b", "numeric": "a"}, "discretize"),
+        ({"require": "a->b", "numeric": "a", "score": "bic"}, "--score auto"),
         ({"forbid": "a-b"}, "A->B"),
     ],
 )

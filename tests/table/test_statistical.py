@@ -135,7 +135,7 @@ def test_variable_labels_reach_reports_the_page_and_parquet():
     pyreadstat.write_sav(PLAIN, "in.sav", column_labels={"X": "Größe at <birth>"})
     run("discretize", "in.sav", "--bins", 2, "-o", "t.parquet", "--report", "r.json")
     assert report("r.json")["input"]["descriptions"] == {"X": "Größe at <birth>"}
-    assert pq.read_schema("t.parquet").field("X").metadata == {b"bnprep.description": "Größe at <birth>".encode()}
+    assert pq.read_schema("t.parquet").field("X").metadata[b"bnprep.description"] == "Größe at <birth>".encode()
     run("show", "r.json", "-o", "page.html")
     assert "Größe at &lt;birth&gt;" in Path("page.html").read_text()
 

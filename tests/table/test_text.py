@@ -75,7 +75,7 @@ def test_one_category_however_it_is_spelled():
 
 
 def test_categories_that_differ_in_case_are_named():
-    assert "'Yes', 'yes'" in run("filter-values", stdin=csv_of(c=["yes", "Yes", "no", "no"])).err
+    assert "'Yes', 'yes'" in run("filter-values", "-o", "t.csv", stdin=csv_of(c=["yes", "Yes", "no", "no"])).err
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_roles():
         visit=[f"2024-01-0{1 + n % 3} 10:00" for n in rows],
         zip=[f"0{n % 3}0" for n in rows],
         children=[["0", "1", "2", "3+"][n % 4] for n in rows],
-        score=[["1.5", "n/a", "?", "2"][n % 4] for n in rows],
+        score=[[n + 0.5, "n/a", "?", "2"][n % 4] for n in rows],
     )
     run("filter-values", "--report", "r.json", stdin=content)
     written = report("r.json")

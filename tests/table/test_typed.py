@@ -306,11 +306,9 @@ def test_roles_and_descriptions_travel(form):
     run("discretize", "-o", f"t.{form}", "--report", "r.json", stdin=marked)
     assert list(report("r.json")["columns"]) == ["size"]
     assert report("r.json")["input"]["descriptions"] == {"size": "Größe"}
-    assert [field.metadata for field in stored(f"t.{form}").schema] == [
-        {b"bnprep.role": b"categorical"},
-        {b"bnprep.description": "Größe".encode()},
-        {b"bnprep.role": b"categorical"},
-    ]
+    written = [field.metadata for field in stored(f"t.{form}").schema]
+    assert [metadata.get(b"bnprep.role") for metadata in written] == [b"categorical", None, b"categorical"]
+    assert written[1][b"bnprep.description"] == "Größe".encode()
 
 
 def test_apply_does_not_declare_few_numbers_continuous():

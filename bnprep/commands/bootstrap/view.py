@@ -5,6 +5,7 @@ from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc
 from bnprep.commands.learning.view import (
     by_pair,
+    copied,
     gave_way,
     networks,
     not_learned,
@@ -53,6 +54,7 @@ def attention(report: Report) -> Iterator[str]:
         if skipped := [arc for arc in report["network"]["skipped"] if arc["reason"] == reason]:
             yield f"Skipped {counted(len(skipped), 'arc')} that would {outcome}: {spelled(skipped)}."
     yield from gave_way(report.get("network_file"))
+    yield from copied(report)
     yield from unconnected(report["reference"], "the reference")
 
 

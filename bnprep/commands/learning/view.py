@@ -1,6 +1,7 @@
 """What bootstrap and priors both show: arcs, and networks side by side."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from bnprep.commands.learning.report import Arc, Network, NetworkFile
 from bnprep.errors import counted, listed
@@ -73,6 +74,11 @@ def table_of_arcs(
         headers=["from", "to", *headers, ""],
         rows=[[arc["from"], arc["to"], *cells(arc), "required" if arc.get("required") else ""] for arc in arcs],
     )
+
+
+def copied(report: Mapping[str, Any]) -> Iterator[str]:
+    if copies := [f"{copy} (of {original})" for copy, original in report.get("copies", {}).items()]:
+        yield f"No data can tell an exact copy from its original, which gets the arcs of both: {joined(copies)}."
 
 
 def unconnected(network: Network, called: str) -> Iterator[str]:

@@ -50,7 +50,9 @@ class Priors(Step[Options]):
         best = max(perturbed, key=lambda member: member.score, default=None)
         with runtime.progress("Learning with the priors", None):
             starts = [plain] if best is None else [best.dag, plain]
-            dag = _relearn(learner, coefficient * arc_coefficients(probability), starts, options.restarts, runtime)
+            dag = _relearn(
+                learner, coefficient * arc_coefficients(probability, options.score), starts, options.restarts, runtime
+            )
 
         measures = strengths._asdict() | {"prob": probability}
         below = [point for point in options.grid if point < coefficient] or [coefficient]
