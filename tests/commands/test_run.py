@@ -76,11 +76,15 @@ def test_a_late_failure_changes_nothing():
 
 def test_a_study_may_name_a_column_that_dedup_drops_whatever_it_is_called():
     frame = pd.read_csv(GUESTS).assign(nightss=lambda guests: guests.nights * 2)
-    study = {"learning": {"roots": "nightss", "replicates": 2}, "columns": {"nightss": {"role": "numeric"}}}
+    study = {
+        "learning": {"roots": "nightss", "columns": "age,nights,nightss", "replicates": 2},
+        "columns": {"nightss": {"role": "numeric"}},
+    }
     clean, found = bnprep.run(frame, "results", study=study)
     assert "nightss" not in clean and list(clean) == found["output"]["columns"] == list(
         pd.read_csv("results/clean.csv")
     )
+    assert any("dropped by an earlier stage): 'nightss'" in warning for warning in found["warnings"])
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,14 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     """`needs_tables` names an option that needs probability tables, and so discrete data."""
     table, selected = prepare(table, options)
     require_rows(table)
+    asked = [
+        name.strip()
+        for text in names.as_list(options.columns)
+        if text not in table.by_name
+        for name in names.split(text)
+    ]
+    if gone := [name for name in asked if name and not names.matching(name, table.by_name)]:
+        runtime.warn(f"left out of learning (dropped by an earlier stage): {listed(gone)}; see dedup's --keep.")
     weights, clusters = weights_of(table, options, runtime), clusters_of(table, options.cluster, runtime)
     data, left_out = build_dataset(table, selected, weights, clusters, runtime)
     if options.network_format not in (None, "dot"):
