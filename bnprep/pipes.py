@@ -14,6 +14,7 @@ _STDIN, _STDOUT = 0, 1
 
 class Mark(IntEnum):
     WORKING = 0o700
+    TABLE = 0o701  # what it writes is a table
     FAILED = 0o710  # and has said why
 
 

@@ -9,6 +9,7 @@ from bnprep.commands.options import Product, Writing
 from bnprep.commands.step import Result
 from bnprep.errors import require
 from bnprep.outputs import Target, Writer, text_writer
+from bnprep.pipes import Mark, mark_stdout
 from bnprep.runtime import Runtime
 from bnprep.table.io.write import choose_format, write_table
 from bnprep.table.table import Table
@@ -26,6 +27,8 @@ class Destination:
 
     def outputs(self, result: Result, runtime: Runtime) -> list[tuple[Target, Writer]]:
         def write(make_table: Callable[[], Table], stream: BinaryIO) -> None:
+            if self.target.descriptor == 1:
+                mark_stdout(Mark.TABLE)
             write_table(make_table(), stream, self.format, self.na_out, runtime)
 
         if result.table is None:

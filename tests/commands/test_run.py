@@ -97,3 +97,15 @@ def test_no_input_is_overwritten(arguments):
         Path("results", name).write_text("")
     Path("uses.toml").write_text("[priors]\nuse = 'results/priors.csv'")
     assert "is an input" in run("run", *arguments, "-o", "results", code=2).err
+
+
+def test_a_row_filter_that_keeps_nothing_is_named_as_the_cause():
+    Path("study.toml").write_text('[filter-values]\nwhere = "age < -5"')
+    assert "'age < -5' keeps none" in run("run", GUESTS, "--study", "study.toml", "-o", "out", code=1).err
+
+
+def test_later_steps_do_not_guess_at_the_layout():
+    notes = ["a,1,x\nb,2,y\nc,3,z\nd,4,w\ne,5,v", "fine"] * 20
+    pd.DataFrame({"note": notes, "n": range(40, 0, -1), "side": ["l", "l", "r", "r"] * 10}).to_parquet("in.parquet")
+    run("run", "in.parquet", "--replicates", "5", "-o", "out")
+    assert list(pd.read_csv("out/clean.csv").note) == notes

@@ -117,3 +117,27 @@ def test_a_named_pipe_keeps_its_permissions():
     os.mkfifo("named", 0o644)
     shell("cat named > /dev/null & bnprep dedup absent.csv > named; wait")
     assert os.stat("named").st_mode & 0o111 == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems may not let a pipe be marked")
+@pytest.mark.parametrize(
+    ("columns", "form"),
+    [
+        ({"note": ["a\nb\nc", "d"]}, "csv"),
+        ({"note": ["x\n1,2\n3,4\n5,6\n7", "y"], "n": ["1", "2"]}, "csv"),
+        ({"size": ["at most 1.5", "at most 2.5", "at least 2.5"]}, "csv"),
+        ({"arm": ["Response", "None", "Partial"], "dose": [None, "1", "2"]}, "csv"),
+        ({"g": ["a", "b", "c", "Total"], "n": ["1", "2", "3", "6"]}, "csv"),
+        ({"code": ["1,5", "2,25", "x"], "a\tb": ["u", "v", "w"]}, "tsv"),
+    ],
+)
+def test_a_stage_reads_whatever_the_one_before_it_wrote(columns, form):
+    pd.DataFrame(columns).to_parquet("in.parquet")
+    done = shell(f"bnprep filter-values in.parquet --to {form} | bnprep filter-values")
+    assert done.stdout == run("filter-values", "in.parquet").out, done.stderr
+
+
+def test_a_table_that_merely_shares_a_pipe_with_bnprep_is_read_like_any_file():
+    Path("raw.csv").write_text("a;b\n1;x\n2;y\n")
+    done = shell("{ bnprep filter-values raw.csv -o copy.csv; cat raw.csv; } | bnprep filter-values")
+    assert done.stdout == "a,b\n1,x\n2,y\n"

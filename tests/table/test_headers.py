@@ -147,3 +147,45 @@ def test_redcap_labels():
     rows = "1,,,61,Complete,\n1,Visit,1,,,Complete\n2,,,47,Incomplete,\n"
     result = read("\ufeffRecord ID,Repeat Instrument,Repeat Instance,Age,Complete?,Complete?\n" + rows)
     assert result.names[-2:] == ["Complete?", "Complete?_2"] and result.rows == parsed(rows)
+
+
+ROWS = "".join(f"{n},{'ab'[n % 2]},{n * 1.5}\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "n,g,x\n",
+        "\ufeffn,g,x\n",
+        '\ufeff"n","g","x"\n',
+        ",g,x\n",
+        "n , g , x\n",
+        "My title,,\n\nn,g,x\n",
+        "Q1,Q2,Q3\n" + QUESTIONS + IMPORT_IDS,
+    ],
+)
+def test_exports_joined_end_to_end_give_only_their_rows(header):
+    result = read((header + ROWS) * 3)
+    assert result.rows == parsed(ROWS * 3)
+    assert "repeating the header" in result.assumed and "repeating the header" in result.warnings
+
+
+def test_a_repeated_header_is_found_in_any_batch_and_case():
+    rows = ROWS.replace("a", "a" * 400)
+    result = read("n,g,x\n" + rows * 2000 + "N,G,X\n" + rows)
+    assert len(result.table.batch_rows) > 1 and result.rows == parsed(rows) * 2001
+
+
+def test_a_repeated_header_in_another_order_is_refused():
+    assert "row 13 repeats the header" in refusal(f"n,g,x\n{ROWS}g,n,x\n{ROWS}")
+
+
+@pytest.mark.parametrize(
+    "text", ["cat,dog\ncat,\n,dog\ncat,dog\n", "cat,dog\ncat,dog\n,\ncat,dog\n", "0,1\n0,1\n1,0\n"]
+)
+def test_a_row_that_merely_equals_the_names_stays(text):
+    assert read(text, header_rows=1).rows == parsed(text)[1:]
+
+
+def test_tabs_beside_an_empty_column_of_a_table_with_decimal_commas():
+    assert read("note\tx\n\t1,5\n\t2,25\n\t0,75\n").rows == cells("|1.5 / |2.25 / |0.75")

@@ -48,3 +48,12 @@ def test_a_ragged_row_is_refused_with_its_line():
 def test_one_column_of_phrases_reads_back():
     written = run("filter-values", "--delimiter", ",", stdin="full name\nAnn Lee\nBob Ray\n").out
     assert read(written).rows == [["Ann Lee"], ["Bob Ray"]]
+
+
+def test_arities_above_states_that_count_from_one_are_refused_until_settled():
+    text = "A B C\n2 3 2\n1 2 1\n2 3 1\n1 1 2\n2 2 2\n1 1 1\n"
+    assert "--header-rows 2" in refusal(text)
+    result = read(text, header_rows=2)
+    assert result.rows == cells("1|2|1 / 2|3|1 / 1|1|2 / 2|2|2 / 1|1|1") and "GOBNILP" in result.assumed
+    assert read(text, header_rows=1).rows == [["2", "3", "2"], *result.rows]
+    assert len(read(text.replace("2 3 2", "2 1 2")).rows) == 6

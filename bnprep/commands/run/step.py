@@ -16,7 +16,7 @@ from bnprep.commands.run.report import Findings
 from bnprep.commands.runner import Finished, Run
 from bnprep.commands.sections import sections_of
 from bnprep.commands.step import Result, Step
-from bnprep.errors import BnprepError, counted, shown
+from bnprep.errors import BnprepError, DataError, counted, shown
 from bnprep.options import Kind, declared_in
 from bnprep.outputs import Writer
 from bnprep.study.model import Study
@@ -105,6 +105,10 @@ class WholePipe(Step[Options]):
         read: Callable[[ReadOptions], Table] = (lambda reading: raw) if is_first else partial(_read, run)
         with _named(stage):
             finished = run.execute(read)
+        if is_first and raw.rows and not finished.report["output"]["rows"]:
+            where = finished.report.get("where", {})
+            cause = f"where = {shown(where['condition'])}" if where.get("removed") == raw.rows else "on-missing"
+            raise DataError(f"in {stage}: {cause} keeps none of the {counted(raw.rows, 'row')}; check it.")
         if stage in files.TRANSFORMS:
             self.earlier_columns |= dict.fromkeys(finished.report["output"]["columns"])
         for message in run.runtime.warnings_of(run.command.step.STAGE, is_first, is_last=False):
@@ -128,7 +132,7 @@ def _page(own_report: dict[str, Any], finished: dict[str, Finished]) -> str:
 
 
 def _read(run: Run, reading: ReadOptions) -> Table:
-    table = read_table(run.input.source, reading, run.runtime)
+    table = read_table(run.input.source, reading, run.runtime, from_bnprep=True)
     if table.origin["source"] != files.CLEAN:
         table.origin["source"] = "stdin"  # as in the pipe
     return table

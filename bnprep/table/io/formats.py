@@ -69,7 +69,7 @@ FORMATS = (
     Format("arff", (".arff",), "text.read:read", is_binary=False),
     WORKBOOK,
     PARQUET,
-    Format("arrow", (".arrow", ".feather", ".ipc"), "ipc:read", "ipc:write", rb"ARROW1|\xff{4}"),
+    Format("arrow", (".arrow", ".feather", ".ipc"), "ipc:read", "ipc:write", rb"ARROW1\0|\xff{4}"),
     Format("sav", (".sav", ".zsav"), "statistical.read:read_sav", signature=rb"(?s)\$FL[23].{60}\0{0,3}[\x02\x03]"),
     Format("por", (".por",), "statistical.read:read_por", signature=rb"(?s).{0,160}ASCII SPSS PORT FILE"),
     # Before Stata 13 a file starts with its release, its byte order and a 1.

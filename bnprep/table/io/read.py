@@ -17,13 +17,15 @@ from bnprep.table.table import Table
 _OTHER_ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf")
 
 
-def read_table(path: str, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
+def read_table(
+    path: str, options: ReadOptions, runtime: Runtime, eager: bool = True, from_bnprep: bool = False
+) -> Table:
     """Read all of the input before returning, so that no output starts on a table that proves bad.
 
     `eager` says that the step will look at most columns' cells.
     """
     spool = Spool(memory_budget())
-    with open_source(path) as source:
+    with open_source(path, from_bnprep) as source:
         try:
             file_format = _recognise(source)
             table = file_format.load_reader()(source, options, spool, runtime, eager)

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from bnprep import limits
 from bnprep.errors import DataError, UsageError, shown
+from bnprep.pipes import Mark, mark_on_stdin
 from bnprep.table.spool import memory_budget, no_room
 
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "zstd": rb"\x28\xb5\x2f\xfd", "bz2": rb"BZh[1-9]1AY&SY"}
@@ -24,6 +25,7 @@ _FIRST_BYTES = 4096  # enough to recognise a format
 class Source:
     path: str  # as the user gave it; "-" is stdin
     content: str | pa.Buffer  # a path that can be opened again, or the bytes themselves
+    from_bnprep: bool = False  # an earlier stage wrote it, so its layout need not be guessed
 
     @property
     def label(self) -> str:
@@ -102,7 +104,7 @@ def open_file(path: str) -> pa.NativeFile:
 
 
 @contextmanager
-def open_source(path: str) -> Iterator[Source]:
+def open_source(path: str, from_bnprep: bool = False) -> Iterator[Source]:
     with ExitStack() as stack:
         try:
             if path == "-":
@@ -116,7 +118,7 @@ def open_source(path: str) -> Iterator[Source]:
                 content = path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
         except OSError as error:
             raise DataError(f"cannot read {shown(path, 200)}: {error.strerror}.") from error
-        yield Source(path, content)
+        yield Source(path, content, from_bnprep or (path == "-" and mark_on_stdin() is Mark.TABLE))
 
 
 def _keep(stream: BinaryIO, stack: ExitStack) -> str | pa.Buffer:

@@ -74,7 +74,7 @@ def _best_delimiter(rows: list[str]) -> tuple[str, int]:
 
 def _is_one_column_of_decimal_commas(rows: list[str]) -> bool:
     numbers = all(re.fullmatch(r"-?\d+(,\d+)?|NA|\*", row.strip()) for row in rows[1:])
-    return numbers and any("," in row for row in rows[1:]) and "," not in rows[0]
+    return numbers and any("," in row for row in rows[1:]) and not set(DELIMITERS).intersection(rows[0])
 
 
 def _spaces_part_numbers(rows: list[str], delimiter: str) -> bool:

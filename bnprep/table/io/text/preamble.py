@@ -13,7 +13,7 @@ from bnprep.table.io.text.blocks import in_standard_form
 from bnprep.table.io.text.column_names import fitted_to_rows, names_and_descriptions
 from bnprep.table.io.text.dialect import Dialect, find_dialect, is_padded
 from bnprep.table.io.text.evidence import Record, Sample
-from bnprep.table.io.text.gobnilp import find_counts
+from bnprep.table.io.text.gobnilp import find_counts, refuse_doubtful_arities
 from bnprep.table.io.text.header import count_header_rows, find_header, first_of_stated_rows
 from bnprep.table.io.text.quotes import Quotes
 
@@ -27,6 +27,8 @@ class Preamble(NamedTuple):
     data_start: int  # in bytes
     assumed: list[str]
     doubtful: list[str]  # skipped lines with several fields, which deserve a warning
+    header: list[list[str]]  # its rows, as written
+    titles: list[list[str]]  # the rows above those
 
 
 def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: str) -> Preamble:
@@ -68,7 +70,11 @@ def read_preamble(head: str, is_whole_file: bool, options: ReadOptions, label: s
     in_standard_form(above_data, Quotes(dialect, len(names), label), True, lambda: start + 1)
     doubtful = [lines[record.line].strip() for record in records[:top] if len(record.filled) > 1]
     doubtful = [line for line in doubtful if not line.startswith("#")]
-    return Preamble(dialect, names, descriptions, len("".join(lines[:data_line]).encode()), assumed, doubtful)
+    data_start = len("".join(lines[:data_line]).encode())
+    header_rows, titles = (
+        [row.fields for row in part if row.fields] for part in (records[top : header.stop], records[:top])
+    )
+    return Preamble(dialect, names, descriptions, data_start, assumed, doubtful, header_rows, titles)
 
 
 def _header_and_data(
@@ -76,12 +82,15 @@ def _header_and_data(
 ) -> tuple[range, int]:
     """The records of the header, and the first record of data."""
     records, count = sample.records, options.header_rows
-    if dialect.delimiter == " " and count is None and (counts := find_counts(sample)):
+    if dialect.delimiter == " " and count in (None, 2) and (counts := find_counts(sample, from_one=count == 2)):
         assumed.append(f"skipped GOBNILP's counts, up to line {records[counts.data - 1].end}")
         if counts.names is None:
             return range(sample.wide[0], sample.wide[0]), counts.data
         return range(counts.names, counts.names + 1), counts.data
     top = sample.filled[0]
+    # R quotes its names, and GOBNILP does not.
+    if dialect.delimiter == " " and count is None and '"' not in lines[records[top].line]:
+        refuse_doubtful_arities(sample, label)
     if options.skip_rows is None and count != 0:
         top = first_of_stated_rows(sample, find_header(sample, label), count or 1)
     if titles := [record.end for record in records[:top] if record.filled]:

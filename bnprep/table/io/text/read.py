@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bnprep import limits
 from bnprep.errors import DataError, counted, listed
@@ -16,12 +17,14 @@ from bnprep.table.io.text.column_names import with_distinct_names
 from bnprep.table.io.text.decimal_marks import settle_decimal_marks
 from bnprep.table.io.text.footnotes import split_footnotes
 from bnprep.table.io.text.preamble import Preamble, read_preamble
+from bnprep.table.io.text.repeated_headers import without_repeated_headers
 from bnprep.table.io.text.totals import without_totals
 from bnprep.table.io.text.write import INCOMPLETE
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
 _HEAD_BYTES, _HEAD_LINES = 1 << 16, 30
+_TAB_IN_FIRST_ROW = re.compile(rb'(?:[^"\t\n]++|"[^"]*+")*+\t')
 _ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 
 
@@ -29,7 +32,9 @@ def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, e
     source.check_expansion()
     try:
         head, is_whole_file = _read_head(source, options)
-        if _ARFF_START.match(head):
+        if source.from_bnprep:
+            options = _as_bnprep_writes(head, options)
+        elif _ARFF_START.match(head):
             from bnprep.table.io.text.arff import read_arff
 
             return read_arff(source, options, spool, runtime)
@@ -60,8 +65,21 @@ def _read_rows(
         column.description = description
     if preamble.doubtful:
         runtime.warn(f"skipped {listed(preamble.doubtful, 3)} above the header; --skip-rows says where that is.")
-    table = with_distinct_names(table, runtime)
+    table = with_distinct_names(without_repeated_headers(table, preamble, source.label, runtime), runtime)
+    if source.from_bnprep:
+        return settle_decimal_marks(table, options, ",", runtime)  # its tabs are no sign of decimal commas
     return without_totals(settle_decimal_marks(table, options, dialect.delimiter, runtime), runtime)
+
+
+def _as_bnprep_writes(head: bytes, options: ReadOptions) -> ReadOptions:
+    """One row of names, and quotes that can be trusted. A name that holds a tab is quoted."""
+    return replace(
+        options,
+        delimiter=options.delimiter or ("\t" if _TAB_IN_FIRST_ROW.match(head) else ","),
+        skip_rows=options.skip_rows or 0,
+        header_rows=1 if options.header_rows is None else options.header_rows,
+        quotes=options.quotes or "fields",
+    )
 
 
 def _read_head(source: Source, options: ReadOptions) -> tuple[bytes, bool]:

@@ -44,7 +44,9 @@ def _header(table: Table, delimiter: str) -> bytes:
         names[0] != "" and names[0] in arrow.as_text(table.columns[0].chunks[0]()[:50]).to_pylist()
     )
     text = arrow.strings(names)
-    forced = np.full(len(names), like_data or names == [""]) | arrow.matches(text, r"^(sep=|\x{feff})")
+    forced = np.full(len(names), like_data or names == [""]) | arrow.matches(
+        text, r"^(sep=|\x{feff}|(?i:@relation|@attribute)\s)"
+    )
     return (delimiter.join(_quoted(text, DELIMITERS + " " * (len(names) == 1), forced).to_pylist()) + "\n").encode()
 
 
