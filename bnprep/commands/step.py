@@ -13,7 +13,7 @@ from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
 from bnprep.study.misspelling import looks_misspelt
 from bnprep.table import names
-from bnprep.table.cells import OBSERVED
+from bnprep.table.cells import BLANK, OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.identifiers import are_nearly_unique, are_personal
 from bnprep.table.levels import MISSING_LEVEL
@@ -109,7 +109,7 @@ def inspect(
 ) -> None:
     """Work out the columns' roles, and speak up about the doubtful ones.
 
-    `as_read` is the table before this step made any empty cells of its own.
+    `as_read` is the table before this step made any empty cells of its own. Only the step that marks gaps has one.
     """
     chosen = list(columns)
     table.scan(chosen, runtime)
@@ -120,7 +120,9 @@ def inspect(
             runtime.warn(verdict.problem or verdict.warning, None if verdict.problem else verdict.concerns)
         if column.order and column.role == Role.CATEGORICAL:
             _check_order(column, runtime)
-    if ambiguous := [column.name for column in (as_read or table).ambiguous_na(chosen)]:
+    # After that step, the empty cells in other columns may be its work, and say nothing about NA.
+    suspects = chosen if as_read else [column for column in chosen if column.kind_counts[BLANK]]
+    if ambiguous := [column.name for column in (as_read or table).ambiguous_na(suspects)]:
         runtime.warn(
             f"NA in {listed(ambiguous)} is read as missing, but the table also has empty cells, so it may "
             "mean not applicable. If so, use filter-values --filtered 'COLUMN: NA'.",

@@ -72,6 +72,7 @@ class Column:
     identity: object = field(default_factory=object)  # shared by copies of a column until a cell is changed
     description: str = ""  # the question or variable label that its file gave it
     cuts: Mapping[str, float] = field(default_factory=dict)  # where each bin ends exactly, since its label is rounded
+    file_codes: Mapping[str, float] = field(default_factory=dict)  # by category, the number that its file labelled
     known_levels: Collection[str] = ()  # from a fitted step; they settle whether `NA` and `*` are values here
     scans: dict[int, Scan] = field(default_factory=dict)
 
@@ -317,7 +318,11 @@ class Column:
             starred = any((part() == FILTERED).any() for part in states)
             recoded = self.as_categories(labels, codes, starred, is_dictionary and self.type.ordered)
             return replace(
-                recoded, declared=self.declared, presumed=None if spells_answers else self.presumed, order=self.order
+                recoded,
+                declared=self.declared,
+                presumed=None if spells_answers else self.presumed,
+                order=self.order,
+                file_codes=self.file_codes,
             )
         textual = arrow.is_text(self.type)
 

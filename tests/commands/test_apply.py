@@ -79,3 +79,9 @@ def test_each_step_reads_as_it_did_when_fitted():
     replay = ["apply", "-r", "1.json", "-r", "2.json", "--strict"]
     assert run(*replay, stdin=content).out == piped
     assert run(*replay, stdin="x;y\n3,500;inf\n").out.splitlines()[1] == piped.splitlines()[3]
+
+
+def test_true_and_false_are_spelled_as_they_were_fitted():
+    run("discretize", "--report", "fit.json", stdin=csv_of(a=range(10, 19), flag=["True", "False", "True"] * 3))
+    new = csv_of(a=[11, 12, 13, 14], flag=["TRUE", "", "FALSE", "*"])
+    assert run("apply", "-r", "fit.json", "--strict", stdin=new).columns["flag"] == ["True", "", "False", "*"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, report, run, shell
+from support import ROOT, csv_of, report, run, shell
 
 import bnprep
 from bnprep.study.misspelling import looks_misspelt
@@ -229,3 +229,15 @@ def test_a_damaged_study_is_refused_or_usable(survey):
         except bnprep.BnprepError:
             refused += 1
     assert 50 < refused < 150
+
+
+def test_a_row_filter_that_removes_nothing_gets_a_warning():
+    content = csv_of(room=["cold", "hot", "cold"])
+    assert "removes no row" in run("filter-values", "--where", 'room != "Cold"', stdin=content).err
+    assert run("filter-values", "--where", 'room != "cold"', stdin=content).err == ""
+
+
+def test_one_and_zero_label_true_and_false():
+    Path("labels.toml").write_text('[columns]\nlamp = { labels = { 1 = "on", 0 = "off" } }')
+    result = run("filter-values", "--study", "labels.toml", stdin=csv_of(lamp=["TRUE", "FALSE"]))
+    assert result.columns == {"lamp": ["on", "off"]}

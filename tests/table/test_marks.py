@@ -73,3 +73,11 @@ def test_stars_that_nothing_explains_are_questioned():
     assert not run("discretize", FAULTS / "tetrad-star.tsv", "--na", "*").err
     marked = run("filter-values", SAMPLES / "guests.csv", *GUEST_RULES, "--on-missing", "drop").data
     assert "--na" not in run("dedup", stdin=marked).err
+
+
+def test_cells_that_filter_values_blanked_cast_no_doubt_on_na():
+    content = csv_of(age=[20, 999, 31, 20, "NA", 31] * 9, sex=["f", "m", "NA", "f", "m", "m"] * 9)
+    run("filter-values", "--missing", "age: 999", "-o", "marked.csv", stdin=content)
+    assert "empty cells" not in run("bootstrap", "--replicates", "5", "marked.csv").err
+    assert "empty cells" in run("filter-values", stdin=content.replace("999", "")).err
+    assert "empty cells" in run("bootstrap", "--replicates", "5", stdin=content.replace("20,f", "20,", 1)).err

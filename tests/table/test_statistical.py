@@ -161,3 +161,32 @@ def test_a_crash_of_the_parser_is_a_message(monkeypatch):
     monkeypatch.setattr(parse, "__file__", "crash.py")
     with pytest.raises(bnprep.DataError, match="damaged or cut short: the parser crashed"):
         read("in.sav")
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("v == 2", [1]),
+        ("v != 2", [0, 2, 3]),
+        ("v <= 2", [0, 1]),
+        ("v in (3..9)", [2, 3]),
+        ('v == "Fair"', [1]),
+        ("v > n", [0, 1, 2, 3]),
+    ],
+)
+def test_rules_name_a_labelled_value_by_its_code_too(where, kept):
+    frame = pd.DataFrame({"v": [1, 2, 3, 9, None], "n": range(5)})
+    pyreadstat.write_sav(frame, "in.sav", variable_value_labels={"v": {1: "Good", 2: "Fair", 3: "Bad", 9: "Refused"}})
+    assert list(read("in.sav", where=where).n) == kept
+
+
+def test_a_study_marks_and_merges_labelled_values_by_their_codes():
+    labelled([1, 2, 3, 9], {1: "Good", 2: "Fair", 3: "Bad", 9: "Refused"})
+    study = {"columns": {"v": {"labels": {1: "ok", "Fair": "ok", 3: "poor"}}}, "rule": [{"missing": "v: 9"}]}
+    values = read("in.sav", study=study).v
+    assert list(values[:3]) == ["ok", "ok", "poor"] and pd.isna(values[3])
+
+
+def test_a_label_that_is_a_number_is_not_confused_with_a_code():
+    labelled([1, 2, 3], {1: "0", 2: "1", 3: "2 or more"})
+    assert list(read("in.sav", where="v == 1").v) == ["1"]

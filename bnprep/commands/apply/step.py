@@ -9,6 +9,7 @@ from bnprep.commands.step import Applied, Result, Step, Strays, Transform
 from bnprep.errors import DataError, counted, listed, shown
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
+from bnprep.table.column import Column
 from bnprep.table.identifiers import are_personal
 from bnprep.table.roles import Role, Verdict
 from bnprep.table.table import Table
@@ -80,7 +81,7 @@ def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:
         if len(matches) == 1 and (matches[0] == name or matches[0] not in fitted["roles"]):
             column = table[matches[0]]
             changed[column] = replace(
-                column,
+                _with_truths_as(column, fitted["levels"].get(name, [])),
                 name=name,
                 declared=column.declared if column.name in declared else Role(role) if name in stated else None,
                 presumed=Verdict(Role(role), name in coded, is_checkbox=name in checkboxes),
@@ -88,6 +89,17 @@ def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:
                 known_levels=fitted["levels"].get(name, ()),
             )
     return table.with_columns(changed.get(column, column) for column in table.columns)
+
+
+def _with_truths_as(column: Column, known: list[str]) -> Column:
+    """Each format has its own spelling of true and false, and a network knows only the fitted one."""
+    spelling = {level.lower(): level for level in known}
+    if len(spelling) < len(known) or not known or not spelling.keys() <= {"true", "false"} or not column.is_boolean:
+        return column
+    spelled = [spelling.get(level.lower(), level) for level in column.levels or ()]
+    if spelled == (column.levels or []) or len(set(spelled)) < len(spelled):
+        return column
+    return column.as_categories(spelled, column.codes, starred=bool(column.state_counts[cells.FILTERED]))
 
 
 def _unseen_categories(applied: Applied, fitted: FittedSource) -> dict[str, Strays]:

@@ -66,13 +66,13 @@ def unseen_options(column: Column, split: Split, labels: Mapping[str, str]) -> d
 def labels_any(column: Column, labels: Mapping[str, str]) -> bool:
     """Whether the labels fit the column's values, or have been given to them already."""
     values = _as_words(column).levels or []
-    return not values or any(_label_of(value, labels) in labels.values() for value in values)
+    return not values or any(_label_in(column, value, labels) in labels.values() for value in values)
 
 
 def _labelled(column: Column, labels: Mapping[str, str]) -> Column:
     """A value with no label stays as it is."""
     words = _as_words(column)
-    of_level = [_label_of(level, labels) for level in _levels(words)]
+    of_level = [_label_in(column, level, labels) for level in _levels(words)]
     for_blanks = labels.get("") if column.state_counts[MISSING] else None
     stated = [*column.order, *labels.values()]
     new_levels = levels.as_stated(levels.in_order({*of_level, *labels.values()}), list(dict.fromkeys(stated)))
@@ -124,11 +124,18 @@ def _levels(column: Column) -> list[str]:
     return column.levels
 
 
+def _label_in(column: Column, value: str, labels: Mapping[str, str]) -> str:
+    """A value that its file has labelled already goes by that label or by its code."""
+    if value in labels or value not in column.file_codes:
+        return _label_of(value, labels)
+    return labels.get(levels.spell_number(column.file_codes[value]), value)
+
+
 def _label_of(value: str, labels: Mapping[str, str]) -> str:
-    """`1` also labels `01`, and `true` also labels `TRUE`."""
+    """`1` also labels `01`, and `true` or `1` also labels `TRUE`."""
     if value in labels:
         return labels[value]
     if value.lower() in ("true", "false"):
-        return labels.get(value.lower(), value)
+        return labels.get(value.lower()) or labels.get("1" if value.lower() == "true" else "0", value)
     number = levels.as_number(value)
     return value if number is None else labels.get(levels.spell_number(number), value)

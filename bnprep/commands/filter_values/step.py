@@ -135,6 +135,8 @@ class FilterValues(Transform[Options, "Fitted"]):
             fitted["where"] = {"condition": options.condition, "reads": where.reads, **self.marked.removed}
             if table.rows and not self.marked.table.rows:
                 self.runtime.warn(f"--where {shown(options.condition)} keeps no row; check its spelling.")
+            elif table.rows and not self.marked.removed["removed"]:
+                self.runtime.warn(f"--where {shown(options.condition)} removes no row; check its spelling.")
         if labels:
             fitted["labels"] = labels
         return fitted

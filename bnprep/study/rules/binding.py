@@ -55,7 +55,7 @@ def _bound(state: int, columns: list[str], test: list[Value] | Condition, table:
 
 
 def _has_numbers(table: Table, name: str) -> bool:
-    if table[name].starts_numeric:
+    if table[name].file_codes or table[name].starts_numeric:
         return True
     counts = table[name].kind_counts
     return bool(counts[cells.NUMBER] or counts[cells.PADDED] or not counts[cells.WORD])
@@ -73,7 +73,7 @@ def _check_text_order(test: object, rule: BoundRule, table: Table, where: str) -
     sides = [table[rule.reads[test.column]]]
     if isinstance(test.other, Name) and test.other.text in rule.reads:
         sides.append(table[rule.reads[test.other.text]])
-        if all(side.verdict.holds_numbers for side in sides):
+        if all(side.verdict.holds_numbers or side.file_codes for side in sides):
             return
     elif not re.match(_ISO_DATE, test.other.text):
         hint = names.suggestion(test.other.text, table.by_name)

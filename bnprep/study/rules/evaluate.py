@@ -88,16 +88,24 @@ class Marking:
             self.states[name] = self.table[name].states(self.batch)
         return self.states[name]
 
+    def _numbers(self, column: Column) -> np.ndarray:
+        """Each cell's number or, in a labelled column of SPSS or Stata, its code."""
+        if not column.file_codes:
+            return column.numbers(self.batch)
+        of_level = [column.file_codes.get(level, np.nan) for level in column.levels or ()]
+        places = column.codes(self.batch)
+        return np.where(places < 0, np.nan, np.take(of_level or [np.nan], places, mode="clip"))
+
     def _listed(self, name: str, values: list[Value]) -> np.ndarray:
         """The cells that hold one of the values, except those that an earlier rule has marked."""
         column = self.table[name]
         matched = self._equal(column, [value for value in values if isinstance(value, Literal)])
         for value in values:
             if isinstance(value, Span):
-                numbers = column.numbers(self.batch)
+                numbers = self._numbers(column)
                 matched |= (value.low <= numbers) & (numbers <= value.high)
             elif isinstance(value, NumberTest):
-                numbers = column.numbers(self.batch)
+                numbers = self._numbers(column)
                 matched |= _OPERATORS[value.operator][0](numbers, value.number) & ~np.isnan(numbers)
         return matched & ~self.changed[name] if name in self.changed else matched
 
@@ -110,7 +118,7 @@ class Marking:
         numbers = [literal.number for literal in literals if _by_value(literal, column)]
         texts = [literal.text for literal in literals if not _by_value(literal, column)]
         if numbers:
-            matched |= np.isin(column.numbers(self.batch), np.array(numbers))
+            matched |= np.isin(self._numbers(column), np.array(numbers))
             if column.kind_counts[cells.PADDED] and not column.verdict.holds_numbers:
                 matched &= column.kinds(self.batch) != cells.PADDED
         if column.is_boolean:
@@ -159,8 +167,9 @@ class Marking:
         if isinstance(other, Name) and other.text in reads:
             partner = self.table[reads[other.text]]
             known = self._states(partner.name) == OBSERVED
-            if column.verdict.holds_numbers and partner.verdict.holds_numbers:
-                return by_number(column.numbers(self.batch), partner.numbers(self.batch)), known
+            by_size = not equality or not (column.file_codes and partner.file_codes)
+            if by_size and all(one.verdict.holds_numbers or one.file_codes for one in (column, partner)):
+                return by_number(self._numbers(column), self._numbers(partner)), known
             texts = arrow.trim(column.text(self.batch)), arrow.trim(partner.text(self.batch))
             return arrow.flags(arrow.call(by_text, *texts)), known
         literal = other if isinstance(other, Literal) else Literal(other.text, None)
@@ -168,7 +177,7 @@ class Marking:
             return self._equal(column, [literal]) ^ (test.operator == "!="), True
         if literal.number is None:
             return arrow.flags(arrow.call(by_text, arrow.trim(column.text(self.batch)), literal.text)), True
-        numbers = column.numbers(self.batch)
+        numbers = self._numbers(column)
         return by_number(numbers, literal.number), ~np.isnan(numbers)
 
 

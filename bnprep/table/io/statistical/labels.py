@@ -37,8 +37,14 @@ def as_categories(column: Column, labels: Labels) -> Column | None:
         distinct, of_cell = arrow.encode(column.chunks[batch]())
         return np.array([*map(place_of_code.get, distinct.to_pylist()), MISSING_CODE], np.int16).take(of_cell)
 
-    categories = column.as_categories(_category_names(codes, labels), places, starred=False)
-    return categories.with_chunks([column.spool.put(chunk()) for chunk in categories.chunks])
+    category_names = _category_names(codes, labels)
+    categories = column.as_categories(category_names, places, starred=False)
+    # Where the code 1 is labelled 0, a rule's 1 could be either, so it means what the table shows.
+    are_plain = arrow.is_number(column.type) and all(levels.as_number(label) is None for label in labels.values())
+    return categories.with_chunks(
+        [column.spool.put(chunk()) for chunk in categories.chunks],
+        file_codes=dict(zip(category_names, codes)) if are_plain else {},
+    )
 
 
 def _count_codes(column: Column) -> Counter[Any] | None:
