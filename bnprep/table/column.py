@@ -107,7 +107,7 @@ class Column:
         tick = next(
             (self._first_value(batch) for batch in self.batches if self.scan(batch).counts[: cells.BLANK].any()), ""
         )
-        return checkboxes.is_tick(self.name, tick) and all(
+        return checkboxes.is_tick(self.name, tick, counts[cells.WORD], counts[cells.BLANK]) and all(
             set(self._spellings(batch)[0]) <= {tick, "", FILTERED_MARK} for batch in self.batches
         )
 

@@ -13,15 +13,16 @@ _PLACES = """
     RU RW SA SB SC SD SE SG SH SI SJ SK SL SM SN SO SR SS ST SV SX SY SZ TC TD TF TG TH TJ TK TL TM TN TO TR TT TV TW
     TZ UA UG UM US UY UZ VA VC VE VG VI VN VU WF WS YE YT ZA ZM ZW UK EL XK AN AP EU OC
 """
+_SALES_REGIONS = ("EMEA", "APAC", "APJ", "LATAM", "MEA", "MENA", "ANZ", "ROW")
 _YES_AND_NO = {"SI", "NO"}
 
-CODE = re.compile("[A-Z]{2}")
+CODE = re.compile("|".join(["[A-Z]{2}", *_SALES_REGIONS]))
 STAR_RATING = re.compile(r"\*+|ns|n\.s\.|-", re.IGNORECASE)  # the words are for "not significant"
 
 
 def are_place_codes(words: Collection[str]) -> bool:
     """Among these, NA is Namibia or North America. Among US states or genotypes, it is R's missing value."""
-    known = len(set(words).intersection(_PLACES.split()))
+    known = len(set(words).intersection([*_PLACES.split(), *_SALES_REGIONS]))
     are_genotypes = set("".join(words)) <= set("ACGT")
     return known >= max(2, 0.9 * len(words)) and not are_genotypes and set(words) != _YES_AND_NO
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from bnprep.errors import counted, listed, shown
 from bnprep.runtime import Stage
 from bnprep.table import arrow, cells, levels
-from bnprep.table.identifiers import are_personal, has_id_name
+from bnprep.table.identifiers import are_personal, are_serial_codes, has_id_name
 from bnprep.table.weights import has_count_name, has_weight_name
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
@@ -211,7 +211,7 @@ def _judge_words(column: Readable) -> Verdict:
         return Verdict(Role.TEXT, warning=warning, concerns=Stage.BINNING)
     named = not column.name or has_id_name(column.name, distinct=True)
     distinct = len(words) > 0.9 * observed and (observed >= 10 or named) and not levels.bounds(words[0])
-    if distinct or not column.name or are_personal(column.name, words):
+    if distinct or not column.name or are_personal(column.name, words) or are_serial_codes(words, observed):
         return Verdict(Role.IDENTIFIER, warning=warning, concerns=Stage.BINNING)
     if "NA" in column.literal_marks:
         warning = f"NA in {shown(column.name)} is read as a code, like its other values; if it is missing, say --na NA."

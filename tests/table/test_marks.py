@@ -81,3 +81,7 @@ def test_cells_that_filter_values_blanked_cast_no_doubt_on_na():
     assert "empty cells" not in run("bootstrap", "--replicates", "5", "marked.csv").err
     assert "empty cells" in run("filter-values", stdin=content.replace("999", "")).err
     assert "empty cells" in run("bootstrap", "--replicates", "5", stdin=content.replace("20,f", "20,", 1)).err
+
+
+def test_na_among_sales_regions_is_north_america():
+    assert cell_counts(["NA", "EMEA", "APAC", "LATAM"] * 3) == (12, 0, 0)

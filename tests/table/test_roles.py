@@ -137,3 +137,24 @@ def test_each_warning_is_said_once_in_a_pipe():
         assert [line.split(":")[0] for line in lines if words in line] == [f"bnprep {stage}"]
     alone = run("discretize", "raw.csv", "-o", "out.csv").err
     assert "NA in" in alone and "carry units" in alone and "only in case" in alone
+
+
+@pytest.mark.parametrize("name", ["Subject", "respondent", "participant", "pid", "USUBJID", "idnum"])
+def test_repeating_numbers_that_stand_for_people_are_identifiers(name):
+    assert roles(x=NOISE[0], **{name: np.repeat(np.arange(50) * 7, 4)})[name] == "identifier"
+    assert roles(x=NOISE[0], **{name: [1, 2, 3, 4] * 50})[name] == "categorical"
+
+
+def test_serial_codes_are_identifiers_under_any_name():
+    found = roles(
+        who=[f"P{row // 2:04}" for row in range(200)],
+        ward=[f"W{row % 12}" for row in range(200)],
+        diagnosis=[f"{'EIJ'[row % 3]}{row % 30}" for row in range(200)],
+        subject=[f"history {chr(97 + row % 25)}" for row in range(200)],
+    )
+    assert found == {"who": "identifier", "ward": "categorical", "diagnosis": "categorical", "subject": "categorical"}
+
+
+def test_yes_or_blank_is_a_checkbox_unless_the_blanks_are_few():
+    found = learned(csv_of(asthma=["Yes", ""] * 100, consent=["Yes"] * 197 + [""] * 3, a=list("uvvu") * 50))
+    assert found["variables"]["asthma"]["levels"] == ["no", "yes"] and found["left_out"] == {"consent": "constant"}
