@@ -6,6 +6,7 @@ allow changing them, nothing is marked, and each stage just speaks for itself.
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from enum import IntEnum
 
@@ -30,6 +31,11 @@ def mark_on_stdin() -> Mark | None:
         if _is_anonymous_pipe(_STDIN):
             return Mark(stat.S_IMODE(os.fstat(_STDIN).st_mode))
     return None
+
+
+def is_fed_by_another_program() -> bool:
+    """Such as `cat`. Only on Linux is a pipe sure to take a mark, so that the lack of one tells."""
+    return sys.platform == "linux" and mark_on_stdin() is None
 
 
 def is_piped(descriptor: int) -> bool:

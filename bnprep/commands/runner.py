@@ -15,7 +15,7 @@ from bnprep.commands.step import Result
 from bnprep.errors import listed
 from bnprep.options import Declared, Kind, declared_in
 from bnprep.outputs import Target, check_targets, deliver, folders, protect_inputs, text_writer
-from bnprep.pipes import is_piped, mark_on_stdin
+from bnprep.pipes import is_fed_by_another_program, is_piped, mark_on_stdin
 from bnprep.runtime import Progress, Runtime, Stage, no_progress
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
@@ -78,7 +78,8 @@ class Run:
     def warnings_to_print(self) -> list[str]:
         """The report has them all, but a pipe says each once: the ends of the pipe speak for the stages it lacks."""
         is_last = not (self.destination and self.destination.target.descriptor == 1 and is_piped(1))
-        return self.runtime.warnings_of(self.command.step.STAGE, not self._follows_a_stage, is_last)
+        is_first = not self._follows_a_stage or is_fed_by_another_program()
+        return self.runtime.warnings_of(self.command.step.STAGE, is_first, is_last)
 
     @property
     def _folders(self) -> list[str]:

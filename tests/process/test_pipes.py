@@ -141,3 +141,9 @@ def test_a_table_that_merely_shares_a_pipe_with_bnprep_is_read_like_any_file():
     Path("raw.csv").write_text("a;b\n1;x\n2;y\n")
     done = shell("{ bnprep filter-values raw.csv -o copy.csv; cat raw.csv; } | bnprep filter-values")
     assert done.stdout == "a,b\n1,x\n2,y\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems may not let a pipe be marked")
+def test_a_stage_fed_by_another_program_gives_the_warnings_about_the_raw_table():
+    stars = SAMPLES.parent / "tests/faults/tetrad-star.tsv"
+    assert shell(f"cat {stars} | bnprep dedup | bnprep discretize").stderr.count("--na '*'") == 1

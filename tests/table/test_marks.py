@@ -80,7 +80,8 @@ def test_cells_that_filter_values_blanked_cast_no_doubt_on_na():
     run("filter-values", "--missing", "age: 999", "-o", "marked.csv", stdin=content)
     assert "empty cells" not in run("bootstrap", "--replicates", "5", "marked.csv").err
     assert "empty cells" in run("filter-values", stdin=content.replace("999", "")).err
-    assert "empty cells" in run("bootstrap", "--replicates", "5", stdin=content.replace("20,f", "20,", 1)).err
+    Path("both.csv").write_text(content.replace("20,f", "20,", 1))
+    assert "empty cells" in run("bootstrap", "--replicates", "5", "both.csv").err
 
 
 def test_na_among_sales_regions_is_north_america():
