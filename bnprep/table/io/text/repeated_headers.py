@@ -69,8 +69,16 @@ def _rows_holding(table: Table, allowed: Iterable[Collection[str]]) -> np.ndarra
 
 def _holds(column: Column, texts: list[str]) -> np.ndarray:
     spellings = {spell(text) for text in texts for spell in (str, str.lower, str.upper, str.capitalize)}
-    parts = (arrow.trim(column.text(batch)) for batch in column.batches)
-    return np.concatenate([np.where(arrow.valid(part), arrow.is_in(part, spellings), "" in texts) for part in parts])
+    initials = bytes({text.encode()[0] for text in spellings if text})
+
+    def in_batch(batch: int) -> np.ndarray:
+        cells = column.text(batch)
+        # This spares a column of numbers the lookup.
+        if "" not in texts and not arrow.holds_any(cells, initials):
+            return np.zeros(len(cells), bool)
+        return np.where(arrow.valid(cells), arrow.is_in(arrow.trim(cells), spellings), "" in texts)
+
+    return np.concatenate([in_batch(batch) for batch in column.batches])
 
 
 def _has_telling_name(table: Table, names: list[str], are_names: np.ndarray) -> bool:
