@@ -44,14 +44,12 @@ def tabu(frames):
         return [pd.read_csv(path + ".arcs").to_numpy().tolist() for path in paths]
 
 
-def miic(frames, nml=False):
+def miic(frames):
     import pyagrum
 
     def learn(path):
         learner = pyagrum.BNLearner(path)
         learner.useMIIC()
-        if nml:
-            learner.useNMLCorrection()
         dag = learner.learnDAG()
         return [(learner.nameFromId(source), learner.nameFromId(target)) for source, target in dag.arcs()]
 
@@ -69,7 +67,7 @@ def peers():
     else:
         print("skipped: bnlearn (needs Rscript with bnlearn)")
     if find_spec("pyagrum"):
-        found |= {"pyAgrum MIIC": miic, "MIIC with NML": lambda frames: miic(frames, nml=True)}
+        found["pyAgrum MIIC"] = miic
     else:
         print("skipped: pyAgrum")
     return found

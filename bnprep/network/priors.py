@@ -4,7 +4,7 @@ import numpy as np
 
 TILT = 0.1
 # The coefficients of a pair never seen, and of one always seen. auto charges for choosing an arc already.
-_RANGE, _AUTO_RANGE = (1.5, 0.3), (1.1, 0.5)
+_RANGE, _AUTO_RANGE = (1.5, 0.3), (1.2, 0.6)
 
 
 def arc_coefficients(probability: np.ndarray, score: str) -> np.ndarray:

@@ -119,7 +119,7 @@ def plain_gain(data, child, parents, candidate, score):
         growth = plain_size_cost(groups * data.states[candidate], weights.sum()) - plain_size_cost(
             groups, weights.sum()
         )
-        cost = math.log(len(codes)) + growth + max(fit - gained, 0)
+        cost = math.log(len(codes)) + growth + (0.55 + 180 / weights.sum()) * max(fit - gained, 0)
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
     return min(scale, 4) * np.array([fit, cost])

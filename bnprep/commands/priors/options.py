@@ -7,7 +7,7 @@ from bnprep.errors import require, shown
 from bnprep.options import Numbers, file_read, parse_numbers, text, whole
 
 _GRID_POINTS, _MOST_GRID_POINTS = 9, 200
-_SPAN, _AUTO_SPAN = "0.2:1.0", "0.6:1.4"  # under auto, noise fills the network below about a half
+_SPAN, _AUTO_SPAN = "0.2:1.0", "0.7:1.5"  # under auto, noise soon fills the network below this
 
 
 @dataclass(kw_only=True)

@@ -27,7 +27,8 @@ from bnprep.stats.information import prior_share
 
 IMAGINARY_ROWS = 10.0
 PRICE_OF_CELL = 0.6  # in nats; a little more than chance alone adds to the fit for each parameter
-_ROUGH_COST = 3.0  # of a table in all, as a multiple of the price of its size
+_LEAST_TEMPER, _FEW_ROWS = 0.55, 400
+_ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
 _NOBODY = -1
 
 
@@ -47,6 +48,7 @@ def add_costs(problem: Problem, family: Family) -> float:
     n_groups += family.n_filtered_groups
     unit, total_weight = problem.settings.unit, problem.settings.total_weight
     likelihood, marginal = _table_scores(problem, family, _NOBODY, False, unit)
+    temper = _temper(total_weight)
     size_cost = _size_cost(n_groups, n_states, total_weight)
     for node in range(len(candidates.gain)):
         candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
@@ -59,9 +61,9 @@ def add_costs(problem: Problem, family: Family) -> float:
             if design_effect > 1 or variables.n_codes[candidate] > variables.n_states[candidate]:
                 without = _table_scores(problem, family, candidate, False, unit / design_effect)[1]
             gained = _table_scores(problem, family, candidate, True, unit / design_effect)[1] - without
-            candidates.cost[candidate] = charge + growth + max(fit - gained, 0.0)
+            candidates.cost[candidate] = charge + growth + temper * max(fit - gained, 0.0)
     table_cost = max(likelihood - marginal - _cost_without_parents(problem, family), 0.0)
-    return table_cost + size_cost - _size_cost(1.0, n_states, total_weight) + charge * len(family.parents)
+    return temper * table_cost + size_cost - _size_cost(1.0, n_states, total_weight) + charge * len(family.parents)
 
 
 def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
@@ -116,10 +118,18 @@ def _table_scores(
 
 
 @inlined
+def _temper(total_weight: float) -> float:
+    """Real tables are more regular than the prior expects, so they pay only this share of what it charges.
+
+    With few rows it charges little, and all of that is needed to keep noise out.
+    """
+    return _LEAST_TEMPER + (1 - _LEAST_TEMPER) * min(_FEW_ROWS / total_weight, 1.0)
+
+
+@inlined
 def _size_cost(n_groups: float, n_states: int, total_weight: float) -> float:
-    """The price for each parameter, until there are as many cells as rows. No table can fit much more than that."""
-    cells_per_row = n_groups / total_weight
-    return PRICE_OF_CELL * total_weight * math.log((1 + cells_per_row * n_states) / (1 + cells_per_row))
+    """The price for each parameter, which fades once the cells outnumber the rows and have no more to fit."""
+    return PRICE_OF_CELL * total_weight * math.log((total_weight + n_groups * n_states) / (total_weight + n_groups))
 
 
 @kernel
