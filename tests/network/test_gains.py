@@ -113,13 +113,13 @@ def plain_gain(data, child, parents, candidate, score):
     per_group = 2 + data.continuous[parents].sum()
     bic = groups * (1 if data.continuous[candidate] else 2 * per_group) * math.log(weights.sum()) / 2
     naming = math.log(math.comb(len(codes), len(parents) + 1) / math.comb(len(codes), len(parents)))
-    cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal, "auto": bic + math.log(len(codes))}[score]
+    cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal, "auto": bic + math.log(2 * 3)}[score]
     if score == "auto" and data.variables[child].levels:
         gained = plain_bde(data, child, [*parents, candidate], rows) - plain_bde(data, child, parents, rows)
         growth = plain_size_cost(groups * data.states[candidate], weights.sum()) - plain_size_cost(
             groups, weights.sum()
         )
-        cost = math.log(len(codes)) + growth + (0.55 + 180 / weights.sum()) * max(fit - gained, 0)
+        cost = math.log(2 * 3) + growth + (0.55 + 180 / weights.sum()) * max(fit - gained, 0)
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
     return min(scale, 4) * np.array([fit, cost])

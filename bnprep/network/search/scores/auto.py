@@ -1,4 +1,6 @@
-"""The default score. Each arc is charged ln p, for being chosen from among p nodes, besides what its parameters cost.
+"""The default score. Besides what its parameters cost, an arc is charged for the candidates that it was chosen from.
+
+Among p nodes those are p - 1 partners in either direction, so the charge is ln 2(p - 1).
 
 A measurement's parameters cost what BIC says. A category's table is judged by its BDe marginal likelihood (Heckerman,
 Geiger and Chickering 1995), with imaginary rows spread as they would be if all variables were independent. So a
@@ -35,7 +37,7 @@ _NOBODY = -1
 @kernel
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, child = problem.variables, problem.candidates, family.child
-    charge = math.log(len(candidates.gain))
+    charge = math.log(2 * (len(candidates.gain) - 1))
     parameters_cost = bic.add_costs(problem, family)
     if variables.column[child]:
         for candidate in range(len(candidates.gain)):
