@@ -119,6 +119,7 @@ def test_each_warning_is_said_once_in_a_pipe():
             csv_of(
                 id=range(200),
                 size=NOISE[0],
+                year=[2024] * 200,
                 pool=["NA", "good", "", "poor"] * 50,
                 town=["York", "york", "Bath", "Bath", "Hull"] * 40,
                 price=[f"${number}" for number in range(200)],
@@ -133,6 +134,7 @@ def test_each_warning_is_said_once_in_a_pipe():
         ("carry units", "discretize"),
         ("only in case", "bootstrap"),
         ("'id'", "bootstrap"),
+        ("'year'", "discretize"),
     ]:
         assert [line.split(":")[0] for line in lines if words in line] == [f"bnprep {stage}"]
     alone = run("discretize", "raw.csv", "-o", "out.csv").err

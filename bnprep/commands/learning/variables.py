@@ -8,7 +8,7 @@ from bnprep.commands.step import inspect
 from bnprep.errors import DataError, listed, shown
 from bnprep.network.dataset import Dataset, Variable, gap_codes
 from bnprep.network.design_effects import design_effects
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, Stage
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import VARIABLES, WEIGHTS, Role
@@ -39,7 +39,9 @@ def build_dataset(
     for reason in dict.fromkeys(news.values()):
         named = [name for name in news if news[name] == reason]
         hint = "; --weights would use it" if table[named[0]].role in WEIGHTS and weights is None else ""
-        runtime.warn(f"left out of learning ({reason}): {listed(named)}{hint}.")
+        # discretize names the numeric columns that are constant or empty.
+        is_repeat = all(table[name].has_magnitudes for name in named)
+        runtime.warn(f"left out of learning ({reason}): {listed(named)}{hint}.", Stage.BINNING if is_repeat else None)
     columns = [column for column in columns if column.name not in left_out]
     if not 2 <= len(columns) <= limits.LEARNING_VARIABLES:
         others = "".join(f"; {shown(name)} is {reason}" for name, reason in list(left_out.items())[:5])
