@@ -241,3 +241,11 @@ def test_one_and_zero_label_true_and_false():
     Path("labels.toml").write_text('[columns]\nlamp = { labels = { 1 = "on", 0 = "off" } }')
     result = run("filter-values", "--study", "labels.toml", stdin=csv_of(lamp=["TRUE", "FALSE"]))
     assert result.columns == {"lamp": ["on", "off"]}
+
+
+def test_cells_that_the_study_blanks_cast_no_doubt_on_na():
+    frame = pd.DataFrame({"age": ["20", "30", "999", "40"] * 20, "home": ["own", "rent", "own", "own", "NA"] * 16})
+    found = bnprep.filter_values(frame, suggest=True, study={"missing": "age: 999"}).report
+    assert not [one for one in found["suggestions"] if "home" in one["rule"]]
+    found = bnprep.filter_values(frame.replace("999", None), suggest=True).report
+    assert [one for one in found["suggestions"] if "home" in one["rule"]]

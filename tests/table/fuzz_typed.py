@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bnprep.cli import process
+from bnprep.cli.group import cli
 from bnprep.errors import BnprepError
 
 COMMANDS = (
@@ -37,6 +38,6 @@ if __name__ == "__main__":
         Path("damaged").write_bytes(damaged(sound, random.Random(number)))
         Path("round").write_text(str(number))
         with suppress(BnprepError):
-            process.cli.main([*COMMANDS[number % len(COMMANDS)], "damaged", "-q"], standalone_mode=False)
+            cli.main([*COMMANDS[number % len(COMMANDS)], "damaged", "-q"], standalone_mode=False)
             succeeded += 1
     print(succeeded)

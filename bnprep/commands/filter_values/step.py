@@ -45,7 +45,7 @@ class FilterValues(Transform[Options, "Fitted"]):
         table, selected = prepare(table, options)
         self._fit_marks(table, selected, options)
         marked = self.marked.table
-        findings = suggest(marked, [marked[column.name] for column in selected], self.runtime)
+        findings = suggest(marked, [marked[column.name] for column in selected], self.runtime, table)
         return Result(None, findings, text=findings["rules_file"])
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:

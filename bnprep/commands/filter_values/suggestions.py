@@ -11,8 +11,8 @@ from bnprep.table.column import Column
 from bnprep.table.table import Table
 
 
-def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Suggestions:
-    drafted = draft.suggest(table, selected, runtime)
+def suggest(table: Table, selected: list[Column], runtime: Runtime, as_read: Table) -> Suggestions:
+    drafted = draft.suggest(table, selected, runtime, as_read)
     return {
         "suggestions": [cast(Any, rule._asdict()) for rule in drafted.rules],
         "column_suggestions": [cast(Any, entry._asdict()) for entry in drafted.columns],

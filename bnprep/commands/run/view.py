@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from bnprep.commands.filter_values.view import suggested_rules
-from bnprep.commands.run.files import PAGE
 from bnprep.commands.run.report import RunReport
 from bnprep.errors import counted
 from bnprep.views.blocks import Block, Table
@@ -11,7 +10,7 @@ def headline(report: RunReport) -> str:
     before, after = report["input"], report["output"]
     return (
         f"took {counted(before['rows'], 'row')} of {counted(len(before['columns']), 'column')} to "
-        f"{after['rows']:,} of {len(after['columns']):,}, and learned networks on them; {PAGE} shows it all."
+        f"{after['rows']:,} of {len(after['columns']):,}, and learned networks on them."
     )
 
 

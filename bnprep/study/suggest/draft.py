@@ -13,8 +13,11 @@ from bnprep.table.column import Column
 from bnprep.table.table import Table
 
 
-def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Draft:
-    """What the table's study file lacks. `text.py` spells the draft, or only its rules, as TOML."""
+def suggest(table: Table, selected: list[Column], runtime: Runtime, as_read: Table | None = None) -> Draft:
+    """What the table's study file lacks. `text.py` spells the draft, or only its rules, as TOML.
+
+    `as_read` is the table before the study's own rules made any empty cells.
+    """
     if not table.rows:
         return Draft([], [])
     table.scan(selected, runtime)
@@ -27,10 +30,10 @@ def suggest(table: Table, selected: list[Column], runtime: Runtime) -> Draft:
     sentinels.find_codes([one for one in variables if one not in splits])
     others = [entry for one in variables if one not in splits and (entry := number_role_entry(one) or order_entry(one))]
     others.sort(key=lambda entry: (not entry.confident, entry.evidence))
-    return Draft([*design, *splits.values(), *others], _rules(table, variables))
+    return Draft([*design, *splits.values(), *others], _rules(table, variables, as_read or table))
 
 
-def _rules(table: Table, profiles: list[Profile]) -> list[Suggestion]:
+def _rules(table: Table, profiles: list[Profile], as_read: Table) -> list[Suggestion]:
     """Rules for codes come first, so that a skip rule can then claim the coded cells that it explains."""
     targets, maybe_filled = [one for one in profiles if skips.may_be_skipped(one)], fillers.may_be_filled(profiles)
     blanked, filled = [], []
@@ -46,7 +49,7 @@ def _rules(table: Table, profiles: list[Profile]) -> list[Suggestion]:
         *zeros.zero_rules(profiles, explained_zeros),
         *skip_rules.skip_rules(blanked),
         *fillers.filler_rules(filled),
-        *skip_rules.na_rules(table.ambiguous_na(one.column for one in profiles), blanked),
+        *skip_rules.na_rules(as_read.ambiguous_na(one.column for one in profiles), blanked),
         *code_rules.doubtful_code_rules(profiles),
     ]
     return sorted(rules, key=lambda rule: not rule.confident)
