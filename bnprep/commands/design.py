@@ -9,7 +9,7 @@ import pyarrow as pa
 from bnprep.commands.options import WeightOptions
 from bnprep.errors import DataError, UsageError, counted, listed, require, shown
 from bnprep.runtime import Runtime
-from bnprep.table import arrow, levels, names
+from bnprep.table import arrow, names
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.layout import is_contingency_table
@@ -37,7 +37,7 @@ class Clusters(NamedTuple):
         return int(self.of_row.max(initial=-1)) + 1
 
 
-def weights_of(table: Table, options: WeightOptions, runtime: Runtime) -> Weights | None:
+def weights_of(table: Table, options: WeightOptions) -> Weights | None:
     """Those that `--weights` names, or else those whose stated role says so. A guessed role is not enough."""
     column = _chosen(table, options.weights, WEIGHTS, "--weights")
     if column is None:
@@ -87,7 +87,7 @@ def _chosen(table: Table, named: str | None, roles: tuple[Role, ...], flag: str)
 def _checked_weights(column: Column) -> np.ndarray:
     # Bins that were labelled by their index would pass for counts.
     is_ordered = pa.types.is_dictionary(column.type) and column.type.ordered
-    if is_ordered or (not column.starts_numeric and levels.are_bins(column.words or ())):
+    if is_ordered or column.is_binned:
         raise DataError(
             f"--weights {shown(column.name)} holds bins, not weights; keep it from discretize with --exclude, "
             "or give it its role in a study file."

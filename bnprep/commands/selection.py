@@ -7,7 +7,7 @@ from bnprep.errors import listed, require
 from bnprep.options import flag_of
 from bnprep.study.misspelling import looks_misspelt
 from bnprep.study.model import Meaning
-from bnprep.table import levels, names
+from bnprep.table import names
 from bnprep.table.column import Column
 from bnprep.table.layout import with_layout_roles
 from bnprep.table.names import Names
@@ -67,7 +67,6 @@ def prepare(table: Table, selection: Selection) -> tuple[Table, list[Column]]:
 
 def _as_stated(column: Column, meaning: Meaning) -> Column:
     role = meaning.implied_role
-    is_binned = role == Role.NUMERIC and not column.starts_numeric and levels.are_bins(column.words or ())
-    if role is None or is_binned:
+    if role is None or (role == Role.NUMERIC and column.is_binned):
         return column
     return replace(column, declared=Role(role), order=meaning.implied_order or column.order)

@@ -24,18 +24,22 @@ def with_study(command: Command, given: Mapping[str, Any], in_shell: bool) -> di
     study = source if isinstance(source, Study) else _checked(read_study(source))
     options: dict[str, Any] = {}
     if command.options.READS_RAW_DATA:
-        reading = {option.name for option in declared_in(ReadOptions)}
-        options |= {name: value for name, value in study.sections.get(_FIRST_STAGE, {}).items() if name in reading}
+        options |= _part_of(study, _FIRST_STAGE, ReadOptions)
     if issubclass(command.options, LearningOptions):
         options |= study.sections.get(_LEARNING, {})
     elif issubclass(command.options, WeightOptions):
         # Otherwise the weights that the learners are to use would be binned.
-        weighting = {option.name for option in declared_in(WeightOptions)}
-        options |= {name: value for name, value in study.sections.get(_LEARNING, {}).items() if name in weighting}
+        options |= _part_of(study, _LEARNING, WeightOptions)
     options |= study.sections.get(command.name, {})
     offered = {option.name for option in command.offered(in_shell)}
     defaults = {name: value for name, value in options.items() if name in offered and given.get(name) is None}
     return {**given, **defaults, "stated": study, "from_study": set(defaults)}
+
+
+def _part_of(study: Study, title: str, group: type) -> dict[str, Any]:
+    """Those of a section's options that belong to one group."""
+    wanted = {option.name for option in declared_in(group)}
+    return {name: value for name, value in study.sections.get(title, {}).items() if name in wanted}
 
 
 def _checked(study: Study) -> Study:

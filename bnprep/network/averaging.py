@@ -18,6 +18,10 @@ class Strengths(NamedTuple):
     def probability(self) -> np.ndarray:
         return self.strength * self.direction
 
+    def frequent(self, threshold: float) -> np.ndarray:
+        """The pairs over the threshold. One that every network joins always counts."""
+        return (self.strength > threshold) | (self.strength == 1)
+
     def ranked(self) -> list[Arc]:
         """Both directions of every pair seen: the strongest pair first, its likelier direction first."""
         sources, targets = np.nonzero(self.strength)
@@ -72,7 +76,8 @@ def consensus(
     def awkwardness(arc: Arc) -> tuple[bool, bool, bool]:
         return bool(obstacle(arc)), reference is not None and not reference[arc], bool(dag[:, arc[1]].any())
 
-    significant = [arc for arc in averaged.pairs() if averaged.strength[arc] > threshold or averaged.strength[arc] == 1]
+    frequent = averaged.frequent(threshold)
+    significant = [arc for arc in averaged.pairs() if frequent[arc]]
     undirected = [arc for arc in significant if averaged.direction[arc] == 0.5]
     for arc in sorted(significant, key=lambda arc: not required[arc]):
         if averaged.direction[arc] > 0.5:

@@ -42,6 +42,10 @@ class Dataset:
         return len(self.variables[0].codes)
 
     @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(self.rows) if self.weights is None else self.weights
+
+    @property
     def total_weight(self) -> float:
         return float(self.rows if self.weights is None else self.weights.sum())
 

@@ -15,7 +15,7 @@ from bnprep.stats.correlation import ranks
 
 
 def design_effects(data: Dataset, clusters: np.ndarray, are_counts: bool) -> np.ndarray:
-    weights = np.ones(data.rows) if data.weights is None else data.weights
+    weights = data.row_weights
     # A count stands for several cases in the one cluster, while a sampling weight stands for one.
     own_weights = weights if are_counts else weights**2
     others, likeness = np.array([_clustering(one, clusters, weights, own_weights) for one in data.variables]).T

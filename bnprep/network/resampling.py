@@ -2,8 +2,6 @@
 
 import numpy as np
 
-SCHEMES = ("classic", "bayesian", "perturb")
-
 
 def generator_for(seed: int, *purpose: int) -> np.random.Generator:
     return np.random.default_rng([seed, len(purpose), *purpose])

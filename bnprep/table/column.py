@@ -227,6 +227,11 @@ class Column:
         return numbers is not None and (kinds is None or not ((kinds == cells.WORD) | (kinds == cells.PADDED)).any())
 
     @property
+    def is_binned(self) -> bool:
+        """Whether it holds the labels that `discretize` writes, in place of numbers."""
+        return not self.starts_numeric and levels.are_bins(self.words or ())
+
+    @property
     def is_constant(self) -> bool:
         values = self.distinct_numbers(1) if self.verdict.holds_numbers else self.levels
         return values is not None and len(values) == 1

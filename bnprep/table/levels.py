@@ -58,7 +58,13 @@ def are_bins(labels: Collection[str]) -> bool:
     """Whether these are labels that `discretize` wrote, and that no raw measurement would have."""
     bins = [label for label in labels if label != MISSING_LEVEL]
     numbered = all(re.fullmatch(r"0\d+", label) for label in bins) and len(set(map(len, bins))) == 1
-    return bool(bins) and (all(map(bounds, bins)) or numbered and max(map(int, bins)) <= limits.BINS)
+    return are_intervals(bins) or (numbered and max(map(int, bins)) <= limits.BINS)
+
+
+def are_intervals(labels: Iterable[str]) -> bool:
+    """Whether these are bins that are labelled by their bounds."""
+    bins = [label for label in labels if label != MISSING_LEVEL]
+    return bool(bins) and all(map(bounds, bins))
 
 
 def differing_in_case(labels: Iterable[str]) -> list[str]:

@@ -40,6 +40,10 @@ class Table:
     def batches(self) -> range:
         return range(len(self.batch_rows))
 
+    def in_batches(self, values: np.ndarray) -> list[np.ndarray]:
+        """One value for each row, cut as the columns are."""
+        return np.split(values, np.cumsum(self.batch_rows)[:-1])
+
     def map_columns(
         self, function: Callable[[Column], Value], columns: Sequence[Column], runtime: Runtime
     ) -> Iterator[Value]:

@@ -23,7 +23,7 @@ def find_consensus(
     """
     constraints = learner.constraints
     voted, obstacles = averaging.consensus(strengths, threshold, reference, constraints)
-    frequent = (strengths.strength > threshold) | (strengths.strength == 1)
+    frequent = strengths.frequent(threshold)
     # A user who chooses the threshold wants every pair above it, whatever it does to the score.
     joined = constraints.joined if options.threshold is None else constraints.joined | voted | voted.T
     narrowed = learner.under(replace(constraints, allowed=constraints.allowed & frequent, joined=joined))

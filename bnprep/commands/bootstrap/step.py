@@ -104,7 +104,7 @@ def _distances(reference: Member, replicates: list[Member]) -> Distance | None:
 def _resamples(table: Table, jobs: list[Job], options: Options, runtime: Runtime) -> Result:
     table, selected = prepare(table, options)
     require_rows(table)
-    weights, clusters = weights_of(table, options, runtime), clusters_of(table, options.cluster, runtime)
+    weights, clusters = weights_of(table, options), clusters_of(table, options.cluster, runtime)
     kept = table.with_columns(column for column in selected if not weights or column is not weights.column)
     resamples = Resamples(kept, jobs, weights.values if weights else None, clusters.of_row if clusters else None)
     return Result(resamples.stacked(), {"replicates": len(jobs)}, parts=resamples.separate())

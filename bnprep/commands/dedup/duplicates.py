@@ -58,7 +58,7 @@ def without_wild_rows(
         wild = wild_cells(numbers)
         if not wild.any():
             return column
-        parts = np.split(np.where(wild, np.nan, numbers), np.cumsum(table.batch_rows)[:-1])
+        parts = table.in_batches(np.where(wild, np.nan, numbers))
         chunks = [column.spool.put(arrow.from_numpy(part)) for part in parts]
         return Column(column.name, pa.float64(), chunks, column.spool, declared=Role.NUMERIC)
 
@@ -115,7 +115,7 @@ def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.n
     """A column's values or ranks by batch, shifted and scaled so that sums of products stay accurate."""
     if ranked:
         whole = correlation.ranks(column.all_numbers()) - column.state_counts[OBSERVED] / 2
-        parts = [column.spool.put(part.copy()) for part in np.split(whole, np.cumsum(table.batch_rows)[:-1])]
+        parts = [column.spool.put(part.copy()) for part in table.in_batches(whole)]
         return lambda batch: parts[batch]()
     for batch in column.batches:
         numbers = column.numbers(batch)

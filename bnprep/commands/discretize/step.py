@@ -32,7 +32,7 @@ class Discretize(Transform[Options, "Fitted"]):
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         require_rows(table)
-        weights = weights_of(table, options, self.runtime)
+        weights = weights_of(table, options)
         inspect(table, selected, self.runtime)
         target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
         find = Finder(table, options)

@@ -80,7 +80,7 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     ]
     if gone := [name for name in asked if name and not names.matching(name, table.by_name)]:
         runtime.warn(f"left out of learning (dropped by an earlier stage): {listed(gone)}; see dedup's --keep.")
-    weights, clusters = weights_of(table, options, runtime), clusters_of(table, options.cluster, runtime)
+    weights, clusters = weights_of(table, options), clusters_of(table, options.cluster, runtime)
     data, left_out = build_dataset(table, selected, weights, clusters, runtime)
     if options.network_format not in (None, "dot"):
         needs_tables = "--network (except as .dot)"

@@ -12,7 +12,7 @@ from bnprep.stats.information import total_entropy
 
 def score_empty(data: Dataset, score: str, imaginary_rows: float) -> tuple[float, float]:
     """The likelihood and the cost of the network with no arcs."""
-    weights = np.ones(data.rows) if data.weights is None else data.weights
+    weights = data.row_weights
     margins, likelihood = [], 0.0
     for variable in data.variables:
         counts = np.bincount(variable.codes, weights, 256)[: len(variable.levels or [""])]

@@ -188,7 +188,9 @@ class Learner:
         return self._local.workspace
 
     def _check_joined(self, dag: np.ndarray) -> None:
-        for first, second in np.argwhere(self.constraints.joined & ~dag & ~dag.T)[: not self._stop[0]]:
+        unjoined = np.argwhere(self.constraints.joined & ~dag & ~dag.T)
+        if len(unjoined) and not self._stop[0]:
+            first, second = unjoined[0]
             raise UsageError(
                 f"the search found no room for the required edge between {shown(self.data.names[first])} and "
                 f"{shown(self.data.names[second])}; raise --max-parents, or require one direction."

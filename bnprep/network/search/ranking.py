@@ -17,7 +17,7 @@ _MOST_LEAST_VARIANCE = 0.5
 
 
 def by_ranks(data: Dataset) -> Dataset:
-    weights = np.ones(data.rows) if data.weights is None else data.weights
+    weights = data.row_weights
     return replace(data, variables=[one if one.levels is not None else _ranked(one, weights) for one in data.variables])
 
 

@@ -269,6 +269,4 @@ class _Parser:
             self._expected(shown(word))
 
     def _expected(self, what: str) -> NoReturn:
-        _fail(
-            f"expected {what}, but found {shown(self.tokens[-1]) if self.tokens[-1] else 'the end'}",
-        )
+        _fail(f"expected {what}, but found {shown(self.tokens[-1]) if self.tokens[-1] else 'the end'}")

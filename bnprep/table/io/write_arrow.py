@@ -53,10 +53,7 @@ def _parts(table: Table, column: Column, keep_na: bool) -> list[Part]:
 
 def _holds_bins(column: Column) -> bool:
     """Whether this is text from `discretize`, which lost the order of its bins on the way through a text file."""
-    if not column.untyped or column.role is not Role.CATEGORICAL:
-        return False
-    labels = [label for label in column.levels or () if label != levels.MISSING_LEVEL]
-    return bool(labels) and all(map(levels.bounds, labels))
+    return column.untyped and column.role is Role.CATEGORICAL and levels.are_intervals(column.levels or ())
 
 
 def _values(column: Column, keep_na: bool) -> tuple[pa.DataType, Values]:

@@ -24,9 +24,7 @@ SCORE_ONLY, ORDER, ARC_MOVES = range(3)  # the jobs that `entry.run` does
 
 class Variables(NamedTuple):
     n_states: np.ndarray  # int64 (variables): observed states
-    n_strata: (
-        np.ndarray
-    )  # int64 (variables): those, plus filtered: the codes that a parent may have in a row that counts
+    n_strata: np.ndarray  # int64 (variables): those, plus filtered: a parent's codes in the rows that count
     n_codes: np.ndarray  # int64 (variables): those, plus missing
     first_lane: np.ndarray  # int64 (variables): the lane of code 1
     column: np.ndarray  # int64 (variables): the column in `Rows.values`; 0 for a discrete variable

@@ -38,16 +38,13 @@ _NOBODY = -1
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, child = problem.variables, problem.candidates, family.child
     charge = math.log(2 * (len(candidates.gain) - 1))
-    parameters_cost = bic.add_costs(problem, family)
     if variables.column[child]:
+        parameters_cost = bic.add_costs(problem, family)
         for candidate in range(len(candidates.gain)):
             candidates.cost[candidate] += charge
         return parameters_cost + charge * len(family.parents)
 
-    n_states, n_groups = variables.n_states[child], 1.0
-    for parent in family.parents:
-        n_groups *= variables.n_states[parent]
-    n_groups += family.n_filtered_groups
+    n_states, n_groups = variables.n_states[child], bic.charged_groups(variables, family)
     unit, total_weight = problem.settings.unit, problem.settings.total_weight
     likelihood, marginal = _table_scores(problem, family, _NOBODY, False, unit)
     temper = _temper(total_weight)

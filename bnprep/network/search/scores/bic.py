@@ -3,19 +3,16 @@
 import math
 
 from bnprep.network.search.kernels.compiler import inlined
-from bnprep.network.search.kernels.state import Family, Problem
+from bnprep.network.search.kernels.state import Family, Problem, Variables
 from bnprep.network.search.scores import Margin
 
 
 @inlined
 def add_costs(problem: Problem, family: Family) -> float:
     variables, price = problem.variables, _price_of_parameter(problem.settings.total_weight)
-    n_groups, n_slopes = 1.0, 0
+    n_groups, n_slopes = charged_groups(variables, family), 0
     for parent in family.parents:
-        n_groups *= variables.n_states[parent]
         n_slopes += variables.column[parent] > 0
-    # Most groups with a filtered parent cannot occur, so only those that do are charged for.
-    n_groups += family.n_filtered_groups
     without_parents = 2 if variables.column[family.child] else variables.n_states[family.child] - 1
     per_group = without_parents + n_slopes
 
@@ -32,6 +29,15 @@ def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imagina
         n_parameters = 2 if margin.counts is None else len(margin.counts) - 1
         cost += n_parameters * _price_of_parameter(total_weight)
     return cost
+
+
+@inlined
+def charged_groups(variables: Variables, family: Family) -> float:
+    """Most groups with a filtered parent cannot occur, so only those that do are charged for."""
+    n_groups = 1.0
+    for parent in family.parents:
+        n_groups *= variables.n_states[parent]
+    return n_groups + family.n_filtered_groups
 
 
 @inlined

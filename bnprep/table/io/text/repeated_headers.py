@@ -39,9 +39,7 @@ def without_repeated_headers(table: Table, preamble: Preamble, label: str, runti
     table.origin["assumed"].append(note)
     runtime.warn(f"{note}.")
     spool = table.columns[0].spool
-    return table.where(
-        [spool.put(np.flatnonzero(~part)) for part in np.split(skipped, np.cumsum(table.batch_rows[:-1], dtype=int))]
-    )
+    return table.where([spool.put(np.flatnonzero(~part)) for part in table.in_batches(skipped)])
 
 
 def _cells(fields: list[str], table: Table) -> list[str]:
