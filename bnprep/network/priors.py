@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from bnprep.network.search.scores import SCORES
+
 TILT = 0.1
-# The coefficients of a pair never seen, and of one always seen. auto charges for choosing an arc already.
-_RANGE, _AUTO_RANGE = (1.5, 0.3), (1.2, 0.6)
 
 
 def arc_coefficients(probability: np.ndarray, score: str) -> np.ndarray:
     """A structural coefficient for each arc: high for a pair never seen, low for one always seen."""
     support = probability + (1 - TILT) * probability.T
-    unseen, certain = _AUTO_RANGE if score == "auto" else _RANGE
+    unseen, certain = SCORES[score].prior_range
     return unseen + (certain - unseen) * support
 
 

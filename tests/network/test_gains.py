@@ -5,7 +5,8 @@ import math
 import numba
 import numpy as np
 import pytest
-from scipy.special import gammaln
+from scipy.optimize import minimize
+from scipy.special import gammaln, log_softmax
 from scipy.stats import norm
 
 from bnprep.network import graph
@@ -74,7 +75,46 @@ def plain_bde(data, child, parents, rows):
 
 
 def plain_size_cost(groups, rows):
-    return 0.6 * rows * math.log((rows + 3 * groups) / (rows + groups))
+    fading = [room * math.log((room + 3 * groups) / (room + groups)) for room in (rows, rows / 10)]
+    return 0.6 * fading[0] - 0.3 * fading[1]
+
+
+def plain_additive_likelihood(data, child, parents, rows):
+    """Of a multinomial logistic regression on the parents' indicators."""
+    codes = np.array([data.variables[node].codes[rows] for node in (child, *parents)])
+    cells, places = np.unique(codes, return_inverse=True, axis=1)
+    weights = np.bincount(places.ravel(), data.weights[rows])
+    design = np.hstack([own[:, None] == np.unique(own) for own in cells[1:]]) * 1.0
+    outcomes = np.eye(3)[cells[0]]
+
+    def loss(slopes):
+        logs = log_softmax(design @ slopes.reshape(-1, 3), axis=1)
+        return -weights @ (logs * outcomes).sum(1), (design.T * weights @ (np.exp(logs) - outcomes)).ravel()
+
+    return -minimize(loss, np.zeros(3 * design.shape[1]), jac=True).fun
+
+
+def plain_auto_cost(data, child, parents, rows, kept):
+    """Of a category's parents on some rows, as a table or additively, whichever is less."""
+    total, codes = data.weights.sum(), np.array([variable.codes for variable in data.variables])
+
+    def likelihood(members):
+        return plain_score(data, data.weights, child, members, rows)[0]
+
+    def table(members):
+        own = [member for member in members if (codes[member][rows] == GAP_FILTERED).any()]
+        others = [member for member in members if (codes[member][kept] != GAP_FILTERED).all() or member in own]
+        filtered = {tuple(key) for key in codes[others].T[kept] if GAP_FILTERED in key} if own else ()
+        added = [member for member in members if member not in others]
+        groups = (data.states[others].prod() + len(filtered)) * data.states[added].prod()
+        gained = plain_bde(data, child, members, rows) - plain_bde(data, child, [], rows)
+        overfit = likelihood(members) - likelihood([]) - gained
+        return (0.55 + 180 / total) * overfit + plain_size_cost(groups, total) - plain_size_cost(1, total)
+
+    if len(parents) < 2:
+        return table(parents)
+    deficit = likelihood(parents) - plain_additive_likelihood(data, child, parents, rows)
+    return min(table(parents), deficit + sum(table([parent]) for parent in parents))
 
 
 def as_auto_sees(data, child):
@@ -101,7 +141,7 @@ def as_auto_sees(data, child):
     return Dataset.of(list(map(seen, data.variables)), data.weights)
 
 
-def plain_gain(data, child, parents, candidate, score):
+def plain_gain(data, child, parents, candidate, score, arc_charge=0):
     """The likelihood that one more parent adds and its cost, both scaled up for missing cells."""
     weights, codes = data.weights, np.array([variable.codes for variable in data.variables])
     kept = (codes[child] < GAP_FILTERED) & (codes[parents] != GAP_MISSING).all(0)
@@ -115,11 +155,8 @@ def plain_gain(data, child, parents, candidate, score):
     naming = math.log(math.comb(len(codes), len(parents) + 1) / math.comb(len(codes), len(parents)))
     cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal, "auto": bic + math.log(2 * 3)}[score]
     if score == "auto" and data.variables[child].levels:
-        gained = plain_bde(data, child, [*parents, candidate], rows) - plain_bde(data, child, parents, rows)
-        growth = plain_size_cost(groups * data.states[candidate], weights.sum()) - plain_size_cost(
-            groups, weights.sum()
-        )
-        cost = math.log(2 * 3) + growth + (0.55 + 180 / weights.sum()) * max(fit - gained, 0)
+        with_it, without = (plain_auto_cost(data, child, one, rows, kept) for one in ([*parents, candidate], parents))
+        cost = arc_charge + with_it - without
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
     return min(scale, 4) * np.array([fit, cost])
@@ -142,8 +179,32 @@ def test_gains_match_a_plain_formula(kind, score, gaps, unit):
     for size, candidate in enumerate(parents):
         before = np.array(learner.score(arcs, 0.7))
         arcs[candidate, 3] = True
-        fit, cost = plain_gain(as_auto_sees(data, 3) if score == "auto" else data, 3, parents[:size], candidate, score)
-        assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=1e-3)
+        fit, cost = plain_gain(
+            as_auto_sees(data, 3) if score == "auto" else data, 3, parents[:size], candidate, score, learner.arc_charge
+        )
+        # The additive model's fit stops once a round gains little.
+        slack = 0.02 if score == "auto" and size else 1e-3
+        assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=slack)
+
+
+@pytest.mark.parametrize(("related_nodes", "n_arcs"), [(0, 0), (2, 1)])
+def test_an_arc_is_charged_the_odds_against_it_in_the_data(related_nodes, n_arcs):
+    codes = np.random.default_rng(0).integers(2, size=(10, 500), dtype=np.uint8)
+    codes[:related_nodes, :400] = codes[0, :400]
+    data = Dataset.of([Variable(f"v{node}", ["0", "1"], own) for node, own in enumerate(codes)])
+    learner = Learner(data, build_constraints(data), score="auto")
+    assert learner.arc_charge == pytest.approx(math.log(1 + 90 / (n_arcs + 1)))
+
+
+def test_auto_pays_for_the_table_where_parents_interact():
+    data = related(KINDS["discrete"], 3000, weights=np.ones(3000))
+    first, second, _, child = (variable.codes for variable in data.variables)
+    child[:2000] = (first + second)[:2000] % 3
+    learner, arcs = Learner(data, build_constraints(data), "hc", "auto"), np.zeros((4, 4), bool)
+    empty, everything = learner.score(arcs).cost, np.ones(3000, bool)
+    arcs[:2, 3] = True
+    expected = plain_auto_cost(data, 3, [0, 1], everything, everything) + 2 * learner.arc_charge
+    assert learner.score(arcs).cost - empty == pytest.approx(expected) and expected < 100
 
 
 def gain_of_last_parent(data, parents, coefficient=1.0):

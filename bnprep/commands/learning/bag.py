@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from bnprep.runtime import Runtime
 
 if TYPE_CHECKING:
     from bnprep.network.search.learner import Learner
+
+RELAY = 10  # replicates
 
 
 class Job(NamedTuple):
@@ -56,35 +59,48 @@ class Member(NamedTuple):
 LearnBag = Callable[["Learner", Sequence[Job]], list[Member]]
 
 
-def learn_member(learner: "Learner", job: Job) -> Member:
-    data = learner.data
-    original = job.replicate is None
-    generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
-    # On the original data, hill climbing settles ties by column order, as bnlearn does.
-    ties = data.column_order if original else None
-    dag = learner.learn(
-        generator, job.draw(data.rows, data.weights, data.clusters), job.coefficient, job.restarts, ties=ties
-    )
-    edges = graph.equivalence_class(dag, learner.constraints.reversible)
-    score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
-    return Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score)
+def learn_relay(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
+    """Each search of orders starts where the last ended, so that replicates differ by their rows, not by their luck."""
+    data, members, start = learner.data, [], None
+    for job in jobs:
+        generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
+        # On the original data, hill climbing settles ties by column order, as bnlearn does.
+        ties = data.column_order if job.replicate is None else None
+        weights = job.draw(data.rows, data.weights, data.clusters)
+        dag = learner.learn(generator, weights, job.coefficient, job.restarts, start, ties)
+        start = dag if learner.search == "order" else None
+        edges = graph.equivalence_class(dag, learner.constraints.reversible)
+        score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
+        members.append(Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score))
+    return members
+
+
+def _relays(jobs: Sequence[Job]) -> list[list[Job]]:
+    """Runs of replicates, the same whatever the workers. None takes over from a search of the original data."""
+    relays: list[list[Job]] = []
+    for job in jobs:
+        if job.replicate is None or job.replicate % RELAY == 0 or not relays or relays[-1][-1].replicate is None:
+            relays.append([])
+        relays[-1].append(job)
+    return relays
 
 
 @contextmanager
 def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
     """A cluster is reached at once, so that a wrong address fails before any work is done."""
 
-    def collect(members: Iterator[Member], count: int) -> list[Member]:
+    def collect(relays: Iterator[list[Member]], count: int) -> list[Member]:
         learned = []
         with runtime.progress("Learning networks", count) as advance:
-            for member in members:
+            for member in chain.from_iterable(relays):
                 learned.append(member)
                 advance()
         return learned
 
     def on_threads(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
         try:
-            return collect(runtime.map(lambda job: learn_member(learner, job), jobs, ahead=len(jobs)), len(jobs))
+            relays = _relays(jobs)
+            return collect(runtime.map(lambda own: learn_relay(learner, own), relays, ahead=len(relays)), len(jobs))
         except BaseException:
             learner.stop()
             raise
@@ -95,4 +111,4 @@ def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
     from bnprep.cluster import connect
 
     with connect(scheduler) as cluster:
-        yield lambda learner, jobs: collect(cluster.map(learn_member, learner, jobs), len(jobs))
+        yield lambda learner, jobs: collect(cluster.map(learn_relay, learner, _relays(jobs)), len(jobs))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bnprep.table.table import Table
 
 ArcSource: TypeAlias = "Path | Table"  # a DataFrame has become a table by now
-RESTARTS_FOR_ONE_IN_A_REPLICATE = 30
+RESTARTS_FOR_ONE_IN_A_REPLICATE = 60
 
 
 @dataclass(kw_only=True)
@@ -25,7 +25,7 @@ class LearningOptions(WeightOptions, Selection):
         "Scales the penalty; lower gives more arcs.", 1.0, above=0, most=1_000_000, section="Learning"
     )
     restarts: int = whole(
-        f"Of the order search; a replicate gets N/{RESTARTS_FOR_ONE_IN_A_REPLICATE}.",
+        f"More tries for the order search. A replicate makes one for every {RESTARTS_FOR_ONE_IN_A_REPLICATE}.",
         30,
         most=limits.REPLICATES,
         section="Learning",

@@ -39,6 +39,7 @@ class Learner:
         search: str = "order",
         score: str = "bic",
         imaginary_rows: float = 1.0,
+        arc_charge: float | None = None,
     ) -> None:
         self.data, self.constraints, self.search = data, constraints, search
         self.score_name, self.imaginary_rows = score, imaginary_rows
@@ -53,13 +54,26 @@ class Learner:
         self._stop = np.zeros(1, bool)
         self._local = threading.local()
         self._check_required_families()
+        self.arc_charge = arc_charge or 0.0
+        if arc_charge is None and SCORES[score].fits_arc_charge:
+            self.arc_charge = self._odds_against_an_arc()
         parts = stand_ins(data) if search == "order" else None
         self._searches_orders = search == "order" and parts is None
         # A guide searches a stand-in for some of the nodes, to propose where the search on the real data starts.
-        self._guides = [(nodes, Learner(part, constraints.among(nodes), search, score)) for nodes, part in parts or ()]
+        self._guides = [
+            (nodes, Learner(part, constraints.among(nodes), search, score, imaginary_rows, self.arc_charge))
+            for nodes, part in parts or ()
+        ]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Learner, (self.data, self.constraints, self.search, self.score_name, self.imaginary_rows)
+        return Learner, (
+            self.data,
+            self.constraints,
+            self.search,
+            self.score_name,
+            self.imaginary_rows,
+            self.arc_charge,
+        )
 
     def under(self, constraints: Constraints) -> "Learner":
         """The same learner, with other constraints."""
@@ -106,6 +120,9 @@ class Learner:
             self._run(self.constraints.required, order, None, coefficient, job, 0)
             unguided = search.arcs.copy()
             learned = max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
+        if SCORES[self.score_name].fits_arc_charge and self.scored.kind != "gaussian":
+            self._run(learned, order, weights, coefficient, state.FINAL_MOVES, 0)
+            learned = search.arcs.copy()
         self._check_joined(learned)
         return learned
 
@@ -116,6 +133,12 @@ class Learner:
         empty_coefficient = coefficient if isinstance(coefficient, float) else 1.0
         value = gain + empty_likelihood - empty_coefficient * empty_cost
         return Score(value, fit + empty_likelihood, cost + empty_cost)
+
+    def _odds_against_an_arc(self) -> float:
+        """In nats: the arcs that are allowed, for each one that a quick search of the original data finds."""
+        required = self.constraints.required
+        self._run(required, np.arange(len(required)), None, 1.0, state.ARC_MOVES, 0)
+        return math.log1p(self.constraints.allowed.sum() / (self._workspace().search.arcs.sum() + 1))
 
     def _propose(
         self,
@@ -141,7 +164,7 @@ class Learner:
         job: int,
         restarts: int,
     ) -> tuple[float, float, float]:
-        rows, totals, counting, regression, candidates, memory, search = self._workspace()
+        rows, totals, counting, listing, regression, candidates, memory, search = self._workspace()
         counts, unit = self._counts(self.data.weights if weights is None else weights)
         total = float(counts.sum()) * unit
         constraints = self.constraints
@@ -153,6 +176,8 @@ class Learner:
             max_parents=constraints.max_parents,
             max_cells=limits.FAMILY_CELLS,
             is_searching=job != state.SCORE_ONLY,
+            is_final=job in (state.SCORE_ONLY, state.FINAL_MOVES),
+            arc_charge=self.arc_charge,
             imaginary_rows=self.imaginary_rows,
             tolerance=2**-26 + 1e-12 * total,
         )
@@ -166,10 +191,11 @@ class Learner:
         )
         search.arcs[:], search.order[:] = arcs, order
         problem = state.Problem(
-            self._encoded.variables, rows, totals, settings, rules, counting, regression, candidates
+            self._encoded.variables, rows, totals, settings, rules, counting, listing, regression, candidates
         )
         data = self._encoded.rows._replace(counts=counts)
-        return entry.run(data, problem, memory, search, job, restarts, _PATIENCE[self.search])
+        patience = 0 if job == state.FINAL_MOVES else _PATIENCE[self.search]
+        return entry.run(data, problem, memory, search, job, restarts, patience)
 
     def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
         """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""

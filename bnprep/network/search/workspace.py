@@ -24,6 +24,7 @@ class Workspace(NamedTuple):
     rows: state.Rows
     totals: state.Totals
     counting: state.Counting
+    listing: state.Listing
     regression: state.Regression
     candidates: state.Candidates
     memory: state.Memory
@@ -37,6 +38,7 @@ def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> W
         state.Rows(*map(np.empty_like, data._replace(counts=np.empty(n_rows, np.int32)))),
         state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
         _counting(n_rows, n_lanes),
+        _listing(),
         _regression(n_columns, n_lanes),
         state.Candidates._make(np.empty((len(state.Candidates._fields), n_variables)))._replace(gain=np.empty(n_nodes)),
         _memory(n_nodes),
@@ -52,10 +54,31 @@ def _counting(n_rows: int, n_lanes: int) -> state.Counting:
         table=_aligned_counters(max(_TABLE_BYTES // 4, _LEAST_CELLS * n_lanes)),
         margin=_aligned_counters(n_lanes),
         kept=_aligned_counters(n_lanes),
-        part_weights=np.empty(256),
         lane_terms=np.empty(n_lanes),
         running_sums=np.empty(n_lanes + 1, np.int64),
         x_log_x=x_log_x(np.arange(1 << 16)),
+    )
+
+
+def _listing() -> state.Listing:
+    most = limits.FAMILY_CELLS
+    return state.Listing(
+        groups=np.empty(most, np.int64),
+        group_shares=np.empty(most),
+        group_codes=np.empty(most * limits.PARENTS, np.uint8),
+        group_chances=np.empty(most),
+        line_group=np.empty(most, np.uint32),
+        line_code=np.empty(most, np.uint8),
+        line_shares=np.empty(most),
+        line_totals=np.empty(most),
+        weights=np.empty(most),
+        expected=np.empty(most),
+        margin=np.empty(most),
+        expected_margin=np.empty(most),
+        state_totals=np.empty(256),
+        whole=np.ones(1),
+        terms=np.empty(2 * most + LANES),
+        term_partners=np.empty(2 * most + LANES),
     )
 
 

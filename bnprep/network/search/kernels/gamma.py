@@ -1,28 +1,43 @@
-"""The one special function that Bayesian scores spend their time in."""
+"""The special functions that Bayesian scores spend their time in.
+
+`math.log` and `math.lgamma` are calls, which take one number at a time. These are plain arithmetic with no branch,
+so a loop over them is compiled to vector instructions.
+"""
 
 import math
 
+import numpy as np
+
 from bnprep.network.search.kernels.compiler import inlined
 
-_SHIFT = 6.0  # from here on, Stirling's series is good to a billionth
+_SHIFT = 4.0  # from here on, Stirling's series is good to a hundred-millionth
+_LN_2 = math.log(2)
+_BITS_OF_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@inlined
+def log(x: float) -> float:
+    """For x > 0, good to 1e-13. It takes out a power of 2, which leaves a number near 1 for the series of atanh."""
+    bits = np.float64(x).view(np.int64)
+    power = (bits - _BITS_OF_ROOT_HALF) >> 52
+    near_one = np.int64(bits - (power << 52)).view(np.float64)
+    z = (near_one - 1) / (near_one + 1)
+    s = z * z
+    series = 2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11 + s * (2 / 13 + s * (2 / 15)))))))
+    return float(np.int32(power) * _LN_2 + z * series)
 
 
 @inlined
 def log_gamma_ratio(start: float, steps: float) -> float:
-    """ln Γ(start + steps) - ln Γ(start), several times faster than by `math.lgamma`."""
-    if steps <= 2 * _SHIFT and steps == math.floor(steps):
-        product = 1.0
-        for step in range(int(steps)):
-            product *= start + step
-        return math.log(product)
+    """ln Γ(start + steps) - ln Γ(start)."""
     end = start + steps
-    return _stirling(end + _SHIFT) - _stirling(start + _SHIFT) + math.log(_rising(start) / _rising(end))
+    return _stirling(end + _SHIFT) - _stirling(start + _SHIFT) + log(_rising(start) / _rising(end))
 
 
 @inlined
 def _rising(x: float) -> float:
     """Γ(x + _SHIFT) / Γ(x)."""
-    return x * (x + 1) * (x + 2) * ((x + 3) * (x + 4) * (x + 5))
+    return x * (x + 1) * ((x + 2) * (x + 3))
 
 
 @inlined
@@ -30,4 +45,5 @@ def _stirling(x: float) -> float:
     """ln Γ(x), less a constant."""
     inverse = 1 / x
     square = inverse * inverse
-    return (x - 0.5) * math.log(x) - x + inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    series = 1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680)))
+    return (x - 0.5) * log(x) - x + inverse * series

@@ -19,7 +19,7 @@ from bnprep import limits
 LANES = 16  # in one word of a row's bits
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
 JOINING_BONUS = 1e6  # for an edge that is required in either direction
-SCORE_ONLY, ORDER, ARC_MOVES = range(3)  # the jobs that `entry.run` does
+SCORE_ONLY, ORDER, ARC_MOVES, FINAL_MOVES = range(4)  # the jobs that `entry.run` does
 
 
 class Variables(NamedTuple):
@@ -56,6 +56,8 @@ class Settings(NamedTuple):
     max_parents: int
     max_cells: int
     is_searching: bool  # if so, a gain that is surely negative need not be exact
+    is_final: bool  # false before a search's last phase, while a score may leave out its slowest part
+    arc_charge: float  # what `auto` charges for any arc
     imaginary_rows: float  # BDeu's
     tolerance: float  # gains this close are equal
 
@@ -78,10 +80,33 @@ class Counting(NamedTuple):
     table: np.ndarray  # int32 (cells + 1, lanes), flat: the counts; the extra cell has the rows left out
     margin: np.ndarray  # int32 (lanes): one group's cells, added up
     kept: np.ndarray  # int32 (lanes): all groups' cells, added up
-    part_weights: np.ndarray  # float64 (256): one group's weight in each state of a candidate
     lane_terms: np.ndarray  # float64 (lanes): each lane's part of the log-likelihood
     running_sums: np.ndarray  # int64 (lanes + 1): one cell's counts in all earlier lanes
     x_log_x: np.ndarray  # float64 (65536): n ln n, looked up for small n
+
+
+class Listing(NamedTuple):
+    """Scratch space for one table of a discrete child, as a list of *lines*: its groups that have any rows.
+
+    `listing.py` lists the family's own table, or that table split by one candidate. `additive.py` fits a model to it.
+    """
+
+    groups: np.ndarray  # int64 (lines): the family's own groups that have any rows
+    group_shares: np.ndarray  # float64 (lines): for each of those, the product of its parents' `Variables.shares`
+    group_codes: np.ndarray  # uint8 (lines, parents), flat: and its parents' codes
+    group_chances: np.ndarray  # float64 (lines, states), flat: and where a fit of the child's distribution starts
+    line_group: np.ndarray  # uint32 (lines): each line's place in those four arrays
+    line_code: np.ndarray  # uint8 (lines): the candidate's code
+    line_shares: np.ndarray  # float64 (lines)
+    line_totals: np.ndarray  # float64 (lines): the weight of each
+    weights: np.ndarray  # float64 (lines, states), flat: the weight of each cell
+    expected: np.ndarray  # float64 (lines, states), flat: the same, as the additive model has it
+    margin: np.ndarray  # float64 (codes, states), flat: `weights`, added up by the codes of one parent
+    expected_margin: np.ndarray  # float64 (codes, states), flat: `expected`, likewise
+    state_totals: np.ndarray  # float64 (states): the weight of each state of the child
+    whole: np.ndarray  # float64 (1): 1, the share of the one line that a table without parents has
+    terms: np.ndarray  # float64 (2 * cells): room to line weights up for a loop in vector instructions
+    term_partners: np.ndarray  # float64 (2 * cells): and the number that goes with each
 
 
 class Regression(NamedTuple):
@@ -119,6 +144,7 @@ class Problem(NamedTuple):
     settings: Settings
     rules: Rules
     counting: Counting
+    listing: Listing
     regression: Regression
     candidates: Candidates
 

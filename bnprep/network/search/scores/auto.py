@@ -1,164 +1,212 @@
-"""The default score. Besides what its parameters cost, an arc is charged for the candidates that it was chosen from.
-
-Among p nodes those are p - 1 partners in either direction, so the charge is ln 2(p - 1).
+"""The default score. Besides what its parameters cost, an arc is charged the log odds against any one arc.
 
 A measurement's parameters cost what BIC says. A category's table is judged by its BDe marginal likelihood (Heckerman,
 Geiger and Chickering 1995), with imaginary rows spread as they would be if all variables were independent. So a
 rare state costs little. That alone would let a large, nearly empty table fit any rows that happen to repeat, as they
 do in a resample, so the size of a table has a price too.
+
+A full table cannot afford a weak third or fourth parent. So a family may instead pay for the *additive* model: what
+each parent would cost alone, plus the likelihood that is lost by having no interactions.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.network.search.kernels.additive import additive_deficit, keep_as_start
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.gamma import log_gamma_ratio
-from bnprep.network.search.kernels.state import Family, Problem, Variables
-from bnprep.network.search.kernels.tables import (
-    cell_counts,
-    cell_total,
-    count_observed,
-    lane_of,
-    prior_shares,
-    seen_as,
-)
-from bnprep.network.search.kernels.vectors import fill
+from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
+from bnprep.network.search.kernels.listing import NOBODY, Listed, add_up, list_groups, list_table, margin_of, member_at
+from bnprep.network.search.kernels.state import Family, Problem
+from bnprep.network.search.kernels.tables import prior_shares, seen_as
 from bnprep.network.search.scores import Margin, bic
 from bnprep.stats.information import prior_share
 
 IMAGINARY_ROWS = 10.0
-PRICE_OF_CELL = 0.6  # in nats; a little more than chance alone adds to the fit for each parameter
+# In nats for each parameter, while a table's cells are few beside the rows, and once they are a tenth as many.
+# The second is a little more than chance alone adds to the fit.
+_PRICE_OF_FEW, _PRICE_OF_MANY, _MANY = 0.3, 0.6, 0.1
 _LEAST_TEMPER, _FEW_ROWS = 0.55, 400
-_ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
-_NOBODY = -1
+_ROUGH_COST = 4.0  # of a table in all, as a multiple of the price of its size
+_LEAST_ROWS_FOR_A_GROUP = 5  # on average, under the additive model: a full table is still what gets fitted later
+_VECTOR = 8  # numbers
+
+
+class _Costs(NamedTuple):
+    """What a category's parents cost, over having none."""
+
+    overfit: float  # of the table in all: see `_overfit`
+    table: float
+    pairs: float  # of each parent's table with the child alone, added up
+    deficit: float  # of the additive model; infinite where that is not on offer
+    least: float  # the lesser of the table's cost and the additive model's, which is `pairs + deficit`
 
 
 @kernel
 def add_costs(problem: Problem, family: Family) -> float:
-    variables, candidates, child = problem.variables, problem.candidates, family.child
-    charge = math.log(2 * (len(candidates.gain) - 1))
+    variables, candidates, settings, child = problem.variables, problem.candidates, problem.settings, family.child
+    charge = settings.arc_charge
+    if variables.column[child] or not settings.is_final:
+        # Naming one of p - 1 partners and a direction. For less, the networks of poor orders grow dense and slow.
+        charge = max(charge, math.log(2 * (len(candidates.gain) - 1)))
     if variables.column[child]:
         parameters_cost = bic.add_costs(problem, family)
         for candidate in range(len(candidates.gain)):
             candidates.cost[candidate] += charge
         return parameters_cost + charge * len(family.parents)
 
-    n_states, n_groups = variables.n_states[child], bic.charged_groups(variables, family)
-    unit, total_weight = problem.settings.unit, problem.settings.total_weight
-    likelihood, marginal = _table_scores(problem, family, _NOBODY, False, unit)
-    temper = _temper(total_weight)
-    size_cost = _size_cost(n_groups, n_states, total_weight)
+    n_cells = family.n_groups * variables.n_states[child]
+    if n_cells > settings.max_cells:
+        return 0.0
+    n_listed = list_groups(problem, family)
+    listed = list_table(problem, family, n_listed, NOBODY, False, settings.unit)
+    own = _costs(problem, family, listed)
+    if own.deficit < math.inf:
+        keep_as_start(problem.listing, listed)
     for node in range(len(candidates.gain)):
-        candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
-        fit = candidates.fit[candidate] / design_effect
-        growth = _size_cost(n_groups * variables.n_states[candidate], n_states, total_weight) - size_cost
-        # Most candidates cannot even pay this, and a search needs only a rough idea of what they lose.
-        candidates.cost[candidate] = charge + _ROUGH_COST * growth
-        if (fit > charge + growth or not problem.settings.is_searching) and node != child:
-            without = marginal
-            if design_effect > 1 or variables.n_codes[candidate] > variables.n_states[candidate]:
-                without = _table_scores(problem, family, candidate, False, unit / design_effect)[1]
-            gained = _table_scores(problem, family, candidate, True, unit / design_effect)[1] - without
-            candidates.cost[candidate] = charge + growth + temper * max(fit - gained, 0.0)
-    table_cost = max(likelihood - marginal - _cost_without_parents(problem, family), 0.0)
-    return temper * table_cost + size_cost - _size_cost(1.0, n_states, total_weight) + charge * len(family.parents)
+        candidate = seen_as(variables, node, child)
+        if node != child and n_cells * variables.n_strata[candidate] <= settings.max_cells:
+            candidates.cost[candidate] = charge + _added_cost(problem, family, n_listed, own, node, charge)
+    return own.least + charge * len(family.parents)
 
 
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    cost = bic.empty_cost([margin for margin in margins if margin.counts is None], total_weight, n_nodes, 0)
-    for counts, likelihood in margins:
-        if counts is not None:
-            priors = IMAGINARY_ROWS * prior_share(counts)
-            cells = sum(_term(weight, prior) for weight, prior in zip(counts.tolist(), priors.tolist()))
-            cost += likelihood - cells + _term(counts.sum(), IMAGINARY_ROWS)
+@inlined
+def _added_cost(problem: Problem, family: Family, n_listed: int, own: _Costs, node: int, charge: float) -> float:
+    """Of one more parent. Most cannot pay for themselves, and a search needs only a rough idea of what those lose."""
+    variables, settings, child = problem.variables, problem.settings, family.child
+    candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
+    fit, unit = problem.candidates.fit[candidate] / design_effect, settings.unit / design_effect
+    n_states, n_codes = variables.n_states[child], variables.n_states[candidate]
+    n_groups = bic.charged_groups(variables, family)
+    growth = _size_cost(problem, n_groups, n_groups * n_codes, n_states)
+    budget = fit / problem.rules.coefficient[node, child] - charge if settings.is_searching else math.inf
+    cost = max(_ROUGH_COST * growth, budget + 1)
+    may_be_additive = len(family.parents) > 0 and _offers_additive(problem, n_groups * n_codes)
+    least_pair_cost = _size_cost(problem, 1.0, n_codes, n_states) if may_be_additive else math.inf
+    if budget <= min(least_pair_cost, own.table + growth - own.least):
+        return cost
+
+    if design_effect > 1 or variables.n_codes[candidate] > n_codes:
+        own = _costs(problem, family, list_table(problem, family, n_listed, candidate, False, unit))
+    listed = list_table(problem, family, n_listed, candidate, True, unit)
+    if budget > own.table + growth - own.least:
+        overfit = _overfit(problem, child, problem.listing.weights, problem.listing.line_shares[: listed.n_lines])
+        cost = own.table + growth + _temper(problem) * max(overfit - own.overfit, 0.0) - own.least
+    if may_be_additive:
+        useful = min(cost, budget) + own.least - own.pairs - least_pair_cost
+        deficit = additive_deficit(problem, listed, own.deficit + fit, useful) if useful > 0 else math.inf
+        if deficit < useful:
+            pairs = own.pairs + _pair_cost(problem, child, listed, len(family.parents))
+            cost = min(cost, max(pairs + deficit - own.least, 0.0))
     return cost
 
 
 @kernel
-def _table_scores(
-    problem: Problem, family: Family, candidate: int, is_parent: bool, unit: float
-) -> tuple[float, float]:
-    """The log-likelihood and the score of the child's table, on the rows where the candidate is observed.
-
-    The likelihood is worked out only for the family as it stands.
-    """
-    variables, counting = problem.variables, problem.counting
-    child_shares = prior_shares(variables, family.child)
-    n_states = variables.n_states[family.child]
-    n_parts = variables.n_states[candidate] if is_parent else 1
-    likelihood, score, part_weights = 0.0, 0.0, counting.part_weights[:n_parts]
-    for group in range(family.n_groups):
-        group_prior = 0.0
-        for state in range(n_states):
-            if not cell_total(counting, group * n_states + state):
-                continue
-            if not group_prior:
-                group_prior = IMAGINARY_ROWS * _share_of_group(variables, family.parents, group)
-                fill(part_weights, 0.0)
-            counts = cell_counts(counting, group * n_states + state)
-            rest = counts[0] if candidate == _NOBODY else count_observed(variables, counts, candidate)
-            # Code 0 has no lane, so it comes last, as what the others leave.
-            for code in range(n_parts - 1, -1, -1):
-                count = counts[lane_of(variables, candidate, code)] if code else rest
-                if count:
-                    share = prior_shares(variables, candidate)[code] if is_parent else 1.0
-                    score += _term(count * unit, group_prior * share * child_shares[state])
-                    part_weights[code] += count * unit
-                    rest -= count
-            if candidate == _NOBODY:
-                likelihood += _x_log_x(counts[0] * unit)
-        for code in range(n_parts if group_prior else 0):
-            share = prior_shares(variables, candidate)[code] if is_parent else 1.0
-            score -= _term(part_weights[code], group_prior * share)
-        if group_prior and candidate == _NOBODY:
-            likelihood -= _x_log_x(part_weights[0])
-    return likelihood, score
-
-
-@inlined
-def _temper(total_weight: float) -> float:
-    """Real tables are more regular than the prior expects, so they pay only this share of what it charges.
-
-    With few rows it charges little, and all of that is needed to keep noise out.
-    """
-    return _LEAST_TEMPER + (1 - _LEAST_TEMPER) * min(_FEW_ROWS / total_weight, 1.0)
-
-
-@inlined
-def _size_cost(n_groups: float, n_states: int, total_weight: float) -> float:
-    """The price for each parameter, which fades once the cells outnumber the rows and have no more to fit."""
-    return PRICE_OF_CELL * total_weight * math.log((total_weight + n_groups * n_states) / (total_weight + n_groups))
+def _costs(problem: Problem, family: Family, listed: Listed) -> _Costs:
+    """Of the family's own parents."""
+    child, listing, n_groups = family.child, problem.listing, bic.charged_groups(problem.variables, family)
+    overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
+    table = _table_cost(problem, child, listed, overfit, n_groups)
+    if not len(family.parents) or not _offers_additive(problem, n_groups):
+        return _Costs(overfit, table, 0.0, math.inf, table)
+    pairs = 0.0
+    for position in range(len(family.parents)):
+        pairs += _pair_cost(problem, child, listed, position)
+    deficit = additive_deficit(problem, listed, math.inf, math.inf)
+    return _Costs(overfit, table, pairs, deficit, min(table, pairs + deficit))
 
 
 @kernel
-def _cost_without_parents(problem: Problem, family: Family) -> float:
-    """The likelihood less the score that the child would have on the family's rows."""
-    n_states, cost, total = problem.variables.n_states[family.child], 0.0, 0.0
+def _pair_cost(problem: Problem, child: int, listed: Listed, position: int) -> float:
+    """What one member would cost as the only parent."""
+    member, margin = member_at(listed, position), margin_of(problem, listed, position, problem.listing.margin)
+    add_up(problem.listing, listed, problem.listing.weights, position, margin)
+    n_codes = problem.variables.n_states[member]
+    for cell in range(n_codes * listed.n_states, len(margin)):
+        if margin[cell]:  # a filtered stratum is charged for only if it occurs
+            n_codes = problem.variables.n_strata[member]
+    overfit = _overfit(problem, child, margin, prior_shares(problem.variables, member)[:n_codes])
+    return _table_cost(problem, child, listed, overfit, n_codes)
+
+
+@kernel
+def _table_cost(problem: Problem, child: int, listed: Listed, overfit: float, n_groups: float) -> float:
+    """Of a table with this overfit, over that of the child alone on the listed rows."""
+    listing, n_states = problem.listing, listed.n_states
     for state in range(n_states):
-        weight = 0.0
-        for group in range(family.n_groups):
-            weight += cell_total(problem.counting, group * n_states + state) * problem.settings.unit
-        cost += _x_log_x(weight) - _term(weight, IMAGINARY_ROWS * prior_shares(problem.variables, family.child)[state])
-        total += weight
-    return cost - _x_log_x(total) + _term(total, IMAGINARY_ROWS)
+        total = 0.0
+        for line in range(listed.n_lines):
+            total += listing.weights[np.uint64(line * n_states + state)]
+        listing.state_totals[state] = total
+    added = max(overfit - _overfit(problem, child, listing.state_totals, listing.whole), 0.0)
+    return _temper(problem) * added + _size_cost(problem, 1.0, n_groups, n_states)
+
+
+@kernel
+def _overfit(problem: Problem, child: int, weights: np.ndarray, line_shares: np.ndarray) -> float:
+    """A table's log-likelihood less its BDe score: the cells' terms, less those of the lines."""
+    terms, priors, n_states = problem.listing.terms, problem.listing.term_partners, problem.variables.n_states[child]
+    child_shares, n_lines = prior_shares(problem.variables, child), len(line_shares)
+    n_terms = np.uint64(n_lines)
+    for line in range(n_lines):
+        prior, total = IMAGINARY_ROWS * line_shares[line], 0.0
+        for state in range(n_states):
+            weight = weights[np.uint64(line * n_states + state)]
+            terms[n_terms], priors[n_terms] = weight, prior * child_shares[state]
+            n_terms += np.uint64(weight > 0)
+            total += weight
+        terms[line], priors[line] = total, prior
+    # Filling the last vector with empty cells spares the loop a slow remainder.
+    end = np.int64(n_terms) + -np.int64(n_terms) % _VECTOR
+    for term in range(np.int64(n_terms), end):
+        terms[term], priors[term] = 0.0, 1.0
+    for term in range(end):
+        terms[term] = _term(terms[term], priors[term])
+    overfit = 0.0
+    for term in range(end):
+        overfit += -terms[term] if term < n_lines else terms[term]
+    return overfit
+
+
+def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
+    cost = bic.empty_cost([margin for margin in margins if margin.counts is None], total_weight, n_nodes, 0)
+    for counts, _ in margins:
+        if counts is not None:
+            priors = IMAGINARY_ROWS * prior_share(counts)
+            cost += sum(map(_term, counts.tolist(), priors.tolist())) - _term(counts.sum(), IMAGINARY_ROWS)
+    return cost
 
 
 @inlined
-def _share_of_group(variables: Variables, parents: np.ndarray, group: int) -> float:
-    share = 1.0
-    for parent in parents:
-        share *= prior_shares(variables, parent)[group % variables.n_strata[parent]]
-        group //= variables.n_strata[parent]
-    return share
+def _offers_additive(problem: Problem, n_groups: float) -> bool:
+    """Only in the final phase: it is slow to fit, and too even-handed between colliders and chains to steer by."""
+    return problem.settings.is_final and n_groups * _LEAST_ROWS_FOR_A_GROUP <= problem.settings.total_weight
+
+
+@inlined
+def _temper(problem: Problem) -> float:
+    """Real tables are more regular than the prior expects, so they pay only this share of their overfit.
+
+    With few rows that is little, and all of it is needed to keep noise out.
+    """
+    return _LEAST_TEMPER + (1 - _LEAST_TEMPER) * min(_FEW_ROWS / problem.settings.total_weight, 1.0)
+
+
+@inlined
+def _size_cost(problem: Problem, before: float, after: float, n_states: int) -> float:
+    """The price of growing from so many groups to so many. It fades once the cells outnumber the rows."""
+    rows = problem.settings.total_weight
+    discount = (_PRICE_OF_MANY - _PRICE_OF_FEW) * _parameters_within(_MANY * rows, before, after, n_states)
+    return _PRICE_OF_MANY * _parameters_within(rows, before, after, n_states) - discount
+
+
+@inlined
+def _parameters_within(room: float, before: float, after: float, n_states: int) -> float:
+    """The parameters added, counting each for less as the cells outgrow `room`. Equivalent networks get equal sums."""
+    return room * log((room + after * n_states) * (room + before) / ((room + after) * (room + before * n_states)))
 
 
 @inlined
 def _term(weight: float, prior: float) -> float:
-    """A cell's part of the score, which is also what a whole group takes off it."""
-    return log_gamma_ratio(prior, weight) if weight else 0.0
-
-
-@inlined
-def _x_log_x(weight: float) -> float:
-    return weight * math.log(weight) if weight else 0.0
+    return weight * log(weight + 1e-300) - log_gamma_ratio(prior, weight)
