@@ -1,10 +1,11 @@
 """The kinds of picture, as plain data that either the terminal or the page can draw."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, get_args
 
 Tone = Literal["main", "alert", "muted"]
+Change = Literal["gained", "lost", "reversed", "unsure", "same"]
 MOST_ROWS = 150
 
 
@@ -112,15 +113,35 @@ class Histograms(Block):
 class Arc(NamedTuple):
     source: str
     target: str
-    strength: float | None
-    compelled: bool
-    shared: bool  # the networks drawn beside this one join the pair too
+    strength: float | None = None
+    change: Change = "same"
+    detail: str = ""  # said of the arc in place of its strength, such as "0.91 to 0.12"
+    compelled: bool = True  # the data settle its direction
     required: bool = False
+
+    @property
+    def spelled(self) -> str:
+        strength = "" if self.strength is None else f"{self.strength:.2f}"
+        support = "required" if self.required else self.detail or strength
+        return f"{self.source} -> {self.target}" + (f" ({support})" if support else "")
 
 
 @dataclass(kw_only=True)
-class Networks(Block):
-    panels: dict[str, list[Arc]]
+class Graph(Block):
+    """One network, or two as one with their differences marked. A pair has one arc, and cycles are allowed."""
+
+    arcs: Sequence[Arc]
+    meanings: Mapping[Change, str] = field(default_factory=dict)  # what the legend calls a change, if not its name
+
+    @property
+    def by_change(self) -> dict[Change, list[Arc]]:
+        """The arcs of each kind that occurs, or nothing if no arc differs."""
+        groups = {change: [arc for arc in self.arcs if arc.change == change] for change in get_args(Change)}
+        differs = len(groups["same"]) < len(self.arcs)
+        return {change: arcs for change, arcs in groups.items() if arcs and differs}
+
+    def meaning(self, change: Change) -> str:
+        return self.meanings.get(change, change)
 
 
 class Curve(NamedTuple):

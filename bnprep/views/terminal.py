@@ -1,4 +1,4 @@
-"""Sections drawn for a terminal. Networks and curves are left to the page; their tables are here."""
+"""Sections drawn for a terminal. Curves are left to the page, and of a graph only the differences are listed."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,10 +8,18 @@ from rich.rule import Rule
 from rich.text import Text
 
 from bnprep.views import glyphs
-from bnprep.views.blocks import Band, Bar, Cell, Figure, Histogram, Histograms, Paragraph, Section, Table
-from bnprep.views.text import printable
+from bnprep.views.blocks import Band, Bar, Cell, Figure, Graph, Histogram, Histograms, Paragraph, Section, Table
+from bnprep.views.text import joined, printable
 
 _CARD_WIDTH, _CARD_GAP = 36, 4
+_MOST_ARCS = 12
+_SIGNS = {
+    "gained": ("+", "green"),
+    "lost": ("-", "red"),
+    "reversed": ("<", "magenta"),
+    "unsure": ("?", "yellow"),
+    "same": ("=", "dim"),
+}
 
 
 def draw(sections: Sequence[Section]) -> bytes:
@@ -41,14 +49,12 @@ class _Screen:
         yield self.text(section.headline)
         yield self.text(section.shapes, "dim")
         for line in section.attention:
-            flagged = rich_table.Table.grid(padding=(0, 1))
-            flagged.add_column(overflow="fold")
-            flagged.add_column(overflow="fold")
-            flagged.add_row(Text("!", "bold yellow"), self.text(line))
-            yield flagged
+            yield self.flagged(Text("!", "bold yellow"), line)
         for block in section.blocks:
             if isinstance(block, Paragraph):
                 yield from (Text(), self.text(block.title, "bold"), self.text(block.text))
+            elif isinstance(block, Graph) and block.by_change:
+                yield from (Text(), self.text(block.title, "bold"), *self.differences(block))
             elif isinstance(block, Table | Histograms):
                 yield Text()
                 yield self.text(block.title, "bold")
@@ -56,6 +62,18 @@ class _Screen:
                     yield self.text(block.note.strip(), "dim")
                 yield from self.table(block) if isinstance(block, Table) else self.histograms(block)
         yield Text()
+
+    def flagged(self, sign: Text, line: str) -> RenderableType:
+        grid = rich_table.Table.grid(padding=(0, 1))
+        grid.add_column(overflow="fold")
+        grid.add_column(overflow="fold")
+        grid.add_row(sign, self.text(line))
+        return grid
+
+    def differences(self, graph: Graph) -> Iterator[RenderableType]:
+        for change, arcs in graph.by_change.items():
+            named = "" if change == "same" else ": " + joined([arc.spelled for arc in arcs], _MOST_ARCS)
+            yield self.flagged(Text(*_SIGNS[change]), f"{len(arcs):,} {graph.meaning(change)}{named}")
 
     def table(self, table: Table) -> Iterator[RenderableType]:
         if table.legend:

@@ -6,11 +6,10 @@ from typing import Any
 from bnprep.commands.learning.report import Arc, Network, NetworkFile
 from bnprep.errors import counted, listed
 from bnprep.views.blocks import Arc as DrawnArc
-from bnprep.views.blocks import Cell, Networks, Table
+from bnprep.views.blocks import Cell, Change, Graph, Table
 from bnprep.views.text import joined
 
 Pair = frozenset[str]
-_MOST_DRAWN = 150
 _REQUIRED = "A required arc is in every network, whatever the data say."
 
 
@@ -86,38 +85,32 @@ def unconnected(network: Network, called: str) -> Iterator[str]:
         yield f"{counted(len(orphans), 'unconnected variable')} in {called}: {listed(orphans, 6)}."
 
 
-def networks(title: str, panels: dict[str, list[Arc]]) -> Iterator[Networks]:
-    ranked = strongest_first(*panels.values())
-    drawn = by_pair(ranked[:_MOST_DRAWN])
-    if not drawn:
-        return
-    shared = set(drawn).intersection(*map(by_pair, panels.values()))
-    weighed = "strength" in ranked[0]
-    notes = {
-        "A wider arc is stronger.": weighed,
-        "An orange arc is in only one of the two networks.": len(shared) < len(drawn),
-        "A dashed arc was required, not learned.": bool(required_among(drawn.values())),
-        "A hollow head means that the data do not settle the direction.": "compelled" in ranked[0],
-        f"Cut to the {'strongest' if weighed else 'first'} {len(drawn)} of {len(ranked):,} arcs.": (
-            len(drawn) < len(ranked)
-        ),
-    }
-    yield Networks(
-        title=title,
-        note=" ".join(note for note, applies in notes.items() if applies),
-        panels={
-            f"{name}: {counted(len(arcs), 'arc')}": [
-                DrawnArc(
-                    arc["from"],
-                    arc["to"],
-                    arc.get("strength"),
-                    arc.get("compelled", True),
-                    key in shared,
-                    arc.get("required", False),
-                )
-                for key, arc in by_pair(arcs).items()
-                if key in drawn
-            ]
-            for name, arcs in panels.items()
-        },
+def drawn(arc: Arc, change: Change = "same") -> DrawnArc:
+    return DrawnArc(
+        arc["from"],
+        arc["to"],
+        arc.get("strength"),
+        change,
+        compelled=arc.get("compelled", True),
+        required=arc.get("required", False),
     )
+
+
+def differences(before: list[Arc], after: list[Arc]) -> list[tuple[Arc, Change]]:
+    """Each pair's arc and what became of it, strongest first."""
+    old, new = by_pair(before), by_pair(after)
+
+    def change(arc: Arc) -> Change:
+        key = pair(arc)
+        if key not in old or key not in new:
+            return "gained" if key in new else "lost"
+        # An arc whose direction neither network settles may be drawn either way round.
+        settled = old[key].get("compelled", True) or arc.get("compelled", True)
+        return "reversed" if settled and old[key]["from"] != arc["from"] else "same"
+
+    return [(arc, change(arc)) for arc in strongest_first(before, after)]
+
+
+def networks(title: str, panels: dict[str, list[Arc]]) -> Iterator[Graph]:
+    before, after = list(panels.values())[0], list(panels.values())[-1]
+    yield Graph(title=title, arcs=[drawn(arc, change) for arc, change in differences(before, after)])
