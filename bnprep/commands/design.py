@@ -58,12 +58,12 @@ def clusters_of(table: Table, named: str | None, runtime: Runtime) -> Clusters |
     if named == "":
         return None
     if (column := _chosen(table, named, (Role.CLUSTER,), "--cluster")) is not None:
-        clusters = _numbered(column)
+        clusters = numbered_clusters(column)
         require(clusters.size > 1, f"{shown(column.name)} puts every row in one cluster, which cannot be resampled.")
         return clusters
     # A study may also call a column an identifier only to keep it out, as with a stratum.
     identifiers = [c for c in table.columns if c.role == Role.IDENTIFIER == replace(c, declared=None).role]
-    repeating = [one for one in map(_numbered, identifiers) if 1 < one.size <= _MOST_DISTINCT * table.rows]
+    repeating = [one for one in map(numbered_clusters, identifiers) if 1 < one.size <= _MOST_DISTINCT * table.rows]
     if not repeating:
         return None
     coarsest = min(repeating, key=lambda one: one.size)
@@ -118,7 +118,7 @@ def _kind_of(column: Column, values: np.ndarray, table: Table) -> str:
     )
 
 
-def _numbered(column: Column) -> Clusters:
+def numbered_clusters(column: Column) -> Clusters:
     _, places = arrow.encode(pa.concat_arrays([arrow.trim(column.text(batch)) for batch in column.batches]))
     alone = -1 - np.arange(len(places))
     _, firsts, of_row = np.unique(np.where(column.all_states() == OBSERVED, places, alone), True, True)

@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
 from msgspec import Meta
 
-from bnprep.documents import Count
+from bnprep.documents import Count, Finite, Share
 
 Item = TypeVar("Item")
 Pair = Annotated[list[Item], Meta(min_length=2, max_length=2)]
+Cases = Annotated[float, Meta(ge=0, le=1e30)]  # whole, unless the rows have fractional counts
 RoleName = Literal["numeric", "categorical", "identifier", "cluster", "weight", "count", "date", "text", "nested"]
 
 
@@ -36,6 +37,47 @@ class Source(Shape):
     descriptions: NotRequired[dict[str, str]]  # the questions or variable labels that the file gave its columns
 
 
+class StoredTail(TypedDict):
+    """The fields of `stats.tails.Tail`."""
+
+    end: Finite
+    centre: Finite
+    heaviness: Annotated[float, Meta(ge=0, le=1e30)]
+    values: Count
+    is_bound: bool
+
+
+class Numbers(TypedDict):
+    cuts: list[Finite]  # quantiles
+    counts: list[Cases]  # of the finite values between them
+    infinite: bool  # whether any value was
+    low: StoredTail  # of the negated values
+    high: StoredTail
+    clusters: NotRequired[Count]  # that have a value; the tails are then those of their extremes
+
+
+class Clustered(TypedDict):
+    others: Cases  # how many others share a typical case's cluster
+    likeness: Share  # the correlation within clusters
+
+
+class Profile(TypedDict):
+    observed: Cases
+    missing: Cases
+    filtered: Cases
+    categories: NotRequired[dict[str, Cases]]
+    numbers: NotRequired[Numbers]
+    clustering: NotRequired[dict[Literal["missing", "filtered", "values"], Clustered]]
+
+
+class Baseline(TypedDict):
+    """What shifts are measured from."""
+
+    columns: dict[str, Profile]
+    count: str | None  # the column that says how many cases each row stands for
+    cluster: str | None
+
+
 class FittedSource(Source):
     """What `apply` holds new data to."""
 
@@ -45,6 +87,7 @@ class FittedSource(Source):
     checkboxes: NotRequired[list[str]]  # those in which an empty cell means no
     declared: NotRequired[list[str]]  # the columns whose role the user stated
     orders: NotRequired[dict[str, list[str]]]  # of the categories, where the user stated it
+    baseline: NotRequired[Baseline]  # release 0.1.0 stored none
 
 
 class TableReport(Envelope):

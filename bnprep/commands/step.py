@@ -65,6 +65,7 @@ class Applied:
     summary: Mapping[str, Any]  # what was done, for the report of `apply`
     strays: Callable[[], dict[str, Strays]] = dict  # by column; counted only for new data
     added_levels: dict[str, str] = field(default_factory=dict)  # by column, a category that the transform made
+    described: Table | None = None  # the table in the state that `details` describes, if that is not the input
 
 
 class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
@@ -77,15 +78,19 @@ class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
     def apply(self, fitted: Fitted, table: Table) -> Applied: ...
 
     def details(self, table: Table, selected: list[Column], options: TableOptions) -> Mapping[str, Any]:
-        """The input's roles and categories, which new data is held to."""
+        """The input's roles, categories and distributions, which new data is held to."""
+        from bnprep.commands.profiles import baseline
+
+        listable = [column for column in selected if has_listable_levels(column)]
         categorical = [column for column in table.columns if column.role == Role.CATEGORICAL]
         described = {
             "roles": {column.name: str(column.role) for column in table.columns},
-            "levels": {column.name: column.levels for column in selected if has_listable_levels(column)},
+            "levels": {column.name: column.levels for column in listable},
             "coded": [column.name for column in categorical if column.verdict.holds_numbers],
             "checkboxes": [column.name for column in categorical if column.is_checkbox],
             "declared": [column.name for column in table.columns if column.declared],
             "orders": {column.name: list(column.order) for column in categorical if column.order},
+            "baseline": baseline(table, selected, listable, options, self.runtime),
         }
         return {"input": described}
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, Dataset, Variable
+from bnprep.stats.clustering import Clustering, clustering
 from bnprep.stats.correlation import ranks
 
 
@@ -22,22 +23,9 @@ def design_effects(data: Dataset, clusters: np.ndarray, are_counts: bool) -> np.
     return 1 + np.minimum.outer(others, others) * np.outer(likeness, likeness)
 
 
-def _clustering(
-    variable: Variable, clusters: np.ndarray, weights: np.ndarray, own_weights: np.ndarray
-) -> tuple[float, float]:
-    """On the variable's observed rows: how many others share a typical row's cluster, and how alike they are."""
+def _clustering(variable: Variable, clusters: np.ndarray, weights: np.ndarray, own_weights: np.ndarray) -> Clustering:
     observed = (variable.codes < GAP_FILTERED) & (weights > 0)
-    clusters, weights, own_weights = clusters[observed], weights[observed], own_weights[observed]
-    # For each row, the weight of all its pairs with the other cases in its cluster.
-    paired = weights * np.bincount(clusters, weights)[clusters] - own_weights
-    if paired.sum() <= 1e-9 * own_weights.sum():
-        return 0.0, 0.0
-    shared = spread = 0.0
-    for score in _scores(variable, observed):
-        centred = score - np.average(score, weights=weights)
-        shared += np.square(np.bincount(clusters, weights * centred)).sum() - own_weights @ centred**2
-        spread += paired @ centred**2
-    return paired.sum() / own_weights.sum(), float(np.clip(shared / spread, 0, 1)) if spread else 0.0
+    return clustering(_scores(variable, observed), clusters[observed], weights[observed], own_weights[observed])
 
 
 def _scores(variable: Variable, rows: np.ndarray) -> Iterator[np.ndarray]:

@@ -35,7 +35,7 @@ def test_new_values_are_kept_counted_and_named(fit):
     result = run("apply", "-r", "fit.json", "--report", "r.json", stdin=content)
     assert result.columns["a"] == ["[10,12.6667]", "(15.3333,18]"]
     assert (result.columns["colour"], result.columns["flag"]) == (["teal", "red"], ["2", "1"])
-    assert result.columns["extra"] == ["x", "y"] and "'teal'" in result.err and "outside" in result.err
+    assert result.columns["extra"] == ["x", "y"] and "'teal'" in result.err and "'a'" not in result.err
     found = report("r.json")
     assert (found["out_of_range"], found["unseen"], found["columns"]["colour"]["unseen_values"]) == (
         2,

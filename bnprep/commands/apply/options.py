@@ -5,21 +5,23 @@ from typing import Any
 from bnprep.commands.options import TransformOptions
 from bnprep.commands.run.files import TRANSFORMS, reports_in
 from bnprep.errors import require
-from bnprep.options import Option, Path, file_read, switch
+from bnprep.options import Option, Path, column_names, file_read, switch
+from bnprep.table.names import Names
 
 ReportSource = Path | Mapping[str, Any]
 
 
 @dataclass(kw_only=True)
 class Options(TransformOptions):
-    """Put new data through fitted steps.
+    """Put new data through fitted steps, and say what has shifted.
 
     \b
     Examples:
       bnprep apply new_guests.csv -r 1.json -r 2.json -r 3.json -o new_clean.parquet
       bnprep apply new_guests.csv -r results/ --strict > /dev/null
 
-    Replays the reports of filter-values, dedup and discretize, matching columns by name.
+    Replays the reports of filter-values, dedup, discretize and impute, matching columns by name. Warns of each
+    shift: a change in a column's values or gaps that is both beyond chance and large enough to matter.
     """
 
     PYTHON_HELP = """`reports` are the steps' reports, or their paths, in the order fitted.
@@ -38,7 +40,8 @@ class Options(TransformOptions):
         required=True,
         python_name="reports",
     )
-    strict: bool = switch("Fail on values out of the fitted range, or unseen.")
+    strict: bool = switch("Fail, and write nothing, on a shift or an unseen category.")
+    ignore: Names | None = column_names("Do not check these, which are expected to change.")
 
     def check(self) -> None:
         from bnprep.commands.apply.fitted import load_fitted

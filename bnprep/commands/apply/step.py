@@ -2,11 +2,12 @@ from dataclasses import replace
 from typing import Any
 
 from bnprep.commands.apply.options import Options
-from bnprep.commands.apply.report import Drift, Findings
+from bnprep.commands.apply.report import Drift, Findings, Shift
+from bnprep.commands.apply.shifts import Watch
 from bnprep.commands.envelope import FittedSource
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Applied, Result, Step, Strays, Transform
-from bnprep.errors import DataError, counted, listed, shown
+from bnprep.errors import DataError, listed, shown
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
 from bnprep.table.column import Column
@@ -22,7 +23,8 @@ class Apply(Step[Options]):
         # The reports say what each column is, even if the study has changed since.
         options.stated = options.stated._replace(columns={})
         table, selected = prepare(table, options)
-        table = table.with_columns(selected)
+        ignored = _ignored(table, selected, options)
+        table, watch = table.with_columns(selected), Watch()
         declared = {column.name for column in selected if column.declared}
         steps: list[dict[str, Any]] = []
         strays: dict[str, Strays] = {}
@@ -31,7 +33,9 @@ class Apply(Step[Options]):
                 table = table.with_columns(c.reread(markers_of(report["options"]["na"])) for c in table.columns)
             transform = command.step(self.runtime)
             assert isinstance(transform, Transform)
-            applied = transform.apply(report, _as_fitted(table, report["input"], declared))
+            table = _as_fitted(table, report["input"], declared)
+            applied = transform.apply(report, table)
+            watch.add(report, applied.described or table)
             table = applied.table
             steps.append({"command": command.name, **applied.summary})
             for name, new in (applied.strays() | _unseen_categories(applied, report["input"])).items():
@@ -41,34 +45,49 @@ class Apply(Step[Options]):
                     old.below + new.below, old.above + new.above, new.unseen or old.unseen, new.was_split
                 )
         strays = {name: own for name, own in strays.items() if name in table.by_name or own.was_split}
-        self._complain(strays, options.strict)
+        shifts = watch.shifts(table, set(options.fitted[-1].report["output"]["columns"]), ignored, self.runtime)
+        self._complain(
+            shifts, {name: own for name, own in strays.items() if name not in ignored}, watch, options.strict
+        )
         columns = {name: _drift(own) for name, own in strays.items()}
         findings: Findings = {
             "steps": steps,
+            "shifts": shifts,
             "columns": columns,
             "out_of_range": sum(entry["out_of_range"] for entry in columns.values()),
             "unseen": sum(entry["unseen"] for entry in columns.values()),
         }
         return Result(table, findings)
 
-    def _complain(self, strays: dict[str, Strays], strict: bool) -> None:
-        outcomes = {}
+    def _complain(self, shifts: list[Shift], strays: dict[str, Strays], watch: Watch, strict: bool) -> None:
+        outcomes = {shift["message"]: "" for shift in shifts}
         for name, own in strays.items():
-            if outside := own.below + own.above:
-                outcomes[f"{shown(name)} has {counted(outside, 'value')} outside the fitted range"] = (
-                    "put in the outer bins"
-                )
-            if own.unseen:
-                outcomes[f"{shown(name)} has the unseen {listed(own.unseen)}"] = (
-                    "left out" if own.was_split else "kept as it is"
-                )
+            problem = f"{shown(name)} has the unseen {listed(own.unseen)}"
+            if own.unseen and watch.expects_new_numbers(name):
+                self.runtime.warn(f"{problem}, kept as it is; if it is a measurement, refit with --numeric to bin it.")
+            elif own.unseen:
+                outcomes[problem] = ", left out" if own.was_split else ", kept as it is"
         if outcomes and strict:
-            raise DataError(f"--strict: {'; '.join(list(outcomes)[:_LISTED_PROBLEMS])}. Refit, or correct the data.")
+            more = f"; and {len(outcomes) - _LISTED_PROBLEMS:,} more" if len(outcomes) > _LISTED_PROBLEMS else ""
+            raise DataError(
+                f"--strict: {'; '.join(list(outcomes)[:_LISTED_PROBLEMS])}{more}. "
+                "Correct the data, refit, or --ignore a column that is meant to change."
+            )
         for problem, outcome in outcomes.items():
-            self.runtime.warn(f"{problem}, {outcome}.")
+            self.runtime.warn(f"{problem}{outcome}.")
 
 
 STEP = Apply
+
+
+def _ignored(table: Table, selected: list[Column], options: Options) -> set[str]:
+    """The fitted columns that `--ignore` names, and those that the user left out of the new table."""
+    fitted = dict.fromkeys(name for one in options.fitted for name in one.report["input"]["roles"])
+    ignored = set(names.select(options.ignore, fitted | dict.fromkeys(table.by_name), "--ignore"))
+    ignored |= set(table.by_name).difference(column.name for column in selected)
+    for split in (split for one in options.fitted for split in one.report.get("splits", ())):
+        ignored.update(split["options"].values() if split["column"] in ignored else ())
+    return {match for name in ignored for match in names.lookup(name, fitted)}
 
 
 def _as_fitted(table: Table, fitted: FittedSource, declared: set[str]) -> Table:

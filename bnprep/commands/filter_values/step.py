@@ -87,8 +87,8 @@ class FilterValues(Transform[Options, "Fitted"]):
         if fitted["on_missing"]["action"] == "state":
             added = {column.name: level_for_missing(column) for column in incomplete}
             completed = (with_level(column, added[column.name]) for column in incomplete)
-            return Applied(table.with_changed(completed), summary, strays, added)
-        return Applied(complete_rows(table, incomplete), summary, strays)
+            return Applied(table.with_changed(completed), summary, strays, added, self.recoded)
+        return Applied(complete_rows(table, incomplete), summary, strays, described=self.recoded)
 
     def details(self, table: Table, selected: list[Column], options: Options) -> Mapping[str, Any]:
         from bnprep.commands.filter_values.gaps import describe_gaps
