@@ -17,8 +17,11 @@ def read_document(path: str) -> str:
 
 
 def read_json(path: str, what: str) -> Any:
-    text = read_document(path)
+    return parse_json(read_document(path), shown(path, 200), what)
+
+
+def parse_json(text: str | bytes, label: str, what: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DataError(f"{shown(path, 200)} is damaged or is not {what}: it is not JSON ({error}).") from error
+        raise DataError(f"{label} is damaged or is not {what}: it is not JSON ({error}).") from error

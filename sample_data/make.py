@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-# The network behind guests.csv.
+# The network behind guests.csv, without bill_usd, which only repeats bill_eur.
 GUEST_ARCS = [
     ("age", "income"),
     ("purpose", "nights"),
@@ -14,7 +14,6 @@ GUEST_ARCS = [
     ("income", "room"),
     ("room", "bill_eur"),
     ("nights", "bill_eur"),
-    ("bill_eur", "bill_usd"),
     ("staff_rating", "satisfaction"),
     ("room", "satisfaction"),
     ("satisfaction", "returns"),
@@ -22,7 +21,7 @@ GUEST_ARCS = [
 ]
 
 
-def guests(rows, generator, first_id=1):
+def guests(rows, generator, first_id=1, loyalty=1.5):
     """A hotel survey: -1 and 999 stand for no answer, and the pool questions are skipped without a pool."""
 
     def noise(spread=1.0):
@@ -42,7 +41,7 @@ def guests(rows, generator, first_id=1):
     bill = np.round(nights * np.where(suite, 230, 110) * np.exp(noise(0.15)), 2)
     staff = rating(noise(1.1))
     satisfaction = rating(0.7 * (staff - 3) + 1.2 * suite - 0.3 + noise(0.6))
-    returns = generator.random(rows) < 1 / (1 + np.exp(-1.5 * (satisfaction - 3)))
+    returns = generator.random(rows) < 1 / (1 + np.exp(-loyalty * (satisfaction - 3)))
     has_pool = generator.random(rows) < 0.6
     pool = rating(0.3 + noise(1.1))
     hours = np.round(np.exp(0.35 * (pool - 3) + noise(0.3)) * 2, 1)
@@ -62,6 +61,12 @@ def guests(rows, generator, first_id=1):
         "satisfaction": satisfaction,
         "returns": np.where(returns, "yes", "no"),
     }
+
+
+def badly_exported(columns):
+    """No answer to the age is now -9, and the staff's ratings have been lost."""
+    age = columns["age"]
+    return columns | {"age": np.where(age == 999, -9, age), "staff_rating": np.full(len(age), "")}
 
 
 def bodies(rows, generator):
@@ -106,4 +111,8 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     write(folder / "guests.csv", guests(1200, np.random.default_rng(1)))
     write(folder / "new_guests.csv", guests(40, np.random.default_rng(2), first_id=1201))
+    write(folder / "guests_week2.csv", guests(1000, np.random.default_rng(4), first_id=2001))
+    write(folder / "guests_week3.csv", badly_exported(guests(300, np.random.default_rng(5), first_id=3001)))
+    write(folder / "guests_week4.csv", guests(1000, np.random.default_rng(6), first_id=4001, loyalty=0))
+    write(folder / "guest_arcs.csv", dict(zip(("from", "to"), zip(*GUEST_ARCS))))
     write(folder / "bodies.csv", bodies(91, np.random.default_rng(3)))

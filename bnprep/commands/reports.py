@@ -18,10 +18,10 @@ class Loaded(NamedTuple):
     label: str  # what messages call it
 
 
-def load_report(source: Path | Mapping[str, Any]) -> Loaded:
+def load_report(source: Path | Mapping[str, Any], label: str = "a report") -> Loaded:
     """A report from a path or from memory, checked so that nothing later needs to doubt it."""
     if isinstance(source, Mapping):
-        document, label = dict(source), "a report"
+        document = dict(source)
     else:
         document, label = read_json(os.fspath(source), "a bnprep report"), shown(os.fspath(source), 200)
     if not isinstance(document, dict) or type(document.get("schema")) is not int or "command" not in document:

@@ -12,8 +12,9 @@ from bnprep.inputs import read_document
 from bnprep.runtime import Runtime
 from bnprep.table import arrow, names
 from bnprep.table.io.options import ReadOptions
-from bnprep.table.io.read import read_table
+from bnprep.table.io.read import read_source
 from bnprep.table.io.read_arrow import from_arrow
+from bnprep.table.io.source import Source, open_source
 from bnprep.table.names import clean
 from bnprep.table.table import Table
 
@@ -52,11 +53,17 @@ class ArcList(NamedTuple):
 
 def read_arc_list(source: str | os.PathLike[str] | Table, option: str, *needed: str) -> ArcList:
     if isinstance(source, Table):
-        given = ArcList(source, lambda row: f"{option}, row {row + 1}")
-    else:
-        path = os.fspath(source)
-        table = read_table(path, ReadOptions(na=""), Runtime(1))
-        given = ArcList(table, lambda row: f"{shown(path, 200)}, {_line(path, table, row)}")
+        return _with_columns(ArcList(source, lambda row: f"{option}, row {row + 1}"), option, needed)
+    with open_source(os.fspath(source)) as opened:
+        return arc_list_in(opened, option, *needed)
+
+
+def arc_list_in(source: Source, option: str, *needed: str) -> ArcList:
+    table = read_source(source, ReadOptions(na=""), Runtime(1))
+    return _with_columns(ArcList(table, lambda row: f"{source.label}, {_line(source, table, row)}"), option, needed)
+
+
+def _with_columns(given: ArcList, option: str, needed: tuple[str, ...]) -> ArcList:
     if not given.has("from", "to", *needed):
         raise DataError(f"{option} needs a table with the columns {', '.join(('from', 'to', *needed))}.")
     return given
@@ -70,10 +77,10 @@ def arc_table(node_names: list[str], arcs: list[tuple[int, int]], **columns: np.
     return from_arrow(pa.table(ends | {name: matrix[sources, targets] for name, matrix in columns.items()}))
 
 
-def _line(path: str, table: Table, row: int) -> str:
+def _line(source: Source, table: Table, row: int) -> str:
     """Rows are counted back from the last line, since a title or blank lines may come before them."""
     try:
-        lines = read_document(path).split("\n")
+        lines = read_document(source.content).split("\n") if isinstance(source.content, str) else []
     except DataError:
         lines = []
     while lines and not lines[-1].strip(",;\t "):

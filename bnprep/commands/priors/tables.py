@@ -1,5 +1,7 @@
 """Reading strengths from the tables that bootstrap and priors write, which a user may have edited."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from bnprep.commands.learning.arc_lists import ArcList, read_arc_list
@@ -25,8 +27,11 @@ def read_strengths(given: ArcList) -> tuple[list[str], Strengths]:
 
 
 def read_priors(source: ArcSource, table: Table, node_names: list[str]) -> Strengths:
-    given = read_arc_list(source, "--use", "prob")
-    places = dict.fromkeys(table.by_name, -1) | {name: node for node, name in enumerate(node_names)}
+    return read_probabilities(read_arc_list(source, "--use", "prob"), table.by_name, node_names)
+
+
+def read_probabilities(given: ArcList, columns: Iterable[str], node_names: list[str]) -> Strengths:
+    places = dict.fromkeys(columns, -1) | {name: node for node, name in enumerate(node_names)}
     probability = np.zeros((len(node_names), len(node_names)))
     for row, (arc, prob) in enumerate(zip(given.arcs(places, once=True), given.shares("prob"))):
         if min(arc) < 0:

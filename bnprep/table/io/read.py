@@ -24,18 +24,21 @@ def read_table(
 
     `eager` says that the step will look at most columns' cells.
     """
-    spool = Spool(memory_budget())
     with open_source(path, from_bnprep) as source:
-        try:
-            file_format = _recognise(source)
-            table = file_format.load_reader()(source, options, spool, runtime, eager)
-        except (pa.ArrowException, OSError, UnicodeError) as error:
-            cause = str(error).splitlines()[0][:200].rstrip(".")
-            raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
+        return read_source(source, options, runtime, eager)
+
+
+def read_source(source: Source, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
+    try:
+        file_format = _recognise(source)
+        table = file_format.load_reader()(source, options, Spool(memory_budget()), runtime, eager)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        cause = str(error).splitlines()[0][:200].rstrip(".")
+        raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error
     if options.sheet is not None and file_format is not WORKBOOK:
         runtime.warn(f"--sheet has no effect, since {source.label} is not a workbook.")
     table.origin.setdefault("format", file_format.name)  # the text reader has already said CSV or TSV
-    table.origin["source"] = "stdin" if path == "-" else os.path.basename(os.path.normpath(path))
+    table.origin["source"] = "stdin" if source.path == "-" else os.path.basename(os.path.normpath(source.path))
     return fold_companions(table)
 
 

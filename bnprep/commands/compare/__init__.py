@@ -1,0 +1,1 @@
+"""compare: which arcs differ between two networks, and which differences could be noise."""
