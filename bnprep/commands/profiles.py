@@ -17,6 +17,7 @@ from bnprep.stats.correlation import ranks
 from bnprep.stats.tails import upper_tail
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
+from bnprep.table.identifiers import are_personal
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
@@ -95,7 +96,7 @@ def baseline(
         if column in named and column.levels:
             profile["categories"] = dict(zip(column.levels, cases.tally(column.all_codes(), len(column.levels))))
         is_measured = column.role == Role.NUMERIC or (column.has_magnitudes and _has_more_values(profile, rows_each))
-        if is_measured and not column.verdict.problem and (numbers := describe_numbers(*cases.in_order(column))):
+        if is_measured and _has_listable_numbers(column) and (numbers := describe_numbers(*cases.in_order(column))):
             if cases.clusters is not None:
                 numbers["clusters"] = len(cases.extremes(column, 1))
                 numbers["low"], numbers["high"] = (_stored_tail(cases.extremes(column, sign)) for sign in (-1, 1))
@@ -137,6 +138,13 @@ def count_between(ordered: np.ndarray, counts: np.ndarray | None, cuts: list[flo
     """The cases in each bin. A value on a cut is in the lower one."""
     edges = np.concatenate([[0], np.searchsorted(ordered, cuts, "right"), [len(ordered)]])
     return np.diff(edges if counts is None else np.append(0, counts.cumsum())[edges]).tolist()
+
+
+def _has_listable_numbers(column: Column) -> bool:
+    """Quantiles are real values, so there are none for telephone numbers, nor for a row or two."""
+    if column.verdict.problem or column.state_counts[OBSERVED] < _LEAST_IN_A_BIN:
+        return False
+    return not are_personal(column.name, [str(number) for number in column.first_numbers()])
 
 
 def _has_more_values(profile: Profile, rows_each: float) -> bool:

@@ -164,6 +164,17 @@ def test_gaps_are_judged_before_they_are_dropped_or_given_a_state():
         assert shifts(new.assign(region=new.region.mask(new.index < 200)), reports) == [("region", "missing")]
 
 
+def test_text_among_numbers_is_a_shift_even_if_no_step_reads_them():
+    new = wave(50, 1).astype({"height": object})
+    new.loc[3, "height"] = "tall"
+    assert shifts(new, bnprep.filter_values(wave(200, 0)).report) == [("height", "text")]
+
+
+def test_the_baseline_holds_no_telephone_numbers():
+    phones = 5_550_100_000 + np.random.default_rng(0).choice(9999, 200, replace=False)
+    assert "555010" not in json.dumps(bnprep.dedup(wave(200, 0).assign(phone=phones)).report)
+
+
 def test_released_reports_are_checked_on_what_they_hold():
     reports = [STORED / f"{name}.json" for name in ("filter-values", "dedup", "discretize", "state")]
     guests = pd.read_csv(ROOT / "sample_data/guests.csv")[150:]

@@ -4,7 +4,7 @@ from bnprep.commands.envelope import TableReport
 from bnprep.commands.registry import COMMANDS
 from bnprep.documents import Count, Finite, Share, expect, typed
 
-Kind = Literal["absent", "missing", "filtered", "constant", "category", "distribution", "far", "mean"]
+Kind = Literal["absent", "text", "missing", "filtered", "constant", "category", "distribution", "far", "mean"]
 
 
 class Shift(TypedDict):

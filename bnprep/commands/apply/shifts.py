@@ -11,11 +11,13 @@ import numpy as np
 
 from bnprep.commands.apply.checks import Checks
 from bnprep.commands.apply.released import Moments, moments_in, pieced_baseline
-from bnprep.commands.apply.report import Shift
+from bnprep.commands.apply.report import Kind, Shift
 from bnprep.commands.design import clusters_of, numbered_clusters
 from bnprep.commands.profiles import Cases
-from bnprep.errors import BnprepError, shown
+from bnprep.errors import BnprepError, counted, shown
 from bnprep.runtime import Runtime
+from bnprep.table.cells import WORD
+from bnprep.table.column import Column
 from bnprep.table.table import Table
 
 FALSE_ALARMS = 0.02  # the chance that a sound wave shows any shift, at most; it is shared among the columns
@@ -47,8 +49,7 @@ class Watch:
             column = table[name]
             checks = Checks(column, profile, cases, clustered)
             watched = self.columns.get(name) or Watched(checks)
-            has_numbers = "numbers" in profile and column.verdict.holds_numbers and not column.verdict.problem
-            if not watched.values and (has_numbers or "categories" in profile):
+            if not watched.values and ("numbers" in profile or "categories" in profile):
                 watched = watched._replace(values=checks)
             if not watched.mean and name in moments:
                 watched = watched._replace(mean=(checks, moments[name]))
@@ -74,11 +75,13 @@ class Watch:
 
 def _compare(watched: Watched, level: float) -> list[Shift]:
     tests = [watched.gaps.missing, watched.gaps.filtered]
+    if watched.values and "categories" not in watched.values.profile and watched.values.column.verdict.problem:
+        return [_text_among_numbers(watched.values.column)]
     if watched.values:
         # A copy, whose sorted values are let go when this column is done.
         values = copy(watched.values)
         tests.append(values.categories if "categories" in values.profile else values.numbers)
-        tests += [values.far_values] if "numbers" in values.profile else []
+        tests += [values.far_values] if "numbers" in values.profile and values.column.verdict.holds_numbers else []
     elif watched.mean:
         tests.append(partial(watched.mean[0].mean, watched.mean[1]))
     found = {shift["kind"]: shift for test in tests if (shift := test(level / len(tests)))}
@@ -88,17 +91,28 @@ def _compare(watched: Watched, level: float) -> list[Shift]:
     return list(found.values())
 
 
-def _absence(name: str) -> Shift:
+def _certain(name: str, kind: Kind, what: str, share: float, message: str) -> Shift:
+    """A change that needs no test."""
     return {
         "column": name,
-        "kind": "absent",
-        "what": "absent",
+        "kind": kind,
+        "what": what,
         "fitted": 0.0,
-        "new": 1.0,
+        "new": share,
         "size": math.pi,
         "p_value": 0.0,
-        "message": f"{shown(name)} was fitted, but the new data lack it",
+        "message": message,
     }
+
+
+def _absence(name: str) -> Shift:
+    return _certain(name, "absent", "absent", 1.0, f"{shown(name)} was fitted, but the new data lack it")
+
+
+def _text_among_numbers(column: Column) -> Shift:
+    words = int(column.kind_counts[WORD])
+    message = f"{shown(column.name)} held only numbers, and now has text in {counted(words, 'cell')}"
+    return _certain(column.name, "text", "not a number", words / len(column), message)
 
 
 def _counts(table: Table, name: str | None) -> np.ndarray | None:
