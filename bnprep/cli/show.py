@@ -26,6 +26,8 @@ def show(reports: tuple[str, ...], output: str | None) -> None:
       bnprep show 3.json
       bnprep show results/
       bnprep show 1.json 2.json 3.json 4.json 5.json -o report.html
+
+    The page opens with the network and what needs a decision. It needs no connection and holds no rows.
     """
     from bnprep.commands.run.files import STAGES, reports_in
     from bnprep.commands.sections import read_sections

@@ -1,4 +1,4 @@
-"""A report as a section to draw: its headline, what needs attention, and its pictures."""
+"""A report as a section to draw: its headline, what needs a decision, and its pictures."""
 
 import os
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bnprep.commands.reports import Loaded, load_report
 from bnprep.errors import counted
 from bnprep.views.blocks import Section, Table
+from bnprep.views.text import capitalised
 
 _MOST_WARNINGS = 10
 
@@ -32,7 +33,7 @@ def sections_of(reports: Iterable[tuple[Loaded, str]]) -> list[Section]:
 
 def _section(loaded: Loaded, file: str, warnings: list[str], described: list[tuple[str, str]]) -> Section:
     view, report = loaded.command.view, loaded.report
-    source, sentence = report["input"].get("source", "stdin"), view.headline(report)
+    source = report["input"].get("source", "stdin")
     shapes = [
         f"{verb} {counted(shape['rows'], 'row')} of {counted(len(shape['columns']), 'column')}"
         for verb, shape in (("read", report["input"]), ("wrote", report["output"]))
@@ -45,14 +46,15 @@ def _section(loaded: Loaded, file: str, warnings: list[str], described: list[tup
         command=loaded.command.name,
         source="" if source == "stdin" else os.path.basename(source),
         shapes="; ".join(shapes),
-        headline=sentence[0].upper() + sentence[1:],
-        attention=[*_warnings(warnings), *view.attention(report)],
-        blocks=[block for block in (*view.blocks(report), glossary) if not isinstance(block, Table) or block.rows],
+        headline=capitalised(view.headline(report)),
+        attention=list(view.attention(report)),
+        warnings=_cut(warnings),
+        blocks=[block for block in (*view.blocks(report), glossary) if not block.is_empty],
         descriptions=descriptions,
     )
 
 
-def _warnings(warnings: list[str]) -> list[str]:
-    lines = ["Warning: " + warning for warning in warnings[:_MOST_WARNINGS]]
+def _cut(warnings: list[str]) -> list[str]:
+    lines = warnings[:_MOST_WARNINGS]
     more = len(warnings) - len(lines)
     return lines + ([f"The report holds {counted(more, 'more warning')}."] if more else [])

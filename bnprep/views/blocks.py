@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+from bnprep.errors import counted
+from bnprep.views.text import joined
+
 Tone = Literal["main", "alert", "muted"]
 Change = Literal["gained", "lost", "reversed", "unsure", "same"]
 MOST_ROWS = 150
@@ -49,6 +52,10 @@ class Block:
     title: str
     note: str = ""
 
+    @property
+    def is_empty(self) -> bool:
+        return False
+
 
 @dataclass(kw_only=True)
 class Paragraph(Block):
@@ -67,6 +74,10 @@ class Table(Block):
         if len(self.rows) > MOST_ROWS:
             self.note += f" Cut to the first {MOST_ROWS} of {len(self.rows):,} rows; the report has them all."
             self.rows = self.rows[:MOST_ROWS]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.rows
 
     @property
     def numeric(self) -> list[bool]:
@@ -120,10 +131,13 @@ class Arc(NamedTuple):
     required: bool = False
 
     @property
-    def spelled(self) -> str:
+    def support(self) -> str:
         strength = "" if self.strength is None else f"{self.strength:.2f}"
-        support = "required" if self.required else self.detail or strength
-        return f"{self.source} -> {self.target}" + (f" ({support})" if support else "")
+        return "required" if self.required else self.detail or strength
+
+    @property
+    def spelled(self) -> str:
+        return f"{self.source} -> {self.target}" + (f" ({self.support})" if self.support else "")
 
 
 @dataclass(kw_only=True)
@@ -134,6 +148,10 @@ class Graph(Block):
     meanings: Mapping[Change, str] = field(default_factory=dict)  # what the legend calls a change, if not its name
 
     @property
+    def is_empty(self) -> bool:
+        return not self.arcs
+
+    @property
     def by_change(self) -> dict[Change, list[Arc]]:
         """The arcs of each kind that occurs, or nothing if no arc differs."""
         groups = {change: [arc for arc in self.arcs if arc.change == change] for change in get_args(Change)}
@@ -142,6 +160,23 @@ class Graph(Block):
 
     def meaning(self, change: Change) -> str:
         return self.meanings.get(change, change)
+
+
+@dataclass(kw_only=True)
+class Takeaway(Graph):
+    """A step's result. A page opens with one: that of the highest standing, and of those the last."""
+
+    standing: int
+    unconnected: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        """That no arc was found is a result too."""
+        return False
+
+    @property
+    def without_arcs(self) -> str:
+        return f"{counted(len(self.unconnected), 'unconnected variable')}: {joined(self.unconnected, 12)}."
 
 
 class Curve(NamedTuple):
@@ -174,7 +209,8 @@ class Section(NamedTuple):
     source: str  # the data's file, if it came from one
     shapes: str
     headline: str
-    attention: list[str]
+    attention: list[str]  # what needs a decision
+    warnings: list[str]
     blocks: list[Block]
     descriptions: dict[str, str]  # of the columns
 

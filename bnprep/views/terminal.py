@@ -8,7 +8,19 @@ from rich.rule import Rule
 from rich.text import Text
 
 from bnprep.views import glyphs
-from bnprep.views.blocks import Band, Bar, Cell, Figure, Graph, Histogram, Histograms, Paragraph, Section, Table
+from bnprep.views.blocks import (
+    Band,
+    Bar,
+    Cell,
+    Figure,
+    Graph,
+    Histogram,
+    Histograms,
+    Paragraph,
+    Section,
+    Table,
+    Takeaway,
+)
 from bnprep.views.text import joined, printable
 
 _CARD_WIDTH, _CARD_GAP = 36, 4
@@ -48,11 +60,14 @@ class _Screen:
         yield Rule(title, align="left", style="dim") if title.cell_len + 4 < self.width else title
         yield self.text(section.headline)
         yield self.text(section.shapes, "dim")
-        for line in section.attention:
+        for line in (*section.attention, *(f"Warning: {warning}" for warning in section.warnings)):
             yield self.flagged(Text("!", "bold yellow"), line)
         for block in section.blocks:
             if isinstance(block, Paragraph):
                 yield from (Text(), self.text(block.title, "bold"), self.text(block.text))
+            elif isinstance(block, Takeaway):
+                if block.unconnected:
+                    yield from (Text(), self.text(block.title, "bold"), self.text(block.without_arcs))
             elif isinstance(block, Graph) and block.by_change:
                 yield from (Text(), self.text(block.title, "bold"), *self.differences(block))
             elif isinstance(block, Table | Histograms):

@@ -4,22 +4,26 @@ from bnprep.commands.bootstrap.report import BootstrapReport, Report
 from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc
 from bnprep.commands.learning.view import (
+    Standing,
+    arrow,
     by_pair,
+    comparison,
     copied,
     gave_way,
-    networks,
-    not_learned,
+    is_settled,
     pair,
     required_clause,
     spelled,
     strongest_first,
     table_of_arcs,
-    unconnected,
+    takeaway,
 )
 from bnprep.errors import counted
-from bnprep.views.blocks import Block, Cell, StrengthPlot, Table, bar, decimal
+from bnprep.views.blocks import Block, Cell, StrengthPlot, Table, Takeaway, bar, decimal
+from bnprep.views.text import joined
 
-_WEAK = 0.5
+_WEAK, _FIRM = 0.5, 0.7  # strengths
+_FEW_REPLICATES = 50
 
 
 def headline(report: Report) -> str:
@@ -39,53 +43,74 @@ def headline(report: Report) -> str:
 def attention(report: Report) -> Iterator[str]:
     if "reference" not in report:
         return
-    yield from not_learned(report["reference"]["arcs"])
-    if not report["replicates"]:
-        yield "No replicates were run, so nothing says how far the arcs can be trusted."
-    elif weak := [arc for arc in reversed(report["reference"]["arcs"]) if arc["strength"] <= _WEAK]:
-        yield f"{counted(len(weak), 'weak reference arc')}, in half the replicates or fewer: {spelled(weak)}."
-    if absent := report["absent_from_reference"]:
-        yield f"{counted(len(absent), 'frequent arc')} absent from the reference: {spelled(absent)}."
-    for reason, outcome in (
-        ("cycle", "close a cycle"),
-        ("max-parents", "exceed --max-parents"),
-        ("score", "add nothing to the others"),
-    ):
+    replicates, arcs = report["replicates"], report["network"]["arcs"]
+    if not replicates:
+        yield "No replicates were run, so nothing says how far the arcs can be trusted. Raise --replicates."
+    elif replicates < _FEW_REPLICATES:
+        yield (
+            f"From {counted(replicates, 'replicate')}, a strength has a standard error of up to "
+            f"{0.5 / replicates**0.5:.2f}. Raise --replicates before you rely on one."
+        )
+    if doubtful := [arc for arc in reversed(strongest_first(arcs)) if arc.get("strength", 1) < _FIRM]:
+        yield (
+            f"{counted(len(doubtful), 'doubtful arc')}, in under {_FIRM:.0%} of the replicates: {spelled(doubtful)}. "
+            "Decide from what you know, with --require or --forbid."
+        )
+    if unsettled := [arrow(arc) for arc in arcs if not is_settled(arc)]:
+        yield (
+            f"The data do not settle the direction of {counted(len(unsettled), 'arc')}: {joined(unsettled, 3)}. "
+            "If you know what comes first, say so with --tier."
+        )
+    for reason, outcome in (("cycle", "close a cycle"), ("max-parents", "exceed --max-parents")):
         if skipped := [arc for arc in report["network"]["skipped"] if arc["reason"] == reason]:
-            yield f"Skipped {counted(len(skipped), 'arc')} that would {outcome}: {spelled(skipped)}."
+            yield (
+                f"The consensus lacks {counted(len(skipped), 'frequent arc')} that would {outcome}: "
+                f"{spelled(skipped)}. To keep one in place of another, use --require."
+            )
     yield from gave_way(report.get("network_file"))
     yield from copied(report)
-    yield from unconnected(report["reference"], "the reference")
 
 
 def blocks(report: Report) -> Iterator[Block]:
     if "reference" not in report:
         return
-    reference = report["reference"]["arcs"]
+    reference, consensus = report["reference"]["arcs"], report["network"]["arcs"]
     yield methods(report, _resampling(report))
+    yield _result(report)
     if not report["replicates"]:
-        yield from networks("The network", {"Reference": reference})
         yield table_of_arcs("Arcs", "", [], reference, lambda arc: [])
         return
-    yield from networks(
-        "The reference and the consensus",
-        {
-            "Reference, learned on the data": reference,
-            "Consensus of the replicates": report["network"]["arcs"],
-        },
+    yield comparison(
+        "The consensus against the reference",
+        "The reference is the one network learned on the data as they are, without resampling.",
+        reference,
+        consensus,
+        {"gained": "only in the consensus", "lost": "only in the reference", "same": "in both"},
     )
     if seen := strongest_first(report["strengths"]):
-        joined, distance = by_pair(reference), report["distance"]
+        in_reference, distance = by_pair(reference), report["distance"]
         assert distance is not None
         yield StrengthPlot(
             title="Strengths against the threshold",
-            note="Pairs above the line make up the consensus. The median replicate differs from the "
+            note="The consensus is chosen from the pairs above the line. The median replicate differs from the "
             f"reference in {distance['median']:g} of its pairs, and the furthest in {distance['max']:,}.",
             strengths=[arc["strength"] for arc in seen],
-            in_reference=[pair(arc) in joined for arc in seen],
+            in_reference=[pair(arc) in in_reference for arc in seen],
             threshold=report["threshold"],
         )
     yield _arcs(report)
+
+
+def _result(report: BootstrapReport) -> Takeaway:
+    arcs, orphans = report["network"]["arcs"], report["network"]["orphans"]
+    size = f"{counted(len(arcs), 'arc')} among {counted(len(report['variables']), 'variable')}"
+    if not report["replicates"]:
+        return takeaway("The network", f"{size}, learned once on the data.", arcs, orphans, Standing.SINGLE)
+    note = (
+        f"{size}. The data were resampled and learned again in {counted(report['replicates'], 'replicate')}, and an "
+        "arc's strength is the share of them that found it. An arc shows dependence, which need not be cause."
+    )
+    return takeaway("The consensus network", note, arcs, orphans, Standing.CONSENSUS)
 
 
 def _resampling(report: BootstrapReport) -> str:
@@ -124,7 +149,8 @@ def _arcs(report: BootstrapReport) -> Table:
     return table_of_arcs(
         "Arcs",
         "Strength is the share of replicates that join the pair, and direction the share of those that "
-        f"point this way. The threshold is {report['threshold']:.3g}. Disagreements come first.",
+        f"point this way. The threshold is {report['threshold']:.3g}. Disagreements come first. A skipped "
+        "pair is above the threshold, but adds nothing to the other arcs or breaks a constraint.",
         ["", "strength", "direction", "in"],
         sorted(strongest_first(*lists), key=lambda arc: pair(arc) in agreed),
         row,

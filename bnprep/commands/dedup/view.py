@@ -13,9 +13,7 @@ def headline(report: DedupReport) -> str:
 
 
 def attention(report: DedupReport) -> Iterator[str]:
-    for flaw, columns in (("constant", report["constant"]), ("empty", report["empty"])):
-        if columns:
-            yield f"Kept, though {flaw}: {listed(columns, 6)}."
+    return iter(())
 
 
 def blocks(report: DedupReport) -> Iterator[Block]:
@@ -34,6 +32,11 @@ def blocks(report: DedupReport) -> Iterator[Block]:
             ]
             for one in report["dropped"]
         ],
+    )
+    yield Table(
+        title="Kept, though they tell nothing",
+        headers=["being", "columns"],
+        rows=[[flaw, joined(report[flaw], 30)] for flaw in ("constant", "empty") if report[flaw]],
     )
 
 

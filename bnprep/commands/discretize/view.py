@@ -26,7 +26,10 @@ def headline(report: DiscretizeReport) -> str:
 def attention(report: DiscretizeReport) -> Iterator[str]:
     shares = {name: _variance_kept(entry) for name, entry in _poorest_first(report)}
     if poor := [f"{shown(name)} ({percent(share, 1)})" for name, share in shares.items() if share < _POOR_R2]:
-        yield f"The bins keep under {_POOR_R2:.0%} of the variance of {joined(poor)}."
+        yield (
+            f"The bins keep under {_POOR_R2:.0%} of the variance of {joined(poor, 4)}. "
+            "If the extremes matter, try more --bins, another --method (r2 keeps the most) or your own --cuts."
+        )
 
 
 def blocks(report: DiscretizeReport) -> Iterator[Block]:

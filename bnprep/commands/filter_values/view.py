@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -5,6 +6,7 @@ from bnprep.commands.filter_values.report import (
     ColumnCells,
     FittedRule,
     MarkingReport,
+    Posterior,
     ReplayedRule,
     Report,
     SuggestedRule,
@@ -14,8 +16,8 @@ from bnprep.commands.filter_values.report import (
 )
 from bnprep.errors import counted, shown
 from bnprep.study.rules.syntax import Compare, Logic, Rule, parse_rule, spell_name
-from bnprep.views.blocks import Bar, Block, Replayed, Table, Tone, count
-from bnprep.views.text import joined, percent
+from bnprep.views.blocks import Bar, Block, Cell, Figure, Replayed, Table, Tone, bar, count
+from bnprep.views.text import joined, percent, told_apart
 
 _HEAVY = 0.2
 _TONES: dict[str, Tone] = {"observed": "main", "missing": "alert", "filtered": "muted"}
@@ -42,15 +44,22 @@ def attention(report: Report) -> Iterator[str]:
     }
     worst_first = sorted(shares.items(), key=lambda item: -item[1])
     if heavy := [f"{shown(name)} ({percent(share, 1)})" for name, share in worst_first if share > _HEAVY]:
-        yield f"Over {_HEAVY:.0%} of the values are missing in {joined(heavy)}."
+        yield (
+            f"Over {_HEAVY:.0%} of the values are missing in {joined(heavy, 4)}. "
+            "Where a question did not apply, mark its cells with a --filtered rule."
+        )
     if "suggestions" not in report:
         yield from _overwrites(report["rules"])
         rows = report["input"]["rows"] - (report["where"]["removed"] if "where" in report else 0)
         dropped = rows - report["output"]["rows"]
         if "where" in report and report["where"]["undecided"]:
-            yield f"--where removed {counted(report['where']['undecided'], 'row')} in which it met a gap."
+            undecided = counted(report["where"]["undecided"], "row")
+            yield f"--where removed {undecided} in which it met a gap. Check that they should go."
         if dropped > _HEAVY * rows:
-            yield f"--on-missing dropped {percent(dropped, rows)} of the rows, which may bias the rest."
+            yield (
+                f"--on-missing dropped {percent(dropped, rows)} of the rows, which may bias the rest. "
+                "Keep them, unless another program needs complete rows."
+            )
 
 
 def blocks(report: Report) -> Iterator[Block]:
@@ -76,6 +85,8 @@ def blocks(report: Report) -> Iterator[Block]:
             for pattern in (report["patterns"] if gappy and "patterns" in report else ())
         ],
     )
+    yield _predictors(report)
+    yield _posteriors(report)
 
 
 def replayed(summary: Summary) -> Replayed:
@@ -93,7 +104,7 @@ def _overwrites(rules: Sequence[FittedRule | ReplayedRule]) -> Iterator[str]:
         if rule["overwritten"] and not _names_its_values(parse_rule(rule["rule"]))
     ]
     if suspects:
-        yield f"Observed values were overwritten by a condition: {joined(suspects, 4)}."
+        yield f"Observed values were overwritten by a condition: {joined(suspects, 4)}. Check the rule or those rows."
 
 
 def _names_its_values(rule: Rule) -> bool:
@@ -115,6 +126,62 @@ def _counts(entry: ColumnCells) -> list[int]:
 
 def _shares(entry: ColumnCells) -> Bar:
     return Bar([(cells / sum(_counts(entry)), tone) for cells, tone in zip(_counts(entry), _TONES.values())])
+
+
+def _predictors(report: Report) -> Table:
+    predicted = [
+        (name, entry, entry["predictors"]) for name, entry in report["columns"].items() if entry.get("predictors")
+    ]
+    unpredicted = [name for name, entry in report["columns"].items() if entry.get("predictors") == []]
+    return Table(
+        title="What predicts the missing cells",
+        note="The share of the uncertainty (entropy) about which cells are missing that another column removes, by "
+        "its values or its own gaps. Near 100%, look for a skipped question."
+        + (f" No column predicts those of {joined(unpredicted)}." if unpredicted else ""),
+        headers=["column", "missing", "best predictor", "", "explains", "next best"],
+        rows=[
+            [
+                name,
+                count(entry["missing"]),
+                best["column"],
+                bar(best["explained"], "alert"),
+                Figure(percent(best["explained"], 1)),
+                joined([f"{other['column']} ({percent(other['explained'], 1)})" for other in others]),
+            ]
+            # A long table is cut, so what accounts for the most cells goes first.
+            for name, entry, (best, *others) in sorted(
+                predicted, key=lambda one: -one[1]["missing"] * one[2][0]["explained"]
+            )
+        ],
+    )
+
+
+def _posteriors(report: Report) -> Table:
+    def estimate(value: float, interval: Sequence[float]) -> list[Cell]:
+        middle, lower, upper = told_apart(value, *sorted(interval))
+        return [Figure(middle), Figure(f"{lower} to {upper}")]
+
+    def spread(precision: float) -> float:
+        return precision**-0.5 if precision > 0 else math.inf
+
+    def row(name: str, entry: ColumnCells, posterior: Posterior) -> list[Cell]:
+        mean, precision = posterior["mean"], posterior["precision"]
+        typical = precision["shape"] / precision["rate"] if precision["rate"] else 0
+        return [
+            name,
+            count(entry["observed"]),
+            *estimate(mean["mean"], mean["interval"]),
+            *estimate(spread(typical), [spread(end) for end in precision["interval"]]),
+        ]
+
+    return Table(
+        title="Posterior means and spreads",
+        note="Of a Gaussian fitted to each measurement's observed cells, unweighted, with 95% credible intervals.",
+        headers=["column", "observed", "mean", "interval", "SD", "interval"],
+        rows=[
+            row(name, entry, found) for name, entry in report["columns"].items() if (found := entry.get("posterior"))
+        ],
+    )
 
 
 def _recodings(report: MarkingReport) -> Table:

@@ -1,16 +1,24 @@
-"""What bootstrap and priors both show: arcs, and networks side by side."""
+"""What bootstrap and priors both show: arcs, the network to take away, and one network against another."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import IntEnum
 from typing import Any
 
-from bnprep.commands.learning.report import Arc, Network, NetworkFile
-from bnprep.errors import counted, listed
+from bnprep.commands.learning.report import Arc, NetworkFile
 from bnprep.views.blocks import Arc as DrawnArc
-from bnprep.views.blocks import Cell, Change, Graph, Table
+from bnprep.views.blocks import Cell, Change, Graph, Table, Takeaway
 from bnprep.views.text import joined
 
 Pair = frozenset[str]
+_SETTLED = 0.75  # the least share of replicates that must point an arc its way
 _REQUIRED = "A required arc is in every network, whatever the data say."
+
+
+class Standing(IntEnum):
+    """Which network a page opens with. Only a consensus has strengths that say how far to trust each arc."""
+
+    SINGLE = 1
+    CONSENSUS = 2
 
 
 def pair(arc: Arc) -> Pair:
@@ -35,7 +43,7 @@ def spelled(arcs: Iterable[Arc]) -> str:
     def support(arc: Arc) -> str:
         return "required" if arc.get("required") else f"{arc['strength']:.2f}"
 
-    return joined([f"{arrow(arc)} ({support(arc)})" for arc in arcs], 5)
+    return joined([f"{arrow(arc)} ({support(arc)})" for arc in arcs], 3)
 
 
 def required_among(arcs: Iterable[Arc]) -> list[Arc]:
@@ -48,16 +56,11 @@ def required_clause(arcs: Iterable[Arc]) -> str:
     return f" ({len(required):,} required)" if required else ""
 
 
-def not_learned(arcs: Iterable[Arc]) -> Iterator[str]:
-    if required := [arrow(arc) for arc in required_among(arcs)]:
-        yield f"{counted(len(required), 'required arc')}, kept whatever the data say: {joined(required, 5)}."
-
-
 def gave_way(file: NetworkFile | None) -> Iterator[str]:
     changes = {"reverses": file.get("reversed"), "leaves out": file.get("dropped")} if file else {}
     for verb, arcs in changes.items():
         if arcs:
-            yield f"To keep to the skip rules, the network file {verb} {joined(list(map(arrow, arcs)), 5)}."
+            yield f"To keep to the skip rules, the network file {verb} {joined(list(map(arrow, arcs)), 3)}."
 
 
 def table_of_arcs(
@@ -77,23 +80,15 @@ def table_of_arcs(
 
 def copied(report: Mapping[str, Any]) -> Iterator[str]:
     if copies := [f"{copy} (of {original})" for copy, original in report.get("copies", {}).items()]:
-        yield f"No data can tell an exact copy from its original, which gets the arcs of both: {joined(copies)}."
+        yield (
+            f"An exact copy gets no arcs but one to its original: {joined(copies, 3)}. "
+            "Leave out whichever of each two matters less, with --exclude."
+        )
 
 
-def unconnected(network: Network, called: str) -> Iterator[str]:
-    if orphans := network["orphans"]:
-        yield f"{counted(len(orphans), 'unconnected variable')} in {called}: {listed(orphans, 6)}."
-
-
-def drawn(arc: Arc, change: Change = "same") -> DrawnArc:
-    return DrawnArc(
-        arc["from"],
-        arc["to"],
-        arc.get("strength"),
-        change,
-        compelled=arc.get("compelled", True),
-        required=arc.get("required", False),
-    )
+def is_settled(arc: Arc) -> bool:
+    """Every equivalent network points it this way, and so do the replicates."""
+    return arc.get("required", False) or (arc.get("compelled", True) and arc.get("direction", 1) >= _SETTLED)
 
 
 def differences(before: list[Arc], after: list[Arc]) -> list[tuple[Arc, Change]]:
@@ -104,13 +99,29 @@ def differences(before: list[Arc], after: list[Arc]) -> list[tuple[Arc, Change]]
         key = pair(arc)
         if key not in old or key not in new:
             return "gained" if key in new else "lost"
-        # An arc whose direction neither network settles may be drawn either way round.
-        settled = old[key].get("compelled", True) or arc.get("compelled", True)
-        return "reversed" if settled and old[key]["from"] != arc["from"] else "same"
+        # An arc that is not compelled could as well have been written the other way round.
+        compelled = old[key].get("compelled", True) and arc.get("compelled", True)
+        return "reversed" if compelled and old[key]["from"] != arc["from"] else "same"
 
     return [(arc, change(arc)) for arc in strongest_first(before, after)]
 
 
-def networks(title: str, panels: dict[str, list[Arc]]) -> Iterator[Graph]:
-    before, after = list(panels.values())[0], list(panels.values())[-1]
-    yield Graph(title=title, arcs=[drawn(arc, change) for arc, change in differences(before, after)])
+def takeaway(title: str, note: str, arcs: list[Arc], unconnected: list[str], standing: Standing) -> Takeaway:
+    drawn = [_drawn(arc, "same") for arc in strongest_first(arcs)]
+    return Takeaway(title=title, note=note, arcs=drawn, unconnected=unconnected, standing=standing)
+
+
+def comparison(title: str, note: str, before: list[Arc], after: list[Arc], meanings: dict[Change, str]) -> Graph:
+    drawn = [_drawn(arc, change) for arc, change in differences(before, after)]
+    return Graph(title=title, note=note, arcs=drawn, meanings=meanings)
+
+
+def _drawn(arc: Arc, change: Change) -> DrawnArc:
+    return DrawnArc(
+        arc["from"],
+        arc["to"],
+        arc.get("strength"),
+        change,
+        compelled=is_settled(arc),
+        required=arc.get("required", False),
+    )

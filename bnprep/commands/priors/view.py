@@ -3,22 +3,22 @@ from collections.abc import Iterator
 from bnprep.commands.learning.methods_text import methods
 from bnprep.commands.learning.report import Arc, Network
 from bnprep.commands.learning.view import (
-    by_pair,
+    Standing,
+    comparison,
+    differences,
     gave_way,
-    networks,
-    not_learned,
     pair,
     required_clause,
-    spelled,
     strongest_first,
     table_of_arcs,
-    unconnected,
+    takeaway,
 )
 from bnprep.commands.priors.report import GridPoint, PriorsReport, Report
 from bnprep.errors import counted
-from bnprep.views.blocks import Block, Cell, Curve, Curves, Table, bar, count, decimal
+from bnprep.views.blocks import Block, Cell, Change, Curve, Curves, Table, bar, count, decimal
 
 _PRIOR = "A prior is the probability of the arc, pointing this way."
+_CHANGES: dict[Change, str] = {"gained": "added", "lost": "removed", "reversed": "reversed", "same": "unchanged"}
 
 
 def headline(report: Report) -> str:
@@ -33,26 +33,28 @@ def headline(report: Report) -> str:
 
 
 def attention(report: Report) -> Iterator[str]:
-    if report["data"] == "arcs":
-        return
-    yield from not_learned(report["network"]["arcs"])
-    before, after = by_pair(report["reference"]["arcs"]), by_pair(report["network"]["arcs"])
-    for verb, own, other in (("added", after, before), ("removed", before, after)):
-        if changed := [arc for key, arc in own.items() if key not in other]:
-            yield f"The priors {verb} {counted(len(changed), 'arc')}: {spelled(changed)}."
-    yield from gave_way(report.get("network_file"))
-    yield from unconnected(report["network"], "the network with priors")
+    if report["data"] != "arcs":
+        yield from gave_way(report.get("network_file"))
 
 
 def blocks(report: Report) -> Iterator[Block]:
     before, after = report["reference"]["arcs"], report["network"]["arcs"]
     if report["data"] == "arcs":
-        yield from networks("The network that the strengths imply", {"Consensus": after})
+        note = f"{counted(len(after), 'arc')}, each with a strength above {report['threshold']:.3g}."
+        yield takeaway("The network that the strengths imply", note, after, [], Standing.SINGLE)
         yield table_of_arcs("Arcs and priors", _PRIOR, ["", "prior"], after, lambda arc: _cells(arc, False))
         return
     yield methods(report, _source_of_priors(report))
-    yield from networks("Before and after the priors", {"Without priors": before, "With priors": after})
-    yield _comparison(report)
+    note = (
+        f"{counted(len(after), 'arc')} among {counted(len(report['variables']), 'variable')}, "
+        "learned on the data with a lower charge for the arcs that have a high prior."
+    )
+    yield takeaway("The network with priors", note, after, report["network"]["orphans"], Standing.SINGLE)
+    in_file = " The network file holds the one with priors." if "network_file" in report else ""
+    yield comparison(
+        "What the priors changed", f"Against the network without priors.{in_file}", before, after, _CHANGES
+    )
+    yield _against_lower(report)
     yield _coefficients(report["coefficients"], report["suggested_coefficient"])
     yield _changes(before, after)
     if len(report["coefficients"]) > 1:
@@ -75,7 +77,7 @@ def _cells(arc: Arc, changed: bool) -> list[Cell]:
     return [bar(arc["prob"], "alert" if changed else "main"), decimal(arc["prob"])]
 
 
-def _comparison(report: PriorsReport) -> Table:
+def _against_lower(report: PriorsReport) -> Table:
     compared: dict[str, Network] = {
         "without priors": report["reference"],
         f"coefficient {report['lower']['coefficient']:g}": report["lower"],
@@ -100,21 +102,13 @@ def _comparison(report: PriorsReport) -> Table:
 
 
 def _changes(before: list[Arc], after: list[Arc]) -> Table:
-    old, new = by_pair(before), by_pair(after)
-
-    def change(arc: Arc) -> str:
-        key = pair(arc)
-        if key in old and key in new:
-            return "" if old[key]["from"] == new[key]["from"] else "reversed"
-        return "added" if key in new else "removed"
-
-    arcs = sorted(strongest_first(before, after), key=lambda arc: (not change(arc), -arc["prob"]))
+    changes = {pair(arc): "" if change == "same" else _CHANGES[change] for arc, change in differences(before, after)}
     return table_of_arcs(
         "Arcs and priors",
         f"{_PRIOR} Changes come first.",
         ["", "prior", "change"],
-        arcs,
-        lambda arc: [*_cells(arc, bool(change(arc))), change(arc)],
+        sorted(strongest_first(before, after), key=lambda arc: (not changes[pair(arc)], -arc["prob"])),
+        lambda arc: [*_cells(arc, bool(changes[pair(arc)])), changes[pair(arc)]],
     )
 
 
@@ -125,6 +119,8 @@ def _measures(row: GridPoint) -> tuple[float, float, float, float]:
 def _coefficients(rows: list[GridPoint], elbow: float) -> Table:
     return Table(
         title="Coefficients",
+        note="The coefficient scales the charge for an arc. Bits are description lengths: fewer for the data is a "
+        "closer fit.",
         headers=["coefficient", "arcs", "unconnected", "structure bits", "data bits", ""],
         rows=[
             [

@@ -16,7 +16,7 @@ class Label(NamedTuple):
 
     @property
     def width(self) -> int:
-        return round(max(sum(map(_character_width, line)) for line in self.lines)) + 2 * _PADDING
+        return max(map(text_width, self.lines)) + 2 * _PADDING
 
     @property
     def height(self) -> int:
@@ -29,11 +29,15 @@ def label_for(name: str, narrow: bool) -> Label:
     if len(text) > _LONGEST:
         # Long names often differ only at the end, so the middle goes.
         text = f"{text[:half]}…{text[1 - half :]}"
-    breaks = [gap.end() for gap in re.finditer(r"[ _./…-](?=.)", text)]
+    breaks = [gap.end() for gap in re.finditer(r"[ _./…-](?=...)", text)]
     if not (narrow and breaks and len(text) > _LONGEST_UNBROKEN):
         return Label([text])
     split = min(breaks, key=lambda position: abs(2 * position - 1 - len(text)))
     return Label([text[:split].rstrip(), text[split:]])
+
+
+def text_width(text: str) -> int:
+    return round(sum(map(_character_width, text)))
 
 
 def _character_width(char: str) -> float:
