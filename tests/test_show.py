@@ -10,24 +10,31 @@ import shlex
 import shutil
 import subprocess
 import sys
+from html import unescape
 from html.parser import HTMLParser
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
+from scipy import stats
 
 from bnprep.commands.sections import read_sections
 from bnprep.errors import DataError
 from bnprep.views import terminal
-from bnprep.views.blocks import Arc, Bar
+from bnprep.views.blocks import Arc, Bar, Graph, Section
 from bnprep.views.glyphs import ASCII
+from bnprep.views.page.document import page_text
 from bnprep.views.page.layout import lay_out
+from bnprep.views.page.neighbourhood import lay_out_around
+from bnprep.views.text import told_apart
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 BNPREP = [sys.executable, "-m", "bnprep"]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SURVEY = [f"{number}.json" for number in range(1, 8)]
+X, Y = 2, 3  # places in a node
 AWKWARD = ["<b>", "[red]", "$x$", "年齢", "a\x1b[2Jb", "</svg><script>"]
 
 
@@ -66,6 +73,10 @@ class Page(HTMLParser):
 
     def all(self, tag, having=None):
         return [found for name, found in self.elements if name == tag and (not having or having in found)]
+
+    def links_lead_somewhere(self):
+        places = [f"#{attributes['id']}" for _, attributes in self.elements if "id" in attributes]
+        return len(set(places)) == len(places) and {link["href"] for link in self.all("a", "href")} <= set(places)
 
 
 def page(folder, reports):
@@ -180,21 +191,19 @@ def test_a_cut_at_a_whole_number_falls_after_its_bar(survey):
 
 def test_page_holds_the_whole_pipeline_and_nothing_remote(survey):
     found = page(survey, " ".join(SURVEY))
-    titles = ["What changed", "What needs attention", "Observed, missing", "Dropped columns", "Histograms"]
+    titles = ["The consensus network", "What needs a decision", "What each step did", "Observed, missing"]
     titles += [
-        "Before and after",
+        "Dropped columns",
+        "Histograms",
+        "What the priors",
         "Coefficient curves",
-        "The reference and",
         "Strengths against",
         "given room",
     ]
     places = [found.text.index(title) for title in titles]
     assert places == sorted(places)
-    reports = [json.loads((survey / name).read_text()) for name in ("4.json", "5.json")]
-    arcs = [arc for report in reports for key in ("reference", "network") for arc in report[key]["arcs"]]
-    assert len(found.all("path", "marker-end")) == len(arcs)
     assert not found.all("script") and not found.all("link")
-    assert all(link["href"].startswith("#") for link in found.all("a"))
+    assert found.links_lead_somewhere()
     assert len(found.all("img")) == 5 + 3 + 1
     for image in found.all("img"):
         svg = base64.b64decode(image["src"].removeprefix("data:image/svg+xml;base64,"))
@@ -223,29 +232,146 @@ def test_names_stay_text(awkward):
             assert text.count(name.replace("\x1b", r"\x1b")) >= 4
 
 
-def test_doubtful_arcs_need_attention_and_are_drawn_thin(survey, tmp_path):
+def titles_in(html):
+    """Each drawn arc's class, by its tooltip."""
+    return {unescape(title): kind for kind, title in re.findall(r'<path class="([^"]+)"[^>]*><title>(.*?)<', html)}
+
+
+def part(html, start, end):
+    return html[html.index(start) :].split(end)[0]
+
+
+def learned(source, target, strength=1, **more):
+    return {"from": source, "to": target, "strength": strength, "direction": 1, "compelled": True} | more
+
+
+@pytest.mark.parametrize("reports", ["4.json 5.json", "5.json 4.json", "5.json"])
+def test_the_page_opens_with_the_consensus_and_draws_it_once(survey, tmp_path, reports):
+    def agree(report):
+        report["reference"]["arcs"] = report["network"]["arcs"] = [learned("age", "room", 0.9)]
+
+    edited(survey, "5.json", tmp_path, agree)
+    shutil.copy(survey / "4.json", tmp_path)
+    html = output(tmp_path, f"show {reports} -o -")
+    assert titles_in(part(html, 'id="network"', 'id="decisions"')) == {"age -> room (0.90)": "same"}
+    assert "age -> room (0.90)" not in titles_in(part(html, 'id="steps"', "<footer"))
+    assert html.count("<figure id=") == len(reports.split())
+
+
+def test_a_comparison_is_one_graph_with_its_differences_marked(survey, tmp_path):
+    def disagree(report):
+        either_way = {"compelled": False}
+        report["reference"]["arcs"] = [
+            learned(*"ab"),
+            learned(*"bc", 0.2),
+            learned(*"cd"),
+            learned(*"ef", **either_way),
+        ]
+        report["network"]["arcs"] = [learned(*"ab"), learned(*"ac", 0.8), learned(*"dc"), learned(*"fe", **either_way)]
+
+    path = edited(survey, "5.json", tmp_path, disagree)
+    assert titles_in(part(output(tmp_path, f"show {path} -o -"), 'id="steps"', "<footer")) == {
+        "a -> b (1.00)": "same",
+        "f -> e (1.00)": "same",
+        "a -> c (0.80)": "gained",
+        "b -> c (0.20)": "lost",
+        "d -> c (1.00)": "reversed",
+    }
+    assert (
+        "+ 1 only in the consensus: a -> c (0.80)\n- 1 only in the reference: b -> c (0.20)\n"
+        "< 1 reversed: d -> c (1.00)\n= 2 in both\n"
+    ) in output(tmp_path, f"show {path}")
+
+
+def test_doubtful_arcs_need_a_decision_and_are_drawn_thin(survey, tmp_path):
     def doubt(report):
-        stray = {"from": "age", "to": "returns", "strength": 0.9, "direction": 1}
-        report["reference"]["arcs"] = [stray | {"to": "room", "strength": 0.1}, stray | {"to": "nights"}]
-        report["absent_from_reference"] = [stray]
-        report["network"]["skipped"] = [stray | {"reason": "cycle"}]
+        report["network"]["arcs"] = [learned("age", "nights", direction=0.6), learned("age", "room", 0.55)]
+        report["network"]["skipped"] = [learned("age", "returns", 0.9, reason="cycle")]
 
     found = page(tmp_path, edited(survey, "5.json", tmp_path, doubt))
-    opening = found.text[: found.text.index("The reference and the consensus")]
-    assert "1 weak reference arc, in half the replicates or fewer: age -> room (0.10)." in opening
-    assert "1 frequent arc absent from the reference: age -> returns (0.90)." in opening
-    assert "Skipped 1 arc that would close a cycle: age -> returns (0.90)." in opening
-    assert "Warning: left out of learning" in opening
-    weak, strong = (float(arc["stroke-width"]) for arc in found.all("path", "marker-end")[:2])
-    assert strong > 3 * weak
+    decisions = part(found.text, "What needs a decision", "What each step did")
+    assert "From 10 replicates, a strength has a standard error of up to 0.16." in decisions
+    assert "1 doubtful arc, in under 70% of the replicates: age -> room (0.55)." in decisions
+    assert "do not settle the direction of 1 arc: age -> nights." in decisions
+    assert "1 frequent arc that would close a cycle: age -> returns (0.90)." in decisions
+    assert "Left out of learning" in decisions
+    strong, weak = [arc for arc in found.all("path", "marker-end") if "C" in arc["d"]][:2]
+    assert float(strong["stroke-width"]) > 2 * float(weak["stroke-width"])
+    assert "hollow" in strong["marker-end"] and "solid" in weak["marker-end"]
+
+
+def page_of(arcs):
+    return page_text([Section("r.json", "compare", "", "", "Compared.", [], [], [Graph(title="G", arcs=arcs)], {})])
+
+
+def test_every_variable_of_a_large_graph_has_its_neighbourhood():
+    names = [*AWKWARD, '"><i>', "a#b", *(f"v{at}" for at in range(300))]
+    draw = random.Random(0)
+    pairs = {(draw.choice(names[:at]), names[at]) for at in range(1, len(names)) for _ in range(2)}
+    html = page_of([Arc(*pair) for pair in sorted(pairs)])
+    found = Page(html)
+    assert found.links_lead_somewhere() and not any(map(found.all, ("b", "i", "script")))
+    picker = re.findall(r'href="#([\w-]+)">(.*?)</a>', part(html, 'class="picker"', "</nav>"))
+    places = {unescape(name).replace(r"\x1b", "\x1b"): place for place, name in picker}
+    assert set(places) == set(names)
+    for name in names[:30]:
+        own = part(html, f'id="{places[name]}"', 'class="neighbourhood"').split('class="whole"')[0]
+        spelled = {f"{source} -> {target}" for source, target in pairs if name in (source, target)}
+        assert set(titles_in(own)) == {arc.replace("\x1b", r"\x1b") for arc in spelled}
+        children = {target for source, target in pairs if source == name}
+        blanket = {name} | children | {source for source, target in pairs if target in {name} | children}
+        assert set(re.findall(r'href="#(graph-\d+)"', own)) == {places[member] for member in blanket}
+
+
+def test_a_large_comparison_draws_its_differences_even_in_a_cycle():
+    same = [Arc(f"v{at}", f"v{at + 1}", 1) for at in range(400)]
+    changed = [Arc("a", "b", 0.1, "gained"), Arc("b", "c", 0.1, "lost"), Arc("c", "a", 0.1, "unsure", "0.1 to 0")]
+    whole = part(page_of(same + changed), 'class="whole"', "</figure>")
+    assert titles_in(whole) == {"a -> b (0.10)": "gained", "b -> c (0.10)": "lost", "c -> a (0.1 to 0)": "unsure"}
+    assert "Only the differences are drawn" in whole
+
+
+def test_posteriors_and_the_predictors_of_gaps(tmp_path):
+    draw = random.Random(0)
+    frame = pd.DataFrame({"group": ["a", "b"] * 200, "x": [round(draw.gauss(50, 10), 2) for _ in range(400)]})
+    frame["y"] = frame.x.where(frame.index % 7 > 0)
+    frame["x"] = frame.x.where(frame.group == "a")
+    output(tmp_path, "filter-values --report r.json", frame.to_csv(index=False))
+    x = frame.x.dropna()
+    spreads = (x.var() * 199 / stats.chi2.ppf([0.975, 0.025], 199)) ** 0.5
+    expected = [x.mean(), *stats.norm.interval(0.95, x.mean(), x.sem()), x.std(), *spreads]
+    for text in (page(tmp_path, "r.json").text, " ".join(output(tmp_path, "show r.json").split())):
+        assert "x 200 group 100%" in text and "No column predicts those of y." in text
+        shown = re.search(r"x 200 ([\d.]+) (\S+) to (\S+) (\S+) (\S+) to (\S+)", text).groups()
+        assert list(map(float, shown)) == pytest.approx(expected, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "spelled"),
+    [
+        ((1998.584, 1998.401, 1998.767), "1998.58 1998.40 1998.77"),
+        ((180796.1, 177903.0, 183689.2), "180800 177900 183700"),
+        ((-0.001, -0.5, 0.6), "0.0 -0.5 0.6"),
+        ((2, 1, float("inf")), "2 1 inf"),
+    ],
+)
+def test_an_interval_keeps_the_digits_that_tell_its_ends_apart(numbers, spelled):
+    assert told_apart(*numbers) == spelled.split()
+
+
+def test_long_patterns_of_gaps_say_how_they_differ(tmp_path):
+    rows = "a,b,c,d,e,f,g,h,i\n" + ",,,,,,,1,1\n" * 3 + "1,,,,,,,,1\n" * 2 + "2,2,2,2,2,2,2,2,2\n"
+    output(tmp_path, "filter-values --report r.json", rows)
+    assert "3 a, b, c, d, e, f and 1 more none 2 as the first; plus h; less a none" in page(tmp_path, "r.json").text
 
 
 def test_gaps_and_overwritten_values_need_attention(tmp_path):
     rules = "--missing 'a: 9' --filtered 'b: if c == 1'"
     output(tmp_path, f"filter-values {rules} --report r.json", "a,b,c\n9,1,1\n9,2,0\n1,3,0\n2,4,0\n")
     assert read_sections([str(tmp_path / "r.json")])[0].attention == [
-        "Over 20% of the values are missing in 'a' (50%).",
-        "Observed values were overwritten by a condition: 'b: if c == 1' (1 value).",
+        "Over 20% of the values are missing in 'a' (50%). "
+        "Where a question did not apply, mark its cells with a --filtered rule.",
+        "Observed values were overwritten by a condition: 'b: if c == 1' (1 value). Check the rule or those rows.",
     ]
 
 
@@ -295,37 +421,62 @@ def test_long_lists_say_that_they_are_cut(survey, tmp_path):
     for name, edit in (("1.json", widen), ("3.json", widen), ("5.json", lengthen)):
         edited(survey, name, tmp_path, edit)
     found = page(tmp_path, "1.json 3.json 5.json")
-    for cut in ("first 150 of 2,000 rows", "48 of 2,000 columns", "strongest 150 of 2,000 arcs"):
+    for cut in ("first 150 of 2,000 rows", "48 of 2,000 columns", "strongest 250 of 2,000 arcs"):
         assert f"Cut to the {cut}" in found.text
     assert len(found.all("img")) == 48 + 1
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_layout_points_right_without_overlaps(seed):
+def test_layout_points_one_way_without_overlaps(seed):
     pairs = random.Random(seed).sample(list(combinations(range(60), 2)), 15 * (seed + 1))
-    arcs = [Arc(f"variable {source}", f"variable {target}", 1, True, True) for source, target in pairs]
+    arcs = [Arc(f"variable {source}", f"variable {target}") for source, target in pairs]
     drawing = lay_out(arcs)
     nodes = {node.name: node for node in drawing.nodes}
     assert set(drawing.paths) == {(arc.source, arc.target) for arc in arcs}
-    assert all(nodes[arc.source].x < nodes[arc.target].x for arc in arcs)
-    for one, other in combinations(drawing.nodes, 2):
-        assert not is_on(one, other.x, other.y, other.label.width / 2, other.label.height / 2)
-    for (source, target), path in drawing.paths.items():
-        numbers = [float(text) for text in re.findall(r"-?[\d.]+", path)]
-        assert is_on(nodes[source], *numbers[:2], 2, 2)
-        assert is_on(nodes[target], *numbers[-2:], 12, 12)
-        assert not is_on(nodes[target], *numbers[-2:], 0, 0), "no room is left for the arrowhead"
-    assert all(0 < node.x < drawing.width and 0 < node.y < drawing.height for node in drawing.nodes)
+    assert any(all(nodes[arc.source][axis] < nodes[arc.target][axis] for arc in arcs) for axis in (X, Y))
     assert lay_out(arcs[::-1]) == drawing
+    assert_tidy(drawing)
+
+
+@pytest.mark.parametrize(("parents", "children"), [(1, 0), (0, 1), (1, 1), (9, 2), (2, 40)])
+def test_a_neighbourhood_has_parents_left_and_children_right(parents, children):
+    arcs = [Arc(f"parent {'long ' * at}", "it", 0.5) for at in range(parents)]
+    arcs += [Arc("it", f"child {at}", detail="0.10 to 0.90") for at in range(children)]
+    drawing = lay_out_around("it", arcs)
+    nodes = {node.name: node for node in drawing.nodes}
+    assert set(drawing.paths) == set(drawing.captions) == {(arc.source, arc.target) for arc in arcs}
+    assert all(nodes[arc.source].x < nodes[arc.target].x for arc in arcs)
+    assert_tidy(drawing)
+
+
+def ends_of(path):
+    """The first and last points of SVG path data, in which H moves sideways."""
+    points = []
+    for letter, numbers in re.findall(r"([MCH])([^MCH]+)", path):
+        values = [float(text) for text in numbers.split()]
+        points.append((values[0], points[-1][1]) if letter == "H" else values[-2:])
+    return points[0], points[-1]
+
+
+def assert_tidy(drawing):
+    nodes = {node.name: node for node in drawing.nodes}
+    for one, other in combinations(drawing.nodes, 2):
+        assert not is_on(one, other.x, other.y, other.label.width / 2, other.height / 2)
+    for (source, target), path in drawing.paths.items():
+        start, end = ends_of(path)
+        assert is_on(nodes[source], *start, 2, 2)
+        assert is_on(nodes[target], *end, 12, 12)
+        assert not is_on(nodes[target], *end, 0, 0), "no room is left for the arrowhead"
+    assert all(0 < node.x < drawing.width and 0 < node.y < drawing.height for node in drawing.nodes)
 
 
 def is_on(node, x, y, x_reach, y_reach):
-    return abs(x - node.x) <= node.label.width / 2 + x_reach and abs(y - node.y) <= node.label.height / 2 + y_reach
+    return abs(x - node.x) <= node.label.width / 2 + x_reach and abs(y - node.y) <= node.height / 2 + y_reach
 
 
 def test_layout_takes_any_name_as_text(capfd):
     names = ["<b>bold</b>", 'a" -> "b', "back\\", "\\N", "%1", "node", "", "nul\0", "数"]
-    drawing = lay_out([Arc(source, target, 1, True, True) for source, target in zip(names, names[1:])])
+    drawing = lay_out([Arc(source, target) for source, target in zip(names, names[1:])])
     assert [node.name for node in sorted(drawing.nodes, key=lambda node: node.x)] == names
     assert capfd.readouterr() == ("", "")
 
@@ -380,33 +531,55 @@ def test_bad_targets_are_refused(survey, tmp_path, target, code, message):
 
 
 MEASURE = """
-<iframe src="page.html" width="1280" height="900" onload="
-  const inner = this.contentDocument, all = selector => [...inner.querySelectorAll(selector)];
-  const box = element => element.getBoundingClientRect(), labels = all('.network text');
-  const frame = label => label.parentNode.querySelector('rect');
-  document.body.textContent = JSON.stringify({
-    images: all('img').map(image => image.naturalWidth > 0),
-    labels: labels.map(label => label.textContent),
+<iframe src="page.html" width="%d" height="900"></iframe>
+<script>onload = () => {
+  const frame = frames[0], inner = frame.document, all = selector => [...inner.querySelectorAll(selector)];
+  const box = element => element.getBoundingClientRect();
+  const visible = selector => all(selector).filter(element => element.checkVisibility());
+  const names = () => visible('#network rect').map(rect => rect.parentNode.querySelector('title').textContent);
+  const labels = visible('#network a text');
+  const seen = {
+    names: names(),
     smallest: Math.min(...labels.map(label => box(label).height)),
-    spilling: labels.filter(label => box(label).width > box(frame(label)).width).length,
-    tops: all('.panels figure').map(panel => box(panel).top),
-    overflow: inner.documentElement.scrollWidth - inner.documentElement.clientWidth,
-    fetched: this.contentWindow.performance.getEntriesByType('resource').length,
-  })"></iframe>
+    spilling: labels.filter(label => box(label).width > box(label.parentNode.querySelector('rect')).width).length,
+    tables: visible('table').length,
+  };
+  all('#network .picker a').find(link => link.textContent == 'v3')?.click();
+  seen.picked = names();
+  all('#network .back')[0]?.click();
+  seen.back = names();
+  all('details').forEach(fold => fold.open = true);
+  seen.images = all('img').map(image => image.naturalWidth > 0);
+  seen.overflow = inner.documentElement.scrollWidth - inner.documentElement.clientWidth;
+  seen.fetched = frame.performance.getEntriesByType('resource').length;
+  document.documentElement.textContent = JSON.stringify(seen);
+}</script>
 """
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
-def test_page_in_a_browser(survey, tmp_path):
-    output(survey, f"show {' '.join(SURVEY)} -o {shlex.quote(str(tmp_path / 'page.html'))}")
-    (tmp_path / "measure.html").write_text(MEASURE)
+def in_a_browser(folder, width):
+    (folder / "measure.html").write_text(MEASURE % width)
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
     flags += " --no-sandbox" if os.geteuid() == 0 else ""
-    command = [CHROMIUM, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-    done = subprocess.run([*command, (tmp_path / "measure.html").as_uri()], capture_output=True, text=True, timeout=120)
-    seen = json.loads(Page(done.stdout).text)
+    command = [CHROMIUM, *flags.split(), f"--user-data-dir={folder / 'profile'}"]
+    done = subprocess.run([*command, (folder / "measure.html").as_uri()], capture_output=True, text=True, timeout=120)
+    return json.loads(Page(done.stdout).text)
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+@pytest.mark.parametrize("width", [1280, 375])
+def test_page_in_a_browser(survey, tmp_path, width):
+    output(survey, f"show {' '.join(SURVEY)} -o {shlex.quote(str(tmp_path / 'page.html'))}")
+    seen = in_a_browser(tmp_path, width)
     assert seen["images"] == [True] * 9
-    assert {"satisfaction", "returns"} <= set(seen["labels"]) and seen["smallest"] >= 10
-    assert (seen["spilling"], seen["overflow"], seen["fetched"]) == (0, 0, 0)
-    assert seen["tops"][2] == seen["tops"][3], "the reference stands beside the consensus"
+    assert seen["names"].count("satisfaction") == 1 and seen["smallest"] >= 10
+    assert (seen["tables"], seen["spilling"], seen["overflow"], seen["fetched"]) == (0, 0, 0, 0)
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+def test_picking_a_variable_in_a_browser(tmp_path):
+    (tmp_path / "page.html").write_text(page_of([Arc(f"v{at // 2}", f"v{at}") for at in range(1, 60)]), "utf-8")
+    seen = in_a_browser(tmp_path, 375)
+    assert sorted(seen["picked"]) == ["v1", "v3", "v6", "v7"]
+    assert len(seen["names"]) == 60 and seen["back"] == seen["names"] and not seen["overflow"]

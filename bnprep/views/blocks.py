@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
-from bnprep.errors import counted
-from bnprep.views.text import joined
-
 Tone = Literal["main", "alert", "muted"]
 Change = Literal["gained", "lost", "reversed", "unsure", "same"]
 MOST_ROWS = 150
@@ -173,10 +170,6 @@ class Takeaway(Graph):
     def is_empty(self) -> bool:
         """That no arc was found is a result too."""
         return False
-
-    @property
-    def without_arcs(self) -> str:
-        return f"{counted(len(self.unconnected), 'unconnected variable')}: {joined(self.unconnected, 12)}."
 
 
 class Curve(NamedTuple):

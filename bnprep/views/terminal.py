@@ -7,6 +7,7 @@ from rich.console import Console, Group, RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
+from bnprep.errors import counted
 from bnprep.views import glyphs
 from bnprep.views.blocks import (
     Band,
@@ -67,7 +68,8 @@ class _Screen:
                 yield from (Text(), self.text(block.title, "bold"), self.text(block.text))
             elif isinstance(block, Takeaway):
                 if block.unconnected:
-                    yield from (Text(), self.text(block.title, "bold"), self.text(block.without_arcs))
+                    alone = f"{counted(len(block.unconnected), 'unconnected variable')}: {joined(block.unconnected)}."
+                    yield from (Text(), self.text(block.title, "bold"), self.text(alone))
             elif isinstance(block, Graph) and block.by_change:
                 yield from (Text(), self.text(block.title, "bold"), *self.differences(block))
             elif isinstance(block, Table | Histograms):

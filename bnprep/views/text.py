@@ -34,7 +34,7 @@ def told_apart(estimate: float, lower: float, upper: float) -> list[str]:
     if not 1e-6 < width < 1e12:
         return [short_number(number) for number in numbers]
     places = 1 - math.floor(math.log10(width))
-    return [f"{round(number, places):z,.{max(places, 0)}f}" for number in numbers]
+    return [f"{round(number, places):z.{max(places, 0)}f}" for number in numbers]
 
 
 def joined(items: Sequence[str], limit: int = 6) -> str:

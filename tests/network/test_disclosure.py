@@ -23,7 +23,7 @@ def learn(command, *flags, frame=None):
 
 def methods(path="r.json"):
     run("show", path, "-o", "page.html")
-    text = html.unescape(re.search(r"<h3>Methods</h3>\s*<p>(.*?)</p>", Path("page.html").read_text())[1])
+    text = html.unescape(re.search(r"<h4>Methods</h4>\s*<p>(.*?)</p>", Path("page.html").read_text())[1])
     assert "".join(text.split()) in "".join(run("show", path).out.split())
     return text
 
@@ -39,8 +39,8 @@ def test_a_required_arc_is_marked_everywhere(command):
     assert [row[:2] for row in rows if row[-1:] == ["required"] and len(row[0]) == 1] == [["e", "a"]]
     assert "e -> a was required" in methods()
     page = Path("page.html").read_text()
-    assert page.count(' required" d=') == page.count("e → a: required") == page.count('<svg class="network"')
-    assert page.count("<td>required</td>") == 1 and "A dashed arc was required" in page
+    assert page.count(' required" d=') == page.count("e -&gt; a (required)") == page.count("<title>e -&gt; a") > 0
+    assert page.count("<td>required</td>") == 1 and "required, not learned" in page
 
 
 @pytest.mark.parametrize("command", ["bootstrap", "priors"])

@@ -5,7 +5,9 @@ from typing import Any
 from bnprep.commands.filter_values.report import (
     ColumnCells,
     FittedRule,
+    GapState,
     MarkingReport,
+    Pattern,
     Posterior,
     ReplayedRule,
     Report,
@@ -16,10 +18,11 @@ from bnprep.commands.filter_values.report import (
 )
 from bnprep.errors import counted, shown
 from bnprep.study.rules.syntax import Compare, Logic, Rule, parse_rule, spell_name
-from bnprep.views.blocks import Bar, Block, Cell, Figure, Replayed, Table, Tone, bar, count
+from bnprep.views.blocks import Bar, Block, Cell, Figure, Replayed, Table, Tone, count
 from bnprep.views.text import joined, percent, told_apart
 
 _HEAVY = 0.2
+_MOST_NAMED = 6
 _TONES: dict[str, Tone] = {"observed": "main", "missing": "alert", "filtered": "muted"}
 
 
@@ -77,14 +80,8 @@ def blocks(report: Report) -> Iterator[Block]:
         headers=["column", "", *_TONES],
         rows=[[name, _shares(entry), *map(count, _counts(entry))] for name, entry in gappy],
     )
-    yield Table(
-        title="Commonest patterns of gaps",
-        headers=["rows", "missing", "filtered"],
-        rows=[
-            [count(pattern["rows"]), joined(pattern["missing"]) or "none", joined(pattern["filtered"]) or "none"]
-            for pattern in (report["patterns"] if gappy and "patterns" in report else ())
-        ],
-    )
+    if gappy and "patterns" in report:
+        yield _patterns(report["patterns"])
     yield _predictors(report)
     yield _posteriors(report)
 
@@ -128,31 +125,49 @@ def _shares(entry: ColumnCells) -> Bar:
     return Bar([(cells / sum(_counts(entry)), tone) for cells, tone in zip(_counts(entry), _TONES.values())])
 
 
+def _patterns(patterns: list[Pattern]) -> Table:
+    def spelled(pattern: Pattern, state: GapState) -> str:
+        names, first = pattern[state], patterns[0][state]
+        if pattern is patterns[0] or min(len(names), len(first)) <= _MOST_NAMED:
+            return joined(names, _MOST_NAMED) or "none"
+        # Cut short, long lists would all look alike.
+        changes = {"plus": sorted(set(names) - set(first)), "less": sorted(set(first) - set(names))}
+        return "; ".join(["as the first", *(f"{word} {joined(some, 3)}" for word, some in changes.items() if some)])
+
+    return Table(
+        title="Commonest patterns of gaps",
+        headers=["rows", "missing", "filtered"],
+        rows=[[count(one["rows"]), spelled(one, "missing"), spelled(one, "filtered")] for one in patterns],
+    )
+
+
 def _predictors(report: Report) -> Table:
-    predicted = [
-        (name, entry, entry["predictors"]) for name, entry in report["columns"].items() if entry.get("predictors")
-    ]
-    unpredicted = [name for name, entry in report["columns"].items() if entry.get("predictors") == []]
+    searched = {name: entry for name, entry in report["columns"].items() if "predictors" in entry and entry["observed"]}
+    unpredicted = [name for name, entry in searched.items() if not entry["predictors"]]
+
+    def cells_explained(name: str) -> float:
+        entry = searched[name]
+        return min(entry["missing"], entry["observed"]) * entry["predictors"][0]["explained"]
+
+    def row(name: str) -> list[Cell]:
+        best, *others = searched[name]["predictors"]
+        next_best = joined([f"{other['column']} ({percent(other['explained'], 1)})" for other in others])
+        return [
+            name,
+            count(searched[name]["missing"]),
+            best["column"],
+            Figure(percent(best["explained"], 1)),
+            next_best,
+        ]
+
+    predicted = [name for name, entry in searched.items() if entry["predictors"]]
     return Table(
         title="What predicts the missing cells",
         note="The share of the uncertainty (entropy) about which cells are missing that another column removes, by "
         "its values or its own gaps. Near 100%, look for a skipped question."
         + (f" No column predicts those of {joined(unpredicted)}." if unpredicted else ""),
-        headers=["column", "missing", "best predictor", "", "explains", "next best"],
-        rows=[
-            [
-                name,
-                count(entry["missing"]),
-                best["column"],
-                bar(best["explained"], "alert"),
-                Figure(percent(best["explained"], 1)),
-                joined([f"{other['column']} ({percent(other['explained'], 1)})" for other in others]),
-            ]
-            # A long table is cut, so what accounts for the most cells goes first.
-            for name, entry, (best, *others) in sorted(
-                predicted, key=lambda one: -one[1]["missing"] * one[2][0]["explained"]
-            )
-        ],
+        headers=["column", "missing", "best predictor", "explains", "next best"],
+        rows=[row(name) for name in sorted(predicted, key=cells_explained, reverse=True)],
     )
 
 
