@@ -1,12 +1,16 @@
 """bnlearn and pgmpy open bnprep's files. Run by `make interop`, since they are large and one needs R."""
 
+import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from pgmpy import readwrite
 from pgmpy.inference import VariableElimination
-from support import arcs_of, awkward_data, collider_data
+from support import ROOT, SAMPLES, arcs_of, awkward_data, collider_data
 
 import bnprep
 
@@ -14,7 +18,8 @@ needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript 
 
 
 def r(script):
-    done = subprocess.run(["Rscript", "-e", f"library(bnlearn); {script}"], capture_output=True, text=True)
+    Path("script.R").write_text(f"library(bnlearn)\n{script}\n", "utf-8")
+    done = subprocess.run(["Rscript", "script.R"], capture_output=True, text=True)
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
     return done.stdout
 
@@ -61,6 +66,54 @@ def test_hill_climbing_gives_bnlearns_network(seed):
     frame = collider_data(500, seed).sample(frac=1, axis=1, random_state=seed)
     frame.to_csv("data.csv", index=False)
     ends = r('cat(t(arcs(hc(read.csv("data.csv", colClasses = "factor")))))').split()
-    assert arcs_of(bnprep.bootstrap(frame, replicates=0, search="hc").report["reference"]) == set(
+    assert arcs_of(bnprep.bootstrap(frame, replicates=0, search="hc", score="bic").report["reference"]) == set(
         zip(ends[::2], ends[1::2])
     )
+
+
+def handed_over(then):
+    """Run the manual's own R code on results/arcs.csv, and read the table that `then` makes."""
+    (manual,) = re.findall(r"^```r\n(.*?)^```", (ROOT / "docs/coming-from.md").read_text(), re.MULTILINE | re.DOTALL)
+    r(f'{manual}\nwrite.csv({then}, "back.csv", row.names = FALSE, fileEncoding = "UTF-8")')
+    return pd.read_csv("back.csv", dtype={"from": str, "to": str}, keep_default_na=False)
+
+
+def pairs(arcs):
+    return {frozenset((arc["from"], arc["to"])) for arc in arcs}
+
+
+@needs_r
+def test_averaged_network_takes_the_strengths_of_the_sample():
+    bnprep.run(SAMPLES / "guests.csv", "results", study=SAMPLES / "guests.toml", replicates=50)
+    consensus = json.loads(Path("results/reports/bootstrap.json").read_text())["network"]
+    theirs = handed_over("arcs(averaged)").to_dict("records")
+    assert pairs(theirs) == pairs(consensus["arcs"] + consensus["skipped"]) and len(theirs) >= 8
+
+
+@needs_r
+def test_averaged_network_keeps_awkward_names():
+    names = ["NA", "007", 'Lot "Area", m²', "1e3", "e"]
+    Path("results").mkdir()
+    found = bnprep.bootstrap(collider_data(500).set_axis(names, axis=1), replicates=20)
+    found.table.to_csv("results/arcs.csv", index=False)
+    theirs = pairs(handed_over("arcs(averaged)").to_dict("records"))
+    assert theirs == pairs(found.report["network"]["arcs"]) and set().union(*theirs) >= set(names[:4])
+
+
+@needs_r
+def test_strengths_are_those_that_bnlearn_finds_in_the_same_replicates():
+    Path("results").mkdir()
+    ours = bnprep.bootstrap(collider_data(120), replicates=40, mixture="m.json").table
+    ours.to_csv("results/arcs.csv", index=False)
+    mixture = json.loads(Path("m.json").read_text())
+    names = [variable["name"] for variable in mixture["variables"]]
+
+    def model(network):
+        given = [":".join(names[parent] for parent in parents) for parents in network["parents"]]
+        return '"' + "".join(f"[{name}|{own}]" if own else f"[{name}]" for name, own in zip(names, given)) + '"'
+
+    networks = f"lapply(c({', '.join(map(model, mixture['replicates']))}), model2network)"
+    theirs = handed_over(f"custom.strength({networks}, c({', '.join(map(repr, names))}))").query("strength > 0")
+    ours, theirs = (table.set_index(["from", "to"]).sort_index() for table in (ours, theirs))
+    assert list(ours.index) == list(theirs.index) and ours.strength.between(0.1, 0.9).any()
+    assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), abs=1e-6)
