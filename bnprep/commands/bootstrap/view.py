@@ -122,10 +122,10 @@ def _resampling(report: BootstrapReport) -> str:
         "bayesian": "the Bayesian bootstrap",
         "perturb": f"randomly perturbed row weights (standard deviation {options['sigma']:g})",
     }[options["resampling"]]
+    chosen = "among the pairs above an estimated" if options["threshold"] is None else "with the pairs above a chosen"
     return (
         f"Arc strengths came from {counted(report['replicates'], 'replicate')} of {scheme}, and the consensus network "
-        f"kept the pairs above {'an estimated' if options['threshold'] is None else 'a chosen'} threshold of "
-        f"{report['threshold']:.3g}."
+        f"was learned on the original data {chosen} threshold of {report['threshold']:.3g}."
     )
 
 

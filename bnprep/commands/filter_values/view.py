@@ -18,7 +18,7 @@ from bnprep.commands.filter_values.report import (
 )
 from bnprep.errors import counted, shown
 from bnprep.study.rules.syntax import Compare, Logic, Rule, parse_rule, spell_name
-from bnprep.views.blocks import Bar, Block, Cell, Figure, Replayed, Table, Tone, count
+from bnprep.views.blocks import Bar, Block, Cell, Figure, Paragraph, Replayed, Table, Tone, count
 from bnprep.views.text import joined, percent, told_apart
 
 _HEAVY = 0.2
@@ -141,7 +141,7 @@ def _patterns(patterns: list[Pattern]) -> Table:
     )
 
 
-def _predictors(report: Report) -> Table:
+def _predictors(report: Report) -> Block:
     searched = {name: entry for name, entry in report["columns"].items() if "predictors" in entry and entry["observed"]}
     unpredicted = [name for name, entry in searched.items() if not entry["predictors"]]
 
@@ -161,11 +161,14 @@ def _predictors(report: Report) -> Table:
         ]
 
     predicted = [name for name, entry in searched.items() if entry["predictors"]]
+    title = "What predicts the missing cells"
+    at_random = f"No column predicts those of {joined(unpredicted)}." if unpredicted else ""
+    if at_random and not predicted:
+        return Paragraph(title=title, text=at_random)
     return Table(
-        title="What predicts the missing cells",
+        title=title,
         note="The share of the uncertainty (entropy) about which cells are missing that another column removes, by "
-        "its values or its own gaps. Near 100%, look for a skipped question."
-        + (f" No column predicts those of {joined(unpredicted)}." if unpredicted else ""),
+        f"its values or its own gaps. Near 100%, look for a skipped question. {at_random}",
         headers=["column", "missing", "best predictor", "explains", "next best"],
         rows=[row(name) for name in sorted(predicted, key=cells_explained, reverse=True)],
     )

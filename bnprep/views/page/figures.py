@@ -32,9 +32,9 @@ class Figure(NamedTuple):
     places: dict[str, int]  # each of those names' number, which links use in its stead
 
     @property
-    def is_too_wide(self) -> bool:
+    def is_overview(self) -> bool:
         """Its names cannot be read without zooming in."""
-        return self.whole[0].drawing.width > COMFORTABLE_WIDTH
+        return any(max(part.drawing.width, part.drawing.height) > COMFORTABLE_WIDTH for part in self.whole)
 
 
 def figure_of(graph: Graph) -> Figure:

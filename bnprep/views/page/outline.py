@@ -26,6 +26,10 @@ class Outline(NamedTuple):
     steps: list[Step]
 
     @property
+    def leading_step(self) -> Step:
+        return next(step for step in self.steps if any(block is self.lead for block in step.section.blocks))
+
+    @property
     def folded(self) -> bool:
         """The steps are the evidence for a network. Without one, they are what the reader came for."""
         return isinstance(self.lead, Takeaway) and len(self.steps) > _MOST_UNFOLDED
