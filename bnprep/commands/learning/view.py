@@ -88,7 +88,7 @@ def copied(report: Mapping[str, Any]) -> Iterator[str]:
 
 def is_settled(arc: Arc) -> bool:
     """Every equivalent network points it this way, and so do the replicates."""
-    return arc.get("required", False) or (arc.get("compelled", True) and arc.get("direction", 1) >= _SETTLED)
+    return arc.get("compelled", True) and arc.get("direction", 1) >= _SETTLED
 
 
 def differences(before: list[Arc], after: list[Arc]) -> list[tuple[Arc, Change]]:

@@ -24,7 +24,7 @@ class Neighbourhood(NamedTuple):
     other_parents: list[str]  # of its children, which complete its Markov blanket
 
 
-class Figure(NamedTuple):
+class GraphFigure(NamedTuple):
     whole: list[Picture]  # a picture for each connected part, largest first, so that they can flow like words
     upright: list[Picture]  # the same for a phone, if the graph is small
     left_out: str  # a sentence on what the whole lacks
@@ -37,25 +37,22 @@ class Figure(NamedTuple):
         return any(max(part.drawing.width, part.drawing.height) > COMFORTABLE_WIDTH for part in self.whole)
 
 
-def figure_of(graph: Graph) -> Figure:
+def figure_of(graph: Graph) -> GraphFigure:
     drawn, left_out = _legible(graph)
     parts = _connected_parts(drawn)
     whole = [_picture(lay_out(part), part) for part in parts]
     if len(graph.arcs) <= _MOST_SMALL:
-        return Figure(whole, [_picture(lay_out(part, upright=True), part) for part in parts], left_out, {}, {})
+        return GraphFigure(whole, [_picture(lay_out(part, upright=True), part) for part in parts], left_out, {}, {})
     neighbourhoods = _neighbourhoods(graph.arcs)
-    return Figure(whole, [], left_out, neighbourhoods, {name: place for place, name in enumerate(neighbourhoods)})
+    return GraphFigure(whole, [], left_out, neighbourhoods, {name: place for place, name in enumerate(neighbourhoods)})
 
 
 def _legible(graph: Graph) -> tuple[Sequence[Arc], str]:
     arcs, called = graph.arcs, "arcs"
     if graph.by_change and len(arcs) > _MOST_WITH_CONTEXT:
-        arcs, called = (
-            [arc for change, group in graph.by_change.items() if change != "same" for arc in group],
-            "differences",
-        )
+        arcs, called = [arc for arc in arcs if arc.change != "same"], "differences"
     if len(arcs) > _MOST_DRAWN:
-        # What could be noise goes first, and then what is weakest.
+        # What could be noise is the first to be cut.
         ranked = sorted(arcs, key=lambda arc: (arc.change == "unsure", -(arc.strength or 0)))
         return ranked[:_MOST_DRAWN], f"Cut to the strongest {_MOST_DRAWN} of {len(arcs):,} {called}."
     return arcs, "Only the differences are drawn." if len(arcs) < len(graph.arcs) else ""
