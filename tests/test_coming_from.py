@@ -8,7 +8,7 @@ from support import ROOT
 
 from bnprep.cli.group import cli
 
-TYPED = sorted(set(re.findall(r"`((?:bnprep \S+ |--)[^`]+)`", (ROOT / "docs/coming-from.md").read_text())))
+TYPED = sorted(set(re.findall(r"`((?:bnprep [a-z-]+ |--)[^`]+)`", (ROOT / "docs/coming-from.md").read_text())))
 COMMANDS = {name: cli.get_command(None, name) for name in cli.list_commands(None)}
 
 
