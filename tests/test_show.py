@@ -329,6 +329,8 @@ def test_a_large_comparison_draws_its_differences_even_in_a_cycle():
     whole = part(page_of(same + changed), 'class="whole"', "</figure>")
     assert titles_in(whole) == {"a -> b (0.10)": "gained", "b -> c (0.10)": "lost", "c -> a (0.1 to 0)": "unsure"}
     assert "Only the differences are drawn" in whole
+    noisy = page_of([arc._replace(change="unsure") for arc in same] + changed)
+    assert set(titles_in(part(noisy, 'class="whole"', "</figure>")).values()) == {"gained", "lost"}
 
 
 def test_posteriors_and_the_predictors_of_gaps(tmp_path):

@@ -9,7 +9,7 @@ from bnprep.views.page.layout import COMFORTABLE_WIDTH, Drawing, lay_out
 from bnprep.views.page.neighbourhood import lay_out_around
 
 _MOST_SMALL = 20  # arcs in a graph that can be read at a glance
-_MOST_WITH_CONTEXT = 60  # arcs in a comparison that also draws the unchanged ones
+_MOST_WITH_CONTEXT = 60  # arcs in a comparison, past which its differences would be hard to find
 _MOST_DRAWN = 250
 
 
@@ -48,14 +48,17 @@ def figure_of(graph: Graph) -> GraphFigure:
 
 
 def _legible(graph: Graph) -> tuple[Sequence[Arc], str]:
+    """Unchanged arcs are the first to go, then what could be noise, and then the weakest."""
     arcs, called = graph.arcs, "arcs"
-    if graph.by_change and len(arcs) > _MOST_WITH_CONTEXT:
-        arcs, called = [arc for arc in arcs if arc.change != "same"], "differences"
+    differing = [arc for arc in arcs if arc.change != "same"]
+    real = [arc for arc in differing if arc.change != "unsure"]
+    for fewer, name in ((differing, "differences"), (real, "differences beyond noise")):
+        if len(arcs) > _MOST_WITH_CONTEXT and 0 < len(fewer) < len(arcs):
+            arcs, called = fewer, name
     if len(arcs) > _MOST_DRAWN:
-        # What could be noise is the first to be cut.
-        ranked = sorted(arcs, key=lambda arc: (arc.change == "unsure", -(arc.strength or 0)))
+        ranked = sorted(arcs, key=lambda arc: -(arc.strength or 0))
         return ranked[:_MOST_DRAWN], f"Cut to the strongest {_MOST_DRAWN} of {len(arcs):,} {called}."
-    return arcs, "Only the differences are drawn." if len(arcs) < len(graph.arcs) else ""
+    return arcs, f"Only the {called} are drawn." if len(arcs) < len(graph.arcs) else ""
 
 
 def _connected_parts(arcs: Sequence[Arc]) -> list[list[Arc]]:
