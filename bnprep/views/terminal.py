@@ -7,8 +7,21 @@ from rich.console import Console, Group, RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
+from bnprep.errors import counted
 from bnprep.views import glyphs
-from bnprep.views.blocks import Band, Bar, Cell, Figure, Graph, Histogram, Histograms, Paragraph, Section, Table
+from bnprep.views.blocks import (
+    Band,
+    Bar,
+    Cell,
+    Figure,
+    Graph,
+    Histogram,
+    Histograms,
+    Paragraph,
+    Section,
+    Table,
+    Takeaway,
+)
 from bnprep.views.text import joined, printable
 
 _CARD_WIDTH, _CARD_GAP = 36, 4
@@ -48,11 +61,15 @@ class _Screen:
         yield Rule(title, align="left", style="dim") if title.cell_len + 4 < self.width else title
         yield self.text(section.headline)
         yield self.text(section.shapes, "dim")
-        for line in section.attention:
+        for line in (*section.attention, *(f"Warning: {warning}" for warning in section.warnings)):
             yield self.flagged(Text("!", "bold yellow"), line)
         for block in section.blocks:
             if isinstance(block, Paragraph):
                 yield from (Text(), self.text(block.title, "bold"), self.text(block.text))
+            elif isinstance(block, Takeaway):
+                if block.unconnected:
+                    alone = f"{counted(len(block.unconnected), 'unconnected variable')}: {joined(block.unconnected)}."
+                    yield from (Text(), self.text(block.title, "bold"), self.text(alone))
             elif isinstance(block, Graph) and block.by_change:
                 yield from (Text(), self.text(block.title, "bold"), *self.differences(block))
             elif isinstance(block, Table | Histograms):
