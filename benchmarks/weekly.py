@@ -93,11 +93,16 @@ def sound_waves(title, draw, trials):
     print(shares.unstack().to_string(), flush=True)
 
 
-def generated(cluster_size, stored=list):
+def generated(cluster_size=1, as_released=False):
+    roles = {"household_id": "cluster"} if cluster_size > 1 else {}
+    if as_released:  # which took any numbers for measurements
+        roles |= {"claims": "numeric", "rating": "numeric"}
+    study = {"columns": {name: {"role": role} for name, role in roles.items()}}
+
     def draw(rows, generator):
-        fitted = survey(rows, generator, cluster_size)
-        study = {"columns": {"household_id": {"role": "cluster"}}} if cluster_size > 1 else None
-        return stored(fit(fitted, study)), [survey(size, generator, cluster_size) for size in NEW_ROWS]
+        reports = fit(survey(rows, generator, cluster_size), study)
+        waves = [survey(size, generator, cluster_size) for size in NEW_ROWS]
+        return without_baselines(reports) if as_released else reports, waves
 
     return draw
 
@@ -111,11 +116,11 @@ def split(frame):
 
 
 def shifts(arguments):
-    sound_waves("Independent rows", generated(1), arguments.trials)
+    sound_waves("Independent rows", generated(), arguments.trials)
     sound_waves("Clusters of 8 rows on average", generated(8), arguments.trials)
-    sound_waves("Reports with no baseline", generated(1, without_baselines), arguments.trials)
+    sound_waves("Reports with no baseline", generated(as_released=True), arguments.trials)
     for path in arguments.tables:
-        sound_waves(Path(path).name, split(pd.read_csv(path)), arguments.trials)
+        sound_waves(Path(path).name, split(pd.read_csv(path, low_memory=False)), arguments.trials)
     caught = Counter()
     for trial in range(arguments.trials):
         generator = np.random.default_rng(trial)
