@@ -17,6 +17,7 @@ LEARNING_STATES = 30_000  # summed over variables; weighing one family takes tim
 PARENTS = 30
 FAMILY_CELLS = 1 << 16
 REPLICATES = 100_000
+IMPUTATIONS = 1_000  # draws, or networks behind a best guess
 TABLE_CELLS = 5_000_000  # in one probability table of a network file
 MIXTURE_CELLS = 50_000_000
 QUERY_CELLS = 20_000_000

@@ -43,9 +43,15 @@ class Cases:
 
     def count(self, family: list[int], weights: np.ndarray | None, codes: list[np.ndarray]) -> np.ndarray:
         """From `codes` in which no cell is missing."""
-        shape = [self.sizes[member] for member in family]
-        cells = np.ravel_multi_index([codes[member] for member in family], shape)
-        return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
+        return count_family(family, self.sizes, weights, codes)
+
+
+def count_family(
+    family: list[int], sizes: list[int], weights: np.ndarray | None, codes: list[np.ndarray]
+) -> np.ndarray:
+    shape = [sizes[member] for member in family]
+    cells = np.ravel_multi_index([codes[member] for member in family], shape)
+    return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
 
 
 def _copies(data: Dataset) -> np.ndarray | None:

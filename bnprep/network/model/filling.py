@@ -1,4 +1,4 @@
-"""Drawing the missing cells from a network, for stochastic EM."""
+"""Drawing the missing cells from a network, for stochastic EM and for imputation."""
 
 import numpy as np
 
@@ -39,14 +39,8 @@ class Filler:
     def redraw(self, network: Fitted, codes: list[np.ndarray], generator: np.random.Generator) -> None:
         """Each missing cell anew, given its Markov blanket."""
         for node, rows in self.missing.items():
-            states = np.arange(self.cases.sizes[node])[:, None]
-            chance = self._open_states(node, rows)
-            for child, (parents, table) in enumerate(zip(*network)):
-                if child == node or node in parents:
-                    cells = tuple(states if member == node else codes[member][rows] for member in (*parents, child))
-                    chance *= table[cells] + _TINY
-                    chance /= chance.max(0)
-            codes[node][rows] = _draw(chance, generator)
+            chance = given_blanket(network, node, codes, rows) * self._open_states(node, rows)
+            codes[node][rows] = draw_states(chance, generator)
         if self.groups:
             order = graph.topological_order(network.arcs).tolist()
             for members, rows in self.groups:
@@ -72,7 +66,7 @@ class Filler:
                 chance = network.tables[node][(*(cells[parent] for parent in network.parents[node]), states)] + _TINY
                 chance = chance * np.where(is_drawn, open_states, states == old[node])
                 log_ratio += sign * np.log(chance.sum(0))
-            new[node] = _draw(chance, generator)
+            new[node] = draw_states(chance, generator)
         accepted = log_ratio > -generator.standard_exponential(len(rows))
         for node in members:
             codes[node][rows[accepted]] = new[node][accepted]
@@ -88,6 +82,19 @@ class Filler:
         return chance
 
 
-def _draw(chance: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+def given_blanket(network: Fitted, node: int, codes: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """States by rows: how likely each is, given the rest of its row, as a share of the likeliest."""
+    states = np.arange(network.tables[node].shape[-1])[:, None]
+    chance = np.ones((len(states), len(rows)))
+    for child, (parents, table) in enumerate(zip(*network)):
+        if child == node or node in parents:
+            cells = tuple(states if member == node else codes[member][rows] for member in (*parents, child))
+            chance *= table[cells] + _TINY
+            chance /= chance.max(0)
+    return chance
+
+
+def draw_states(chance: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """A state for each row, from chances (states by rows) that need not sum to 1."""
     running = chance.cumsum(0)
     return (running[:-1] <= generator.random(chance.shape[1]) * running[-1]).sum(0)

@@ -65,7 +65,7 @@ class Fitter:
                 f"the probability table of {shown(cases.names[node])} would have {cells:,} cells, and "
                 f"the limit is {limits.TABLE_CELLS:,}; lower --max-parents."
             )
-        table = _smoothed(cases.count([*parents, node], weights, codes)[..., : cases.observed_sizes[node]])
+        table = smoothed(cases.count([*parents, node], weights, codes)[..., : cases.observed_sizes[node]])
         if node in cases.skippable:
             skipped = self._chance_filtered(node, family, rule, weights, codes)
             table = table.reshape(*table.shape[:-1], *[1] * (len(family) - len(parents)), -1) * (1 - skipped)
@@ -83,13 +83,13 @@ class Fitter:
         """With an axis for each of the family, and one for the variable."""
         given = rule.gates if rule else family
         counts = self.cases.count([*given, node], weights, codes)
-        chance = _smoothed(np.stack([counts[..., :-1].sum(-1), counts[..., -1]], axis=-1))[..., 1]
+        chance = smoothed(np.stack([counts[..., :-1].sum(-1), counts[..., -1]], axis=-1))[..., 1]
         if rule:
             chance = np.where(rule.always | rule.never, rule.always, chance)
         chance = chance.transpose([given.index(member) for member in family if member in given])
         return chance.reshape([self.cases.sizes[member] if member in given else 1 for member in family] + [1])
 
 
-def _smoothed(counts: np.ndarray) -> np.ndarray:
+def smoothed(counts: np.ndarray) -> np.ndarray:
     """One imaginary row for each configuration of the parents, spread evenly over the states."""
     return (counts + 1 / counts.shape[-1]) / (counts.sum(-1, keepdims=True) + 1)

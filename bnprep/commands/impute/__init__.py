@@ -1,0 +1,1 @@
+"""impute: fill missing cells from networks learned on the table."""

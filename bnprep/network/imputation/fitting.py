@@ -1,0 +1,114 @@
+"""Fitting an imputer by stochastic EM: first on the data, and from there on each replicate."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from bnprep.network.dataset import Dataset
+from bnprep.network.imputation import sampling, start
+from bnprep.network.imputation.coding import Coding, fit_coding
+from bnprep.network.imputation.gates import Gates, find_thresholds
+from bnprep.network.imputation.local import Local
+from bnprep.network.imputation.model import Imputer, Member
+from bnprep.network.imputation.neighbourhoods import find_neighbourhoods
+from bnprep.network.imputation.prototypes import count_prototypes, find_prototypes
+from bnprep.network.imputation.rows import Rows, among
+from bnprep.network.imputation.training import Progress, Trainer, Weights
+from bnprep.network.model.cases import Cases
+from bnprep.network.model.skip_rules import find_skip_rules
+
+_MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on
+_TRACE = 0.01
+_START_ROUNDS = 3
+_ROUNDS, _REPLICATE_ROUNDS = 3, 2
+
+
+class Fitting:
+    """Call `settle` once, and then `member` from any thread."""
+
+    def __init__(
+        self, data: Dataset, ordered: Collection[str], are_counts: bool, generator: np.random.Generator
+    ) -> None:
+        self.are_counts, self.generator = are_counts, generator
+        codings = [
+            fit_coding(variable, variable.name in ordered, thresholds)
+            for variable, thresholds in zip(data.variables, find_thresholds(data))
+        ]
+        self.data, self.first_of_a_state = _sample(data, codings, generator)
+        self.rows = rows = Rows.of(codings, self.data.variables)
+        anywhere = ~np.eye(len(codings), dtype=bool)
+        # Whether a rule is an accident depends on how many cases keep to it, whatever their sampling weights.
+        cases = Cases(replace(self.binned(), weights=self.data.weights if are_counts else None))
+        rules = find_skip_rules(cases, anywhere)
+        gates = Gates(rules, [coding.answers for coding in codings])
+        sampling.close_gates(gates, rows)
+        columns, weights = start.choose_columns(codings, gates), self._at_least_a_trace(self.data.row_weights)
+        joint = start.first_start(rows, columns, weights)
+        for _ in range(_START_ROUNDS):
+            joint = start.fit_start(joint.completed(rows, generator), columns, weights)
+        sampling.begin(joint, gates, rows, generator)
+        self.imputer = Imputer(codings, gates, [], joint, [])
+
+    def binned(self) -> Dataset:
+        """The data as the networks see them, with the cells that have been filled so far."""
+        variables = [coding.binned(states) for coding, states in zip(self.rows.codings, self.rows.states)]
+        return replace(self.data, variables=variables)
+
+    def settle(self, dag: np.ndarray) -> None:
+        """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
+        self.prototypes = find_prototypes(self.rows.features, count_prototypes(len(self.rows)), self.generator)
+        self.neighbourhoods = find_neighbourhoods(self.rows, dag, len(self.prototypes))
+        self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
+        self.progress = [Progress() for _ in self.neighbourhoods]
+        weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights, False)
+        for _ in range(_ROUNDS):
+            member = self._round(Trainer(self.rows, weights, dag, self.prototypes), self.progress, True, True)
+            sampling.sweep(self.imputer, member, self.rows, self.generator)
+        joint = start.fit_start(self.rows.features, self.imputer.start.columns, weights.of_rows)
+        self.imputer = self.imputer._replace(start=joint)
+
+    def member(self, dag: np.ndarray, drawn: np.ndarray, generator: np.random.Generator) -> Member:
+        """For the replicate whose rows have these weights."""
+        drawn = self._at_least_a_trace(drawn)
+        present = np.flatnonzero(drawn)
+        rows, progress = self.rows.part(present), list(self.progress)
+        weights = self._weights(drawn[present], self.data.row_weights[present], True)
+        prototypes = find_prototypes(rows.features, len(self.prototypes), generator)
+        for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
+            member = self._round(Trainer(rows, weights, dag, prototypes), progress, False, not rounds_left)
+            if rounds_left:
+                sampling.sweep(self.imputer, member, rows, generator)
+        return member
+
+    def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:
+        """So that even a rarely observed variable has rows to be fitted on."""
+        return np.maximum(weights, _TRACE * self.first_of_a_state)
+
+    def _weights(self, weights: np.ndarray, original: np.ndarray, is_replicate: bool) -> Weights:
+        weights = weights * (self.data.effective_rows / self.data.total_weight)
+        return Weights(weights, weights / np.maximum(original, 1) if self.are_counts else weights, is_replicate)
+
+    def _round(self, trainer: Trainer, progress: list[Progress], tunes: bool, fits_all: bool) -> Member:
+        """Only the last round needs models of the variables that have no missing cell."""
+        models = []
+        for node, around in enumerate(self.neighbourhoods):
+            model = Local(None, None)
+            if fits_all or len(trainer.rows.missing[node]):
+                model, progress[node] = trainer.fit(node, around, progress[node], tunes)
+            models.append(model)
+        return Member(trainer.network, trainer.prototypes, models)
+
+
+def _sample(data: Dataset, codings: list[Coding], generator: np.random.Generator) -> tuple[Dataset, np.ndarray]:
+    """The rows to fit on, and which of them are the first to have one of the states."""
+    is_first = np.zeros(data.rows, bool)
+    for coding, variable in zip(codings, data.variables):
+        is_first[np.unique(coding.states_of(variable).astype(np.uint8), return_index=True)[1]] = True
+    most = min(_MOST_ROWS, _MOST_FEATURES // sum(len(coding.shapes) for coding in codings))
+    if data.rows <= most:
+        return data, is_first
+    rows = np.union1d(np.flatnonzero(is_first), generator.permutation(np.flatnonzero(data.row_weights))[:most])
+    weights, clusters = (None if whole is None else whole[rows] for whole in (data.weights, data.clusters))
+    variables = [among(variable, rows) for variable in data.variables]
+    return replace(data, variables=variables, weights=weights, clusters=clusters), is_first[rows]
