@@ -33,13 +33,13 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def new_axes(width: float, height: float, left: float, bottom: float) -> "Axes":
+def new_axes(width: float, height: float, left: float, bottom: float, right: float = 0.05) -> "Axes":
     """Sizes and margins are in inches. Fixed margins take half the time of a fitted layout."""
     _load_matplotlib()
     from matplotlib.figure import Figure
 
     figure = Figure((width, height))
-    return figure.add_axes((left / width, bottom / height, 1 - (left + 0.05) / width, 0.97 - bottom / height))
+    return figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 0.97 - bottom / height))
 
 
 def image_address(axes: "Axes") -> str:

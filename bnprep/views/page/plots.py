@@ -45,7 +45,7 @@ def strengths(block: StrengthPlot) -> str:
 
 
 def curve(curve: Curve) -> str:
-    axes = new_axes(3.7, 2.4, 0.85, 0.5)
+    axes = new_axes(3.8, 2.4, 0.85, 0.5, right=0.25)  # room for half of the last tick's label
     axes.plot(curve.x, curve.y, "o-", color=_MAIN, markersize=3.5, linewidth=1.3)
     axes.plot(curve.x[curve.chosen], curve.y[curve.chosen], "o", color=_ALERT, markersize=10, fillstyle="none")
     axes.set(xlabel=curve.x_label, ylabel=curve.y_label)
