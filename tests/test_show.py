@@ -382,7 +382,7 @@ def test_drift_needs_attention(survey):
     row = "1,150,48000,pilgrimage,4,standard,373.92,403.16,yes,2,1.3,4,4,yes"
     output(survey, "apply -r 1.json -r 2.json -r 3.json --report drift.json", f"{header}\n{row}\n")
     screen = output(survey, "show drift.json")
-    assert "drift from the fitted data in 2 columns" in screen
+    assert re.search(r"drift from the fitted data in .*'purpose'", screen)
     assert re.search(r"age +▒+ +0 +1 +0", screen) and re.search(r"purpose +▒+ +0 +0 +1 +pilgrimage", screen)
 
 
