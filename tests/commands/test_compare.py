@@ -83,6 +83,16 @@ def test_only_differences_beyond_noise_are_changes():
     assert (found["ef"], found["gh"], found.get("kj") or found["jk"], found["mn"]) == (*["unsure"] * 3, "same")
 
 
+def test_more_doubtful_pairs_need_more_evidence():
+    doubtful = dict.fromkeys(map("".join, combinations("cdefghijkl", 2)), (0.5, 0.5))
+    for others, expected in (({}, "lost"), (doubtful, "unsure")):
+        assert changes(strengths(ab=(0.95, 0.9), **others), strengths(ab=(0.05, 0.9), **others))["ab"] == expected
+
+
+def test_near_even_directions_invent_no_collider():
+    assert bnprep.compare(arcs("ab bc"), strengths(ab=(1, 0.53), cb=(1, 0.52))).report["distance"] == 0
+
+
 def test_a_result_is_scored_against_known_arcs():
     result = strengths(ac=(1, 1), bc=(1, 1), cd=(0.01, 0.5), de=(0.3, 0.5), ae=(0.7, 0.5), fg=(0.99, 0.5))
     expected = {"fg": "gained", "cd": "lost", "de": "unsure", "ae": "unsure", "ac": "same", "bc": "same"}

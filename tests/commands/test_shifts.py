@@ -130,6 +130,12 @@ def test_clusters_are_allowed_for_even_if_the_wave_lacks_their_column_and_hide_n
     assert shifts(new.assign(height=new.height + 5), reports) == [("height", "distribution")]
 
 
+def test_a_tail_is_judged_by_its_clusters_and_not_by_their_copies():
+    for seed in range(8):
+        reports = fit(wave(240, seed, 12), study={"columns": {"mother_id": {"role": "cluster"}}})
+        assert not shifts(wave(6000, 100 + seed, 12), reports)
+
+
 def test_counts_stand_for_their_cases():
     table = pd.DataFrame({"sex": list("ffmm"), "smokes": ["yes", "no"] * 2, "Freq": [100, 400, 100, 400]})
     reports = bnprep.filter_values(table).report
