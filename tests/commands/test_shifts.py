@@ -130,10 +130,10 @@ def test_clusters_are_allowed_for_even_if_the_wave_lacks_their_column_and_hide_n
     assert shifts(new.assign(height=new.height + 5), reports) == [("height", "distribution")]
 
 
-def test_a_tail_is_judged_by_its_clusters_and_not_by_their_copies():
-    for seed in range(8):
-        reports = fit(wave(240, seed, 12), study={"columns": {"mother_id": {"role": "cluster"}}})
-        assert not shifts(wave(6000, 100 + seed, 12), reports)
+def test_a_tail_rests_on_the_clusters_and_not_on_their_copies():
+    mothers = wave(100, 0).assign(mother_id=range(100))
+    once, copied = (fit(one)["input"]["baseline"]["columns"]["income"] for one in (mothers, pd.concat([mothers] * 12)))
+    assert all(once["numbers"][end] == copied["numbers"][end] for end in ("low", "high"))
 
 
 def test_counts_stand_for_their_cases():

@@ -11,6 +11,7 @@ from bnprep.stats.replicates import Support, p_value
 
 FALSE_ALARMS = 0.1  # shared among the questions on which two samples could disagree
 _IN_DOUBT = 0.1  # they could if the mean of their two shares is at least this far from both 0 and 1
+_LEAST_QUESTIONS = 10  # a pair that looks settled in both samples was open to doubt too
 AGAINST_FACTS = 0.05  # for each arc, when one side is known and the other is only being scored
 _TURNED = 0.25  # a direction that moves this far is worth pointing out
 
@@ -31,7 +32,7 @@ def compare_arcs(before: Side, after: Side, edges: tuple[np.ndarray, np.ndarray]
     mean = (before.strengths.strength + after.strengths.strength) / 2
     in_doubt = (np.minimum(mean, 1 - mean) >= _IN_DOUBT) | (in_before != in_after)
     questions = int(in_doubt.sum()) // 2 + int(opposed.sum())
-    level = FALSE_ALARMS / max(1, questions) if before.replicates and after.replicates else AGAINST_FACTS
+    level = FALSE_ALARMS / max(_LEAST_QUESTIONS, questions) if before.replicates and after.replicates else AGAINST_FACTS
 
     def judged(change: Change, first: Support, second: Support) -> tuple[Change, float]:
         rises = change != "lost"
