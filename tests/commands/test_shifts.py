@@ -130,6 +130,12 @@ def test_clusters_are_allowed_for_even_if_the_wave_lacks_their_column_and_hide_n
     assert shifts(new.assign(height=new.height + 5), reports) == [("height", "distribution")]
 
 
+def test_a_tail_rests_on_the_clusters_and_not_on_their_copies():
+    mothers = wave(100, 0).assign(mother_id=range(100))
+    once, copied = (fit(one)["input"]["baseline"]["columns"]["income"] for one in (mothers, pd.concat([mothers] * 12)))
+    assert all(once["numbers"][end] == copied["numbers"][end] for end in ("low", "high"))
+
+
 def test_counts_stand_for_their_cases():
     table = pd.DataFrame({"sex": list("ffmm"), "smokes": ["yes", "no"] * 2, "Freq": [100, 400, 100, 400]})
     reports = bnprep.filter_values(table).report
