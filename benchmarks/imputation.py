@@ -19,6 +19,9 @@ import pandas as pd
 from imputation_tables import TABLES, blanked, column_errors
 from scipy import stats
 
+from bnprep.commands.registry import COMMANDS
+from bnprep.commands.runner import Run
+
 PEER = Path(__file__).parent / "peers" / "chained_imputers.py"
 ONE_THREAD = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 ROWS, DRAWS, CORRELATION = 400, 10, 0.6
@@ -109,16 +112,22 @@ def rubin_holds(values, variances, truth):
     return abs(values.mean() - truth) <= stats.t.ppf(0.975, freedom) * np.sqrt(total)
 
 
-def coverage(seed, samples):
-    import bnprep
+def draws_of(frame, seed, folder):
+    """As the command would, but in this process, and without the report that the Python function always makes."""
+    source, stacked = folder / "survey.csv", folder / "draws.csv"
+    frame.to_csv(source, index=False)
+    options = {"source": str(source), "output": str(stacked), "draws": DRAWS, "seed": seed, "jobs": 1}
+    Run(COMMANDS["impute"], options, in_shell=True).execute()
+    return [draw for _, draw in pd.read_csv(stacked).groupby("draw")]
 
+
+def coverage(seed, samples, folder):
     verdicts = []
     for number, shape in enumerate(("normal", "skewed", "binary")):
         held = []
         for sample in range(samples):
             frame, truths = survey(np.random.default_rng([seed, number, sample]), shape)
-            stacked = bnprep.impute(frame, draws=DRAWS, seed=sample, quiet=True, jobs=1).table
-            each = np.array([estimates(draw) for _, draw in stacked.groupby("draw")])
+            each = np.array([estimates(draw) for draw in draws_of(frame, sample, folder)])
             held.append([rubin_holds(*each[:, place].T, truth) for place, truth in enumerate(truths)])
         for what, share in zip(("mean", "correlation"), np.mean(held, axis=0)):
             verdicts.append(judged(f"intervals that hold the {what} of a {shape} column", share, least=0.9))
@@ -143,13 +152,13 @@ def main():
     parts, verdicts = options.parts or ["errors", "coverage"], []
     if not {"errors", "coverage"}.issuperset(parts) or ("errors" in parts and not options.data):
         parser.error("the parts are errors, which needs --data, and coverage")
-    if "errors" in parts:
-        with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary:
+        if "errors" in parts:
             folder = options.cache or Path(temporary)
             folder.mkdir(exist_ok=True)
             verdicts += errors(options.data, options.seed, folder)
-    if "coverage" in parts:
-        verdicts += coverage(options.seed, options.samples)
+        if "coverage" in parts:
+            verdicts += coverage(options.seed, options.samples, Path(temporary))
     sys.exit(not all(verdicts))
 
 

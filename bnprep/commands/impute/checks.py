@@ -39,7 +39,7 @@ def try_on_hidden_cells(training: Training) -> dict[str, Trial]:
         return {}
     gappy = list(map(_without, data.variables, hidden))
     members = min(max(training.options.replicates, 1), _MOST_MEMBERS)
-    imputer = training.imputer(replace(data, variables=gappy), members)
+    imputer = training.imputer(replace(data, variables=gappy), members, is_to_draw=False)
     rows = np.unique(np.concatenate(hidden))
     (guesses,) = complete(imputer, [among(variable, rows) for variable in gappy], False, runtime)
     trials: dict[str, Trial] = {}

@@ -59,7 +59,7 @@ class Impute(Transform[Options, Fitted]):
             "unfilled": {name: count for name, count in unfilled.items() if count},
             "effective_rows": round(task.data.effective_rows, 1),
             "design": task.describe()["design"],
-            "model": store_imputer(self.training.imputer(task.data, members)),
+            "model": store_imputer(self.training.imputer(task.data, members, options.method == "draw")),
         }
 
     def apply(self, fitted: Fitted, table: Table) -> Applied:

@@ -38,7 +38,7 @@ class Training(NamedTuple):
         task = _without_unlisted(prepare_task(table, any_data, runtime), runtime)
         return cls(task, {name for name in task.data.names if _is_ordered(table[name])}, options, runtime)
 
-    def imputer(self, data: Dataset, members: int) -> Imputer:
+    def imputer(self, data: Dataset, members: int, is_to_draw: bool) -> Imputer:
         """`data` is the task's, perhaps with more gaps."""
         task, options, runtime = self.task, self.options, self.runtime
         are_counts = task.weights is not None and task.weights.kind == COUNT
@@ -56,7 +56,7 @@ class Training(NamedTuple):
         def member(number: int) -> Member:
             drawn = jobs[number].draw(binned.rows, binned.weights, binned.clusters)
             assert drawn is not None
-            return fitting.member(networks[number].dag, drawn, generator_for(runtime.seed, number, _FITTING))
+            return fitting.member(networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING))
 
         fitted = []
         with runtime.progress("Fitting the regressions", members) as advance:

@@ -14,13 +14,13 @@ from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.neighbourhoods import find_neighbourhoods
 from bnprep.network.imputation.prototypes import count_prototypes, find_prototypes
 from bnprep.network.imputation.rows import Rows, among
-from bnprep.network.imputation.training import Progress, Trainer, Weights
+from bnprep.network.imputation.training import Aim, Progress, Trainer, Weights
 from bnprep.network.model.cases import Cases
 from bnprep.network.model.skip_rules import find_skip_rules
 
 _MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on
 _TRACE = 0.01
-_START_ROUNDS = 3
+_START_ROUNDS, _START_ROWS = 3, 3_000
 _ROUNDS, _REPLICATE_ROUNDS = 3, 2
 
 
@@ -45,8 +45,9 @@ class Fitting:
         sampling.close_gates(gates, rows)
         columns, weights = start.choose_columns(codings, gates), self._at_least_a_trace(self.data.row_weights)
         joint = start.first_start(rows, columns, weights)
+        some = generator.permutation(np.flatnonzero(weights))[:_START_ROWS]
         for _ in range(_START_ROUNDS):
-            joint = start.fit_start(joint.completed(rows, generator), columns, weights)
+            joint = start.fit_start(joint.completed(rows.part(some), generator)[1], columns, weights[some])
         sampling.begin(joint, gates, rows, generator)
         self.imputer = Imputer(codings, gates, [], joint, [])
 
@@ -61,22 +62,24 @@ class Fitting:
         self.neighbourhoods = find_neighbourhoods(self.rows, dag, len(self.prototypes))
         self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
         self.progress = [Progress() for _ in self.neighbourhoods]
-        weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights, False)
-        for _ in range(_ROUNDS):
-            member = self._round(Trainer(self.rows, weights, dag, self.prototypes), self.progress, True, True)
+        weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights)
+        for number in range(_ROUNDS):
+            trainer = Trainer(self.rows, weights, dag, self.prototypes, Aim(tunes=True))
+            member = self._round(trainer, self.progress, fits_all=number > 0)
             sampling.sweep(self.imputer, member, self.rows, self.generator)
         joint = start.fit_start(self.rows.features, self.imputer.start.columns, weights.of_rows)
         self.imputer = self.imputer._replace(start=joint)
 
-    def member(self, dag: np.ndarray, drawn: np.ndarray, generator: np.random.Generator) -> Member:
+    def member(self, dag: np.ndarray, drawn: np.ndarray, is_to_draw: bool, generator: np.random.Generator) -> Member:
         """For the replicate whose rows have these weights."""
         drawn = self._at_least_a_trace(drawn)
         present = np.flatnonzero(drawn)
         rows, progress = self.rows.part(present), list(self.progress)
-        weights = self._weights(drawn[present], self.data.row_weights[present], True)
+        weights = self._weights(drawn[present], self.data.row_weights[present])
         prototypes = find_prototypes(rows.features, len(self.prototypes), generator)
+        aim = Aim(False, generator if is_to_draw else None)
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
-            member = self._round(Trainer(rows, weights, dag, prototypes), progress, False, not rounds_left)
+            member = self._round(Trainer(rows, weights, dag, prototypes, aim), progress, fits_all=not rounds_left)
             if rounds_left:
                 sampling.sweep(self.imputer, member, rows, generator)
         return member
@@ -85,17 +88,17 @@ class Fitting:
         """So that even a rarely observed variable has rows to be fitted on."""
         return np.maximum(weights, _TRACE * self.first_of_a_state)
 
-    def _weights(self, weights: np.ndarray, original: np.ndarray, is_replicate: bool) -> Weights:
+    def _weights(self, weights: np.ndarray, original: np.ndarray) -> Weights:
         weights = weights * (self.data.effective_rows / self.data.total_weight)
-        return Weights(weights, weights / np.maximum(original, 1) if self.are_counts else weights, is_replicate)
+        return Weights(weights, weights / np.maximum(original, 1) if self.are_counts else weights)
 
-    def _round(self, trainer: Trainer, progress: list[Progress], tunes: bool, fits_all: bool) -> Member:
-        """Only the last round needs models of the variables that have no missing cell."""
+    def _round(self, trainer: Trainer, progress: list[Progress], fits_all: bool) -> Member:
+        """A variable with no missing cell needs its model only for new rows, so early rounds pass it over."""
         models = []
         for node, around in enumerate(self.neighbourhoods):
             model = Local(None, None)
             if fits_all or len(trainer.rows.missing[node]):
-                model, progress[node] = trainer.fit(node, around, progress[node], tunes)
+                model, progress[node] = trainer.fit(node, around, progress[node])
             models.append(model)
         return Member(trainer.network, trainer.prototypes, models)
 

@@ -2,6 +2,9 @@
 
 The penalties maximise the marginal likelihood, by MacKay's (1992) updates. Groups of one kind borrow from each
 other, so that a predictor which seems useless by chance is shrunk rather than lost.
+
+A bootstrap varies only what the data determine, so it understates the doubt about shrunk coefficients. Given a
+generator, a fit shrinks them towards a draw from their prior instead of 0, which makes it a draw from the posterior.
 """
 
 from typing import NamedTuple
@@ -38,6 +41,11 @@ def _tuned(penalties: np.ndarray, coefficients: np.ndarray, inverse: np.ndarray,
     return np.append(1 / variances.clip(_LEAST_VARIANCE, _MOST_VARIANCE)[groups.of_feature], _FREE)
 
 
+def _from_prior(penalties: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """The intercept has no prior to speak of."""
+    return np.where(penalties == _FREE, 0, generator.standard_normal(penalties.shape) / np.sqrt(penalties))
+
+
 def _products(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     weighed = design * np.sqrt(weights, dtype=np.float32)[:, None]
     products = (weighed.T @ weighed).astype(float)
@@ -52,7 +60,12 @@ class Linear(NamedTuple):
 
 
 def fit_linear(
-    design: np.ndarray, target: np.ndarray, weights: np.ndarray, penalties: np.ndarray, groups: Groups | None
+    design: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    penalties: np.ndarray,
+    groups: Groups | None,
+    generator: np.random.Generator | None,
 ) -> Linear:
     """With `groups`, the penalties are tuned."""
     total = weights.sum()
@@ -64,10 +77,12 @@ def fit_linear(
         inverse = np.linalg.inv(products + np.diag(penalties))
         coefficients = inverse @ moments
         freedom = len(penalties) - penalties @ inverse.diagonal()
+        left = total - coefficients @ (moments + penalties * coefficients)
+        noise = max(left / max(total - freedom, 1), 1e-5)
         if groups and updates_left:
-            left = total - coefficients @ (moments + penalties * coefficients)
-            noise = max(left / max(total - freedom, 1), 1e-5)
             penalties = noise * _tuned(penalties / noise, coefficients[:, None], inverse * noise, groups)
+    if generator:
+        coefficients += inverse @ (penalties * np.sqrt(noise) * _from_prior(penalties, generator))
     coefficients *= spread
     coefficients[-1] += mean
     return Linear(coefficients, penalties, freedom)
@@ -106,11 +121,11 @@ class LogisticProblem:
         self.observed = (classes == np.arange(len(offsets))[:, None]).astype(np.float32)
         self.parts = [slice(1), slice(1, None)] if has_trend else [slice(None)]  # of the contrasts, by penalty
 
-    def fit(self, model: Logistic, groups: Groups | None) -> Logistic:
+    def fit(self, model: Logistic, groups: Groups | None, generator: np.random.Generator | None) -> Logistic:
         """Going on from `model`. With `groups`, the penalties are then tuned, and the coefficients follow them."""
         curvature = self._curvature(model)
         inverses = [np.linalg.inv(curvature + np.diag(own)) for own, _ in zip(model.penalties, self.parts)]
-        model = self._descend(model, inverses)
+        model = self._descend(model, inverses, generator)
         if not groups:
             return model
         curvature, penalties = self._curvature(model), model.penalties.copy()
@@ -121,7 +136,7 @@ class LogisticProblem:
                 inverses[number] = inverse = np.linalg.inv(curvature + np.diag(penalties[number]))
                 if updates_left:
                     penalties[number] = _tuned(penalties[number], inverse @ moments, inverse, groups)
-        return self._descend(model._replace(penalties=penalties), inverses)
+        return self._descend(model._replace(penalties=penalties), inverses, generator)
 
     def _log_odds(self, coefficients: np.ndarray, trust: float) -> np.ndarray:
         projected = self.design @ coefficients.astype(np.float32)
@@ -137,14 +152,15 @@ class LogisticProblem:
         """The second derivative of the loss along a change in the log odds."""
         return float((chance * np.square(change - (chance * change).sum(0))).sum(0) @ self.weights)
 
-    def _descend(self, model: Logistic, inverses: list[np.ndarray]) -> Logistic:
-        """Preconditioned conjugate gradients, on a vector of the coefficients and then the trust."""
+    def _descend(self, model: Logistic, inverses: list[np.ndarray], generator: np.random.Generator | None) -> Logistic:
+        """Preconditioned conjugate gradients, on a vector of the coefficients and the trust, less their priors' means."""
         shape = model.coefficients.shape
         by_contrast = np.empty(shape)
         for part, own in zip(self.parts, model.penalties):
             by_contrast[:, part] = own[:, None]
         penalties = np.append(by_contrast, _TRUST_PENALTY)
-        point = np.append(model.coefficients, model.trust - _TRUST)
+        prior = np.append(_from_prior(by_contrast, generator) if generator else np.zeros(shape), _TRUST)
+        point = np.append(model.coefficients, model.trust) - prior
 
         def evaluated(point: np.ndarray, log_odds: np.ndarray) -> tuple[np.ndarray, float]:
             chance = softmax(log_odds)
@@ -181,4 +197,5 @@ class LogisticProblem:
             point, log_odds, chance, loss = new_point, new_log_odds, new_chance, new_loss
             if calm_steps == 2:
                 break
-        return Logistic(point[:-1].reshape(shape), point[-1] + _TRUST, model.penalties)
+        point = point + prior
+        return Logistic(point[:-1].reshape(shape), point[-1], model.penalties)

@@ -37,7 +37,7 @@ def draw(imputer: Imputer, member: Member, rows: Rows, generator: np.random.Gene
 def fill_best(imputer: Imputer, rows: Rows, generator: np.random.Generator) -> None:
     """Fill the rows with the likeliest categories and the expected measurements, over all the members."""
     close_gates(imputer.gates, rows)
-    centres = imputer.start.completed(rows)
+    centres, _ = imputer.start.completed(rows, generator)
     totals: dict[int, np.ndarray] = {}
     for member in imputer.members:
         chain = rows.part(np.arange(len(rows)))
@@ -60,8 +60,8 @@ def close_gates(gates: Gates, rows: Rows) -> None:
 
 def begin(start: Start, gates: Gates, rows: Rows, generator: np.random.Generator) -> None:
     close_gates(gates, rows)
-    is_measured = any(coding.scale for coding in rows.codings)
-    _put_start(rows, gates, start.completed(rows), start.completed(rows, generator) if is_measured else None, generator)
+    centres, drawn = start.completed(rows, generator)
+    _put_start(rows, gates, centres, drawn, generator)
 
 
 def sweep(

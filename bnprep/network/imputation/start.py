@@ -22,24 +22,23 @@ class Start(NamedTuple):
     means: np.ndarray
     covariance: np.ndarray
 
-    def completed(self, rows: Rows, generator: np.random.Generator | None = None) -> np.ndarray:
-        """The rows' features, with those of unfilled cells at their conditional means or, with a generator, drawn."""
+    def completed(self, rows: Rows, generator: np.random.Generator) -> np.ndarray:
+        """The rows' features twice: with those of unfilled cells at their conditional means, and with them drawn."""
         is_unknown = _unknown_features(rows)[:, self.columns]
         known = np.where(is_unknown, 0, rows.features[:, self.columns] - self.means)
         precision = np.linalg.inv(self.covariance.astype(float))
         pulls = -known @ precision
-        if generator:
-            pulls += generator.standard_normal(pulls.shape) @ np.linalg.cholesky(precision).T
+        noise = generator.standard_normal(pulls.shape) @ np.linalg.cholesky(precision).T
+        pulls, both = np.stack([pulls, pulls + noise], -1), np.stack([known, known], -1)
         counts = is_unknown.sum(1)
         for count in set(counts.tolist()) - {0}:
             alike = np.flatnonzero(counts == count)
             for block in np.array_split(alike, min(len(alike), 1 + len(alike) * count**2 // _BLOCK_CELLS)):
                 places = np.nonzero(is_unknown[block])[1].reshape(len(block), count)
-                among = precision[places[:, :, None], places[:, None, :]]
                 cells = block[:, None], places
-                known[cells] = np.linalg.solve(among, pulls[cells][..., None])[..., 0]
-        features = rows.features.copy()
-        features[:, self.columns] = known + self.means
+                both[cells] = np.linalg.solve(precision[places[:, :, None], places[:, None, :]], pulls[cells])
+        features = np.array([rows.features, rows.features])
+        features[:, :, self.columns] = both.transpose(2, 0, 1) + self.means
         return features
 
 

@@ -15,7 +15,7 @@ from bnprep.network.model.filling import given_blanket
 from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.parameters import smoothed
 
-_MOST_ROWS = 10_000  # for one regression
+_MOST_ROWS, _MOST_ROWS_TO_TUNE = 10_000, 3_000  # for one regression
 _MOST_ANCHORS, _ROWS_AN_ANCHOR = 6, 200
 _MOST_QUANTILES, _ROWS_A_QUANTILE = 32, 3
 
@@ -23,7 +23,11 @@ _MOST_QUANTILES, _ROWS_A_QUANTILE = 32, 3
 class Weights(NamedTuple):
     of_rows: np.ndarray
     of_cases: np.ndarray  # less than its row's, where a row stands for several cases
-    is_replicate: bool
+
+
+class Aim(NamedTuple):
+    tunes: bool  # the penalties, on the original rows; a replicate keeps them
+    generator: np.random.Generator | None = None  # if the coefficients are to be a draw from their posterior
 
 
 class Progress(NamedTuple):
@@ -35,7 +39,8 @@ class Progress(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray) -> None:
+    def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray, aim: Aim) -> None:
+        self.aim = aim
         self.rows, self.weights, self.dag, self.prototypes = rows, weights, dag, prototypes
         sizes, parents = [coding.size for coding in rows.codings], [np.flatnonzero(own).tolist() for own in dag.T]
         self.counts = [
@@ -43,30 +48,30 @@ class Trainer:
         ]
         self.network = Fitted(parents, [smoothed(counts).astype(np.float32) for counts in self.counts])
 
-    def fit(self, node: int, around: Neighbourhood, last: Progress, tunes: bool) -> tuple[Local, Progress]:
+    def fit(self, node: int, around: Neighbourhood, last: Progress) -> tuple[Local, Progress]:
         """On the rows where the variable was observed."""
         coding, cells = self.rows.codings[node], self.rows.answered(node)
-        if len(cells) > _MOST_ROWS:
+        if len(cells) > (most := _MOST_ROWS_TO_TUNE if self.aim.tunes else _MOST_ROWS):
             firsts = np.unique(self.rows.states[node][cells], return_index=True)[1]
-            cells = cells[np.union1d(firsts, np.random.default_rng(node).permutation(len(cells))[:_MOST_ROWS])]
+            cells = cells[np.union1d(firsts, np.random.default_rng(node).permutation(len(cells))[:most])]
         states, weights = self.rows.states[node][cells], self.weights.of_rows[cells]
-        design, posterior = self.rows.design(cells, around.predictors, self.prototypes), self._posterior(node, cells)
+        design, posterior = self.rows.design(cells, around.predictors, self.prototypes), self.posterior(node, cells)
         scale, logistic, choice = coding.scale, last.logistic, None
         if not scale or scale.spike is not None:
             offsets, classes = log_odds(posterior, coding), states == scale.spike if scale else states
             problem = LogisticProblem(design, offsets, classes, weights, coding.has_trend)
             logistic = logistic or regression.first_logistic(len(offsets), around.groups)
-            logistic = problem.fit(logistic, around.groups if tunes else None)
+            logistic = problem.fit(logistic, around.groups if self.aim.tunes else None, self.aim.generator)
             choice = Choice(logistic.coefficients.astype(np.float32), float(logistic.trust))
         if not scale:
             return Local(choice, None), Progress(logistic)
         off_spike = states != scale.spike
         values = self.rows.values[node][cells]
         measured = _Measured(scale, values[off_spike], design[off_spike], posterior[:, off_spike], weights[off_spike])
-        linear, by_logs, amount = measured.fit(around.groups, last, tunes, self.weights.is_replicate)
+        linear, by_logs, amount = measured.fit(around.groups, last, self.aim)
         return Local(choice, amount), Progress(logistic, linear, by_logs)
 
-    def _posterior(self, node: int, cells: np.ndarray) -> np.ndarray:
+    def posterior(self, node: int, cells: np.ndarray) -> np.ndarray:
         """As if each case had been left out of the tables. Otherwise the regression would trust them too much."""
         states, own = self.rows.states, self.weights.of_cases[cells]
         chance, correction = given_blanket(self.network, node, states, cells), np.ones(len(cells))
@@ -86,18 +91,18 @@ class _Measured(NamedTuple):
     posterior: np.ndarray
     weights: np.ndarray
 
-    def fit(self, groups: Groups, last: Progress, tunes: bool, is_replicate: bool) -> tuple[Linear, bool, Amount]:
+    def fit(self, groups: Groups, last: Progress, aim: Aim) -> tuple[Linear, bool, Amount]:
         # What the network expects is one more feature, of a kind of its own.
         groups = Groups(np.append(0, groups.of_feature + 1), np.append(groups.kinds.max(initial=0) + 1, groups.kinds))
         penalties = last.linear.penalties if last.linear else regression.first_penalties(groups)
         total, fits = self.weights.sum(), []
-        for by_logs in (False, True) if tunes and self.scale.origin is not None else (last.by_logs,):
+        for by_logs in (False, True) if aim.tunes and self.scale.origin is not None else (last.by_logs,):
             expected = expected_place(self.posterior, self.scale, by_logs).astype(np.float32)
             design, target = np.column_stack([expected, self.design]), self.scale.warped(self.values, by_logs)
-            linear = regression.fit_linear(design, target, self.weights, penalties, groups if tunes else None)
+            linear = regression.fit_linear(design, target, self.weights, penalties, groups if aim.tunes else None, aim.generator)
             predicted = design @ linear.coefficients.astype(np.float32)
-            # A fit hides some of the noise, and more of it where rows repeat.
-            hidden = min(linear.freedom * (1 + is_replicate) / total, 0.75)
+            # A fit hides some of the noise, and twice as much in a replicate, where rows repeat.
+            hidden = min(linear.freedom * (1 if aim.tunes else 2) / total, 0.75)
             residuals = (target - predicted) / np.sqrt(1 - hidden)
             stretch = self.weights @ self.scale.log_slopes(self.values) if by_logs else 0
             likelihood = stretch - total * np.log(self.weights @ residuals**2 + 1e-12) / 2
