@@ -56,7 +56,9 @@ class Training(NamedTuple):
         def member(number: int) -> Member:
             drawn = jobs[number].draw(binned.rows, binned.weights, binned.clusters)
             assert drawn is not None
-            return fitting.member(networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING))
+            return fitting.member(
+                networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING)
+            )
 
         fitted = []
         with runtime.progress("Fitting the regressions", members) as advance:

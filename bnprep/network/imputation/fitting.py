@@ -47,7 +47,7 @@ class Fitting:
         joint = start.first_start(rows, columns, weights)
         some = generator.permutation(np.flatnonzero(weights))[:_START_ROWS]
         for _ in range(_START_ROUNDS):
-            joint = start.fit_start(joint.completed(rows.part(some), generator)[1], columns, weights[some])
+            joint = start.fit_start(joint.completed(rows.part(some), generator).drawn, columns, weights[some])
         sampling.begin(joint, gates, rows, generator)
         self.imputer = Imputer(codings, gates, [], joint, [])
 
@@ -66,7 +66,7 @@ class Fitting:
         for number in range(_ROUNDS):
             trainer = Trainer(self.rows, weights, dag, self.prototypes, Aim(tunes=True))
             member = self._round(trainer, self.progress, fits_all=number > 0)
-            sampling.sweep(self.imputer, member, self.rows, self.generator)
+            sampling.sweep(self.imputer, member, self.rows, self.generator, is_first=number == 0)
         joint = start.fit_start(self.rows.features, self.imputer.start.columns, weights.of_rows)
         self.imputer = self.imputer._replace(start=joint)
 
@@ -81,7 +81,7 @@ class Fitting:
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
             member = self._round(Trainer(rows, weights, dag, prototypes, aim), progress, fits_all=not rounds_left)
             if rounds_left:
-                sampling.sweep(self.imputer, member, rows, generator)
+                sampling.sweep(self.imputer, member, rows, generator, is_first=False)
         return member
 
     def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:

@@ -17,7 +17,9 @@ _BORROWED = 0.5  # what a group's kind counts for, in well-determined coefficien
 _UPDATES = 4
 _LEAST_VARIANCE, _MOST_VARIANCE = 1e-7, 25.0  # of a coefficient
 _STEPS, _SETTLED = 25, 0.05  # of the logistic fit; in nats
-_TRUST, _TRUST_PENALTY = 0.5, 4.0  # the prior of the weight on the network's posterior
+# The prior of the weight on the network's posterior. That weight is never negative: a posterior that leaves a row
+# out leans away from the row's own answer, which a negative weight would learn to read.
+_TRUST, _TRUST_PENALTY = 0.5, 4.0
 
 
 class Groups(NamedTuple):
@@ -42,8 +44,8 @@ def _tuned(penalties: np.ndarray, coefficients: np.ndarray, inverse: np.ndarray,
 
 
 def _from_prior(penalties: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-    """The intercept has no prior to speak of."""
-    return np.where(penalties == _FREE, 0, generator.standard_normal(penalties.shape) / np.sqrt(penalties))
+    """A wide prior is one that the data overrule. Where they cannot, a draw from it would be wild, so it is narrowed."""
+    return generator.standard_normal(penalties.shape) / np.sqrt(np.maximum(penalties, FIRST_PENALTY))
 
 
 def _products(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -67,7 +69,7 @@ def fit_linear(
     groups: Groups | None,
     generator: np.random.Generator | None,
 ) -> Linear:
-    """With `groups`, the penalties are tuned."""
+    """With `groups`, the penalties are tuned. The first feature is what the network expects; see `_TRUST`."""
     total = weights.sum()
     mean = weights @ target / total
     spread = np.sqrt(weights @ (target - mean) ** 2 / total) or 1.0
@@ -75,6 +77,8 @@ def fit_linear(
     products, moments = _products(design, weights), (weights * target).astype(np.float32) @ design
     for updates_left in reversed(range(1 + _UPDATES * bool(groups))):
         inverse = np.linalg.inv(products + np.diag(penalties))
+        if inverse[0] @ moments < 0:
+            inverse -= np.outer(inverse[0], inverse[0]) / inverse[0, 0]  # which holds that coefficient at 0
         coefficients = inverse @ moments
         freedom = len(penalties) - penalties @ inverse.diagonal()
         left = total - coefficients @ (moments + penalties * coefficients)
@@ -198,4 +202,7 @@ class LogisticProblem:
             if calm_steps == 2:
                 break
         point = point + prior
-        return Logistic(point[:-1].reshape(shape), point[-1], model.penalties)
+        if point[-1] < 0 and self.offsets.any():
+            self.offsets = np.zeros_like(self.offsets)
+            return self._descend(model, inverses, generator)
+        return Logistic(point[:-1].reshape(shape), point[-1] * self.offsets.any(), model.penalties)

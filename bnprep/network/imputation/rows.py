@@ -38,6 +38,7 @@ class Rows:
     states: list[np.ndarray]  # the same, as filled so far
     values: list[np.ndarray]  # of the measurements
     features: np.ndarray  # rows by features
+    is_tied: np.ndarray  # rows by variables; see `start.Completed`
 
     @classmethod
     def of(cls, codings: Sequence[Coding], variables: Sequence[Variable]) -> "Rows":
@@ -47,7 +48,9 @@ class Rows:
         features = np.empty((count, places[-1][-1] + 1), np.float32)
         for coding, own, states, numbers in zip(codings, places, given, values):
             features[:, own[0] : own[-1] + 1] = coding.features(states, numbers).T
-        return cls(codings, places, given, [own.copy() for own in given], values, features)
+        return cls(
+            codings, places, given, [own.copy() for own in given], values, features, np.zeros((count, len(given)), bool)
+        )
 
     def __len__(self) -> int:
         return len(self.features)
@@ -62,7 +65,9 @@ class Rows:
     def part(self, rows: np.ndarray) -> "Rows":
         """A copy of some rows."""
         given, states, values = ([own[rows] for own in each] for each in (self.given, self.states, self.values))
-        return replace(self, given=given, states=states, values=values, features=self.features[rows])
+        return replace(
+            self, given=given, states=states, values=values, features=self.features[rows], is_tied=self.is_tied[rows]
+        )
 
     def put(self, node: int, states: np.ndarray, values: np.ndarray) -> None:
         """Into all of a variable's missing cells."""

@@ -14,7 +14,7 @@ from bnprep.network.imputation.scales import Scale
 from bnprep.network.imputation.start import Start
 from bnprep.network.model.filling import draw_states, given_blanket
 
-_DRAW_SWEEPS = 8
+_DRAW_SWEEPS = 5
 _BEST_SWEEPS, _UNCOUNTED_SWEEPS = 4, 1  # for each member
 _LEAST_CHANCE = 1e-9  # so that a gate can always take the state that the answers behind it call for
 _TRIES = 5  # to draw a measurement that suits the answers behind it, before taking the nearest one that does
@@ -26,24 +26,28 @@ class Belief(NamedTuple):
     mean: np.ndarray  # a category's chances, as answers by rows, or a measurement's expected values
     draw: Callable[[np.random.Generator], np.ndarray] | None = None  # a measurement's values, where they are to vary
 
+    def held(self, cells: np.ndarray, values: np.ndarray) -> "Belief":
+        draw = self.draw
+        return Belief(np.where(cells, values, self.mean), draw and (lambda one: np.where(cells, values, draw(one))))
+
 
 def draw(imputer: Imputer, member: Member, rows: Rows, generator: np.random.Generator) -> None:
     """Fill the rows from one member's posterior."""
     begin(imputer.start, imputer.gates, rows, generator)
-    for _ in range(_DRAW_SWEEPS):
-        sweep(imputer, member, rows, generator)
+    for number in range(_DRAW_SWEEPS):
+        sweep(imputer, member, rows, generator, is_first=number == 0)
 
 
 def fill_best(imputer: Imputer, rows: Rows, generator: np.random.Generator) -> None:
     """Fill the rows with the likeliest categories and the expected measurements, over all the members."""
     close_gates(imputer.gates, rows)
-    centres, _ = imputer.start.completed(rows, generator)
+    centres, _, rows.is_tied = imputer.start.completed(rows, generator)
     totals: dict[int, np.ndarray] = {}
     for member in imputer.members:
         chain = rows.part(np.arange(len(rows)))
         _put_start(chain, imputer.gates, centres, None, generator)
         for number in range(_BEST_SWEEPS):
-            for node, mean in sweep(imputer, member, chain, generator, varies=False).items():
+            for node, mean in sweep(imputer, member, chain, generator, is_first=number == 0, varies=False).items():
                 totals[node] = totals.get(node, 0) + mean * (number >= _UNCOUNTED_SWEEPS)
     for node in _incomplete(imputer.gates, rows):
         mean = totals[node] / (len(imputer.members) * (_BEST_SWEEPS - _UNCOUNTED_SWEEPS))
@@ -60,20 +64,25 @@ def close_gates(gates: Gates, rows: Rows) -> None:
 
 def begin(start: Start, gates: Gates, rows: Rows, generator: np.random.Generator) -> None:
     close_gates(gates, rows)
-    centres, drawn = start.completed(rows, generator)
+    centres, drawn, rows.is_tied = start.completed(rows, generator)
     _put_start(rows, gates, centres, drawn, generator)
 
 
 def sweep(
-    imputer: Imputer, member: Member, rows: Rows, generator: np.random.Generator, varies: bool = True
+    imputer: Imputer, member: Member, rows: Rows, generator: np.random.Generator, is_first: bool, varies: bool = True
 ) -> dict[int, np.ndarray]:
     """Each missing cell anew, given the rest of its row. Returns the means that they were drawn around.
 
     For a best guess a measurement need not vary: its noise would only have to be averaged out again.
+
+    Tied cells, such as a weight and a BMI that are both missing, move only in the first sweep, which makes them
+    agree. Later ones could not explore, and would pass the regressions' small errors to and fro until they grew.
     """
     means = {}
     for node in _incomplete(imputer.gates, rows):
         belief = _belief(member, node, imputer.predictors[node], rows)
+        if not is_first and (is_tied := rows.is_tied[rows.missing[node], node]).any():
+            belief = belief.held(is_tied, rows.values[node][rows.missing[node]])
         _put(rows, imputer.gates, node, belief if varies else Belief(belief.mean), generator)
         means[node] = belief.mean
     return means

@@ -15,6 +15,13 @@ from bnprep.network.imputation.rows import Rows, feature_places
 _MOST_FEATURES = 300
 _BLOCK_CELLS = 1 << 18
 _LEAST_EIGENVALUE = 0.01
+_TIED_SHARE = 0.2  # of a cell's variance, that is left once the rest of its row is filled
+
+
+class Completed(NamedTuple):
+    centres: np.ndarray  # the rows' features, with those of unfilled cells at their conditional means
+    drawn: np.ndarray  # and with them drawn
+    is_tied: np.ndarray  # rows by variables: the missing measurements that other missing cells all but determine
 
 
 class Start(NamedTuple):
@@ -22,24 +29,35 @@ class Start(NamedTuple):
     means: np.ndarray
     covariance: np.ndarray
 
-    def completed(self, rows: Rows, generator: np.random.Generator) -> np.ndarray:
-        """The rows' features twice: with those of unfilled cells at their conditional means, and with them drawn."""
+    def completed(self, rows: Rows, generator: np.random.Generator) -> Completed:
         is_unknown = _unknown_features(rows)[:, self.columns]
         known = np.where(is_unknown, 0, rows.features[:, self.columns] - self.means)
         precision = np.linalg.inv(self.covariance.astype(float))
         pulls = -known @ precision
         noise = generator.standard_normal(pulls.shape) @ np.linalg.cholesky(precision).T
         pulls, both = np.stack([pulls, pulls + noise], -1), np.stack([known, known], -1)
-        counts = is_unknown.sum(1)
+        counts, variances = is_unknown.sum(1), np.zeros(known.shape)
         for count in set(counts.tolist()) - {0}:
             alike = np.flatnonzero(counts == count)
             for block in np.array_split(alike, min(len(alike), 1 + len(alike) * count**2 // _BLOCK_CELLS)):
                 places = np.nonzero(is_unknown[block])[1].reshape(len(block), count)
-                cells = block[:, None], places
-                both[cells] = np.linalg.solve(precision[places[:, :, None], places[:, None, :]], pulls[cells])
+                cells, covariances = (
+                    (block[:, None], places),
+                    np.linalg.inv(precision[places[..., None], places[:, None]]),
+                )
+                both[cells], variances[cells] = covariances @ pulls[cells], covariances.diagonal(0, 1, 2)
         features = np.array([rows.features, rows.features])
         features[:, :, self.columns] = both.transpose(2, 0, 1) + self.means
-        return features
+        return Completed(features[0], features[1], self._find_tied(rows, precision, variances))
+
+    def _find_tied(self, rows: Rows, precision: np.ndarray, variances: np.ndarray) -> np.ndarray:
+        is_tied = np.zeros((len(rows), len(rows.codings)), bool)
+        for node, coding in enumerate(rows.codings):
+            own = np.flatnonzero(np.isin(self.columns, rows.places[node])) if coding.scale else []
+            if len(own):
+                given_all_others = np.linalg.inv(precision[np.ix_(own, own)])[0, 0]
+                is_tied[:, node] = given_all_others < _TIED_SHARE * variances[:, own[0]]
+        return is_tied
 
 
 def choose_columns(codings: Sequence[Coding], gates: Gates) -> np.ndarray:

@@ -56,13 +56,14 @@ class Trainer:
             cells = cells[np.union1d(firsts, np.random.default_rng(node).permutation(len(cells))[:most])]
         states, weights = self.rows.states[node][cells], self.weights.of_rows[cells]
         design, posterior = self.rows.design(cells, around.predictors, self.prototypes), self.posterior(node, cells)
+        varies = _hide_constants(design)
         scale, logistic, choice = coding.scale, last.logistic, None
         if not scale or scale.spike is not None:
             offsets, classes = log_odds(posterior, coding), states == scale.spike if scale else states
             problem = LogisticProblem(design, offsets, classes, weights, coding.has_trend)
             logistic = logistic or regression.first_logistic(len(offsets), around.groups)
             logistic = problem.fit(logistic, around.groups if self.aim.tunes else None, self.aim.generator)
-            choice = Choice(logistic.coefficients.astype(np.float32), float(logistic.trust))
+            choice = Choice(logistic.coefficients.astype(np.float32) * varies[:, None], float(logistic.trust))
         if not scale:
             return Local(choice, None), Progress(logistic)
         off_spike = states != scale.spike
@@ -95,11 +96,14 @@ class _Measured(NamedTuple):
         # What the network expects is one more feature, of a kind of its own.
         groups = Groups(np.append(0, groups.of_feature + 1), np.append(groups.kinds.max(initial=0) + 1, groups.kinds))
         penalties = last.linear.penalties if last.linear else regression.first_penalties(groups)
+        varies = np.append(True, _hide_constants(self.design))
         total, fits = self.weights.sum(), []
         for by_logs in (False, True) if aim.tunes and self.scale.origin is not None else (last.by_logs,):
             expected = expected_place(self.posterior, self.scale, by_logs).astype(np.float32)
             design, target = np.column_stack([expected, self.design]), self.scale.warped(self.values, by_logs)
-            linear = regression.fit_linear(design, target, self.weights, penalties, groups if aim.tunes else None, aim.generator)
+            linear = regression.fit_linear(
+                design, target, self.weights, penalties, groups if aim.tunes else None, aim.generator
+            )
             predicted = design @ linear.coefficients.astype(np.float32)
             # A fit hides some of the noise, and twice as much in a replicate, where rows repeat.
             hidden = min(linear.freedom * (1 if aim.tunes else 2) / total, 0.75)
@@ -108,8 +112,16 @@ class _Measured(NamedTuple):
             likelihood = stretch - total * np.log(self.weights @ residuals**2 + 1e-12) / 2
             fits.append((likelihood, linear, by_logs, predicted, residuals))
         _, linear, by_logs, predicted, residuals = max(fits, key=lambda fit: fit[0])
-        coefficients = linear.coefficients.astype(np.float32)
+        coefficients = linear.coefficients.astype(np.float32) * varies
         return linear, by_logs, Amount(coefficients, by_logs, *_noise(predicted, residuals, self.weights))
+
+
+def _hide_constants(design: np.ndarray) -> np.ndarray:
+    """Returns which features are left. A question that one wave asked says nothing of the difference between waves."""
+    varies = (design != design[0]).any(0)
+    varies[-1] = True
+    design[:, ~varies] = 0
+    return varies
 
 
 def _noise(predicted: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
