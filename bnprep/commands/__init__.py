@@ -6,8 +6,10 @@ NAMES = (
     "filter-values",
     "dedup",
     "discretize",
+    "impute",
     "bootstrap",
     "priors",
     "apply",
+    "compare",
     "query",
 )

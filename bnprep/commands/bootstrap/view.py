@@ -8,11 +8,11 @@ from bnprep.commands.learning.view import (
     arrow,
     by_pair,
     comparison,
-    copied,
     gave_way,
     is_settled,
     pair,
     required_clause,
+    set_aside,
     spelled,
     strongest_first,
     table_of_arcs,
@@ -68,7 +68,7 @@ def attention(report: Report) -> Iterator[str]:
                 f"{spelled(skipped)}. To keep one in place of another, use --require."
             )
     yield from gave_way(report.get("network_file"))
-    yield from copied(report)
+    yield from set_aside(report)
 
 
 def blocks(report: Report) -> Iterator[Block]:

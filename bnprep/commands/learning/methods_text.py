@@ -20,6 +20,7 @@ def methods(report: Mapping[str, Any], replicates: str) -> Paragraph:
         f"The score was {_score(options, report['data'])}"
         + ("." if options["coefficient"] == 1 else f", and its penalty was scaled by {options['coefficient']:g}."),
         _design(report),
+        *_gaps(report),
         f"Constraints: {'; '.join(_constraints(options)) or 'none'}.",
         replicates,
         f"The random seed was {options['seed']}.",
@@ -63,6 +64,14 @@ def _design(report: Mapping[str, Any]) -> str:
     if "effective_rows" in report:
         text += f"; the effective sample size was {report['effective_rows']:,.0f}"
     return f"{text}."
+
+
+def _gaps(report: Mapping[str, Any]) -> Iterator[str]:
+    if pairs := report.get("explained_by_gaps"):
+        yield (
+            f"No arc was allowed for {counted(len(pairs), 'pair')} whose association vanished once the complete rows "
+            "were reweighted and corrected for selection on the predictors of missingness."
+        )
 
 
 def _constraints(options: Mapping[str, Any]) -> Iterator[str]:

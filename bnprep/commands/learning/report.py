@@ -48,7 +48,13 @@ class Design(TypedDict):
     clusters: Count | None
 
 
+class GapArc(Ends):
+    blank: list[str]
+    according_to: list[str]
+
+
 class LearnedOn(TypedDict):
+    explained_by_gaps: NotRequired[list[GapArc]]  # the pairs that were left unjoined, since only the gaps relate them
     effective_rows: NotRequired[Finite]
     design: NotRequired[Design]
     copies: NotRequired[dict[str, str]]  # each exact recoding of another variable, which gets the arcs of both

@@ -17,6 +17,8 @@ from bnprep.errors import DataError, UsageError, listed, require, shown
 from bnprep.network.constraints import Arcs, Constraints, build_constraints
 from bnprep.network.copies import find_copies, with_copies_aside
 from bnprep.network.dataset import Dataset, Variable
+from bnprep.network.gap_arcs import GapArc
+from bnprep.network.search.gap_correction import without_gap_arcs
 from bnprep.network.search.loading import start_learner
 from bnprep.network.search.scores import SCORES
 from bnprep.options import flag_of
@@ -39,18 +41,31 @@ class Task(NamedTuple):
     clusters: Clusters | None
     cuts: dict[str, dict[str, float]]  # of the binned variables, where the input kept them
     copies: dict[int, int]  # each exact recoding of another variable, and that variable
+    gap_arcs: list[GapArc]  # the pairs that only the gaps join; `learner` finds them
 
     def learner(self, options: LearningOptions, runtime: Runtime) -> "Learner":
         constraints = with_copies_aside(self.constraints, self.copies)
-        return start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)
+        learner = start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)
+        with runtime.progress("Checking the gaps", None):
+            learner, self.gap_arcs[:] = without_gap_arcs(learner)
+        return learner
 
     def describe(self) -> LearnedOn:
-        variables = [self.data.variables[node] for node in self.data.column_order]
+        variables, names = [self.data.variables[node] for node in self.data.column_order], self.data.names
         return {
             "data": cast(Any, self.data.kind),
             "variables": {variable.name: self._describe_variable(variable) for variable in variables},
             "left_out": self.left_out,
             "copies": {self.data.names[copy]: self.data.names[original] for copy, original in self.copies.items()},
+            "explained_by_gaps": [
+                {
+                    "from": names[arc.source],
+                    "to": names[arc.target],
+                    "blank": [names[node] for node in arc.blank],
+                    "according_to": [names[node] for node in arc.according_to],
+                }
+                for arc in self.gap_arcs
+            ],
             "effective_rows": round(self.data.effective_rows, 1),
             "design": {
                 "weights": self.weights.column.name if self.weights else None,
@@ -97,7 +112,7 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
     cuts = {name: dict(table[name].cuts) for name in data.names if table[name].cuts}
     constraints = _constraints(table, data, options, runtime)
     copies = find_copies(data, constraints) if SCORES[options.score].uses_ranks else {}
-    return Task(data, constraints, left_out, unlisted, weights, clusters, cuts, copies)
+    return Task(data, constraints, left_out, unlisted, weights, clusters, cuts, copies, [])
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:

@@ -78,7 +78,16 @@ def table_of_arcs(
     )
 
 
-def copied(report: Mapping[str, Any]) -> Iterator[str]:
+def set_aside(report: Mapping[str, Any]) -> Iterator[str]:
+    """The pairs that were kept from the search unasked."""
+    if pairs := [
+        f"{arc['from']} and {arc['to']} (blank according to {joined(arc['according_to'], 1)})"
+        for arc in report.get("explained_by_gaps", [])
+    ]:
+        yield (
+            f"The gaps alone could make these seem related, so they get no arc: {joined(pairs, 3)}. "
+            "If you know that one is real, add it with --require."
+        )
     if copies := [f"{copy} (of {original})" for copy, original in report.get("copies", {}).items()]:
         yield (
             f"An exact copy gets no arcs but one to its original: {joined(copies, 3)}. "

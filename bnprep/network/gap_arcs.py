@@ -1,0 +1,148 @@
+"""Arcs that only the gaps make.
+
+If `a` is blank according to its child `y`, the rows that have `a` are picked by `y`. In them `a` is related to
+every other parent of `y`, as patients in a hospital show diseases together that strike independently.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
+from bnprep.stats import gaps
+from bnprep.stats.information import total_entropy
+from bnprep.stats.selection import Association, Parts, plain_and_corrected
+
+_MOST_INDICATORS = 12  # for one variable; rarer categories go with the commonest
+_MOST_STRATIFYING = 2  # variables; more would leave too few rows in a stratum to weigh by
+_TREND_SPREAD = 3.0  # more than an indicator has, so that the regression prefers the trend
+_LEAST_ROWS = 20  # both complete and not
+_MOST_ROWS = 50_000  # an even sample of a longer table
+_LEAST_EVIDENCE = 4.0  # in nats: about the least that any score charges for an arc
+
+
+class GapArc(NamedTuple):
+    source: int
+    target: int
+    blank: list[int]  # the variables whose gaps make it
+    according_to: list[int]
+
+
+class GapCheck:
+    """`data` has its measurements as normal scores, each with a binned twin."""
+
+    def __init__(self, data: Dataset) -> None:
+        rows = slice(None, None, math.ceil(data.rows / _MOST_ROWS))
+        self._data, self._weights = data, data.row_weights[rows] * rows.step
+        self._codes = [variable.codes[rows] for variable in data.variables]
+        self._states = [_with_gaps_drawn((one.binned or one).codes[rows]) for one in data.variables]
+        self._columns = cache(lambda node: _as_columns(data.variables[node], rows))
+        self.predictors = self._find_predictors()  # of the variables whose gaps have any
+
+    def explained(self, dag: np.ndarray) -> Iterator[GapArc]:
+        """The arcs that show in the complete rows, but not once the lost ones are allowed for."""
+        joined = dag | dag.T
+        for pair in np.argwhere(dag).tolist():
+            # A false arc shields the collider that makes it, so a common child may be taken for a parent.
+            shared = np.flatnonzero(joined[pair].all(0)).tolist()
+            parents = [set(np.flatnonzero(dag[:, node]).tolist()).difference(pair) for node in pair]
+            pickers = {other for node in pair for other in self.predictors.get(node, ())}
+            givens = {tuple(sorted(own.difference(suspects))) for own in parents for suspects in (shared, pickers)}
+            found = (self._explanation(pair[0], pair[1], given) for given in sorted(givens))
+            if explanation := next(filter(None, found), None):
+                yield explanation
+
+    def _explanation(self, source: int, target: int, given: tuple[int, ...]) -> GapArc | None:
+        family = [source, target, *given]
+        blank = [node for node in family if node in self.predictors]
+        best_first = chain.from_iterable(zip_longest(*(self.predictors[node] for node in blank)))
+        pickers = [node for node in dict.fromkeys(best_first) if node is not None and node not in blank]
+        outside = [node for node in pickers if node not in family]
+        # Picking rows by one of a pair cannot relate the two.
+        if not outside or pickers[0] in (source, target):
+            return None
+        members, codes = family + outside, self._codes
+        usable = (codes[source] != GAP_FILTERED) & (codes[target] != GAP_FILTERED) & (self._weights > 0)
+        usable &= np.all([codes[node] != GAP_MISSING for node in members if node not in blank], axis=0)
+        complete = np.all([codes[node][usable] != GAP_MISSING for node in blank], axis=0)
+        if min(complete.sum(), (~complete).sum()) < _LEAST_ROWS:
+            return None
+
+        blocks = [self._columns(node)[:, usable] for node in members]
+        owner = np.repeat(members, [len(block) for block in blocks])
+        beside = [block for node, block in zip(members, blocks) if node not in (*blank, pickers[0])]
+        if self._data.variables[pickers[0]].levels and beside:
+            blocks.append(_trend(self._strata(pickers[:1], usable), np.vstack(beside)))
+            owner = np.append(owner, -1)
+        parts = Parts(owner == source, owner == target, np.isin(owner, given), np.isin(owner, blank))
+        strata, effects = self._strata(pickers[:_MOST_STRATIFYING], usable), self._data.design_effects
+        weights = self._weights[usable] / (1 if effects is None else effects[source, target])
+        plain, corrected = plain_and_corrected(np.vstack(blocks).T, parts, complete, strata, weights)
+        return GapArc(source, target, blank, outside) if _is_explained(plain, corrected) else None
+
+    def _find_predictors(self) -> dict[int, list[int]]:
+        gappy = [node for node, codes in enumerate(self._codes) if (codes == GAP_MISSING).sum() >= _LEAST_ROWS]
+        if not gappy:
+            return {}
+        codes = np.array([self._codes[node] for node in gappy])
+        found = gaps.predictors(codes == GAP_MISSING, codes != GAP_FILTERED, self._states, gappy, map)
+        return {node: self._needed(node, [other for other, _ in own]) for node, own in zip(gappy, found) if own}
+
+    def _needed(self, node: int, best_first: list[int]) -> list[int]:
+        """Without the predictors that tell no more than the better ones, as their mere neighbours do."""
+        applies = self._codes[node] != GAP_FILTERED
+        missing, needed = self._codes[node][applies] == GAP_MISSING, best_first[:1]
+
+        def cost(predictors: list[int]) -> float:
+            strata = self._strata(predictors, applies)
+            counts = np.bincount(2 * strata + missing, minlength=2 * strata.max() + 2).reshape(-1, 2)
+            return float(total_entropy(counts).sum() + counts.all(1).sum() * math.log(len(missing)) / 2)
+
+        for other in best_first[1:]:
+            needed += [other] * (cost([*needed, other]) < cost(needed) - _LEAST_EVIDENCE)
+        return needed
+
+    def _strata(self, nodes: list[int], rows: np.ndarray) -> np.ndarray:
+        keys = np.ravel_multi_index([self._states[node][rows] for node in nodes], [256] * len(nodes))
+        return np.unique(keys, return_inverse=True)[1]
+
+
+def _is_explained(plain: Association, corrected: Association) -> bool:
+    """Most of it goes, or some does and the rest could be chance. A borderline arc is left to the replicates."""
+    if plain.evidence <= _LEAST_EVIDENCE:
+        return False
+    share_left = corrected.correlation / plain.correlation
+    return abs(share_left) < 1 / 3 or (share_left < 0.9 and corrected.evidence < _LEAST_EVIDENCE)
+
+
+def _trend(categories: np.ndarray, beside: np.ndarray) -> np.ndarray:
+    """For each row, its category's place on the line that the other columns' means lie closest to.
+
+    A category with no complete row is taken to carry on that trend, as the top bin of a measurement would.
+    """
+    sizes = np.bincount(categories)
+    means = np.array([np.bincount(categories, column) / sizes - column.mean() for column in beside])
+    places = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[2][0] / np.sqrt(sizes / sizes.sum())
+    return _TREND_SPREAD * places[None, categories]
+
+
+def _with_gaps_drawn(codes: np.ndarray) -> np.ndarray:
+    """States from 0, with filtered as one. A missing cell gets a random one: being blank together tells nothing."""
+    missing = codes == GAP_MISSING
+    states = np.where(codes == GAP_FILTERED, 0, codes + 1).astype(np.uint8)
+    if missing.any() and not missing.all():
+        states[missing] = np.random.default_rng(0).choice(states[~missing], missing.sum())
+    return states
+
+
+def _as_columns(variable: Variable, rows: slice) -> np.ndarray:
+    """Columns by rows: any values, and an indicator for each code but the commonest."""
+    codes = variable.codes[rows]
+    counts = np.bincount(codes, minlength=256)[:GAP_MISSING]
+    marked = np.argsort(-counts, kind="stable")[1 : np.count_nonzero(counts)][:_MOST_INDICATORS]
+    values = [] if variable.values is None or variable.levels is not None else [variable.values[rows]]
+    return np.array([*values, *(codes == code for code in marked)] or [np.zeros(len(codes))], np.float32)

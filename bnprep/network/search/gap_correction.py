@@ -1,0 +1,36 @@
+"""Keeping a learner from the arcs that only the gaps make."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bnprep.network.dataset import GAP_MISSING
+from bnprep.network.gap_arcs import GapArc, GapCheck
+from bnprep.network.resampling import draw_weights, generator_for
+from bnprep.network.search.ranking import by_ranks
+
+if TYPE_CHECKING:
+    from bnprep.network.search.learner import Learner
+
+_MOST_ROUNDS = 4
+
+
+def without_gap_arcs(learner: "Learner") -> tuple["Learner", list[GapArc]]:
+    """Learn, forbid what the gaps explain, and learn again: a neighbour may stand in for what was forbidden."""
+    data = learner.data
+    if not any((variable.codes == GAP_MISSING).any() for variable in data.variables):
+        return learner, []
+    check, found, dag = GapCheck(by_ranks(data)), list[GapArc](), None
+    for number in range(_MOST_ROUNDS if check.predictors else 0):
+        # Later rounds learn on resamples, which bring out the weaker arcs that replicates would find.
+        generator, constraints = generator_for(0, number), learner.constraints
+        weights = draw_weights("classic", generator, data.rows, data.weights, 0, data.clusters) if number else None
+        dag = learner.learn(generator, weights, start=dag)
+        stated = constraints.required | constraints.joined
+        new = [arc for arc in check.explained(dag) if not stated[arc.source, arc.target]]
+        if number and not new:
+            break
+        allowed = constraints.allowed.copy()
+        for source, target, _, _ in new:
+            allowed[source, target] = allowed[target, source] = dag[source, target] = False
+        learner, found = learner.under(replace(constraints, allowed=allowed)), found + new
+    return learner, found

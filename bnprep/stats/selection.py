@@ -1,0 +1,99 @@
+"""What an association would have been, had some rows not been lost according to other columns.
+
+The complete rows are first reweighted to stand for all. Where some kind of row is never complete, no weight can do
+that, so the rest is made up by Pearson and Lawley's correction for selection: the columns with gaps are regressed on
+those without, and the regression is carried over to all rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_MOST_WEIGHT = 20.0  # the rows that one complete row may stand for
+_UNSEEN_SLOPE = 0.5  # the prior spread of a slope, in standard deviations: all there is where no row is complete
+_DRAWS = 40
+_RIDGE = 1e-6
+
+
+class Association(NamedTuple):
+    """A partial correlation. Between categories it is that of the scores that bring it out most in complete rows."""
+
+    correlation: float
+    variance: float
+
+    @property
+    def evidence(self) -> float:
+        """In nats."""
+        return self.correlation**2 / self.variance / 2
+
+
+class Parts(NamedTuple):
+    """Flags for the columns of a matrix."""
+
+    first: np.ndarray
+    second: np.ndarray
+    given: np.ndarray
+    has_gaps: np.ndarray
+
+
+def plain_and_corrected(
+    columns: np.ndarray, parts: Parts, complete: np.ndarray, strata: np.ndarray, weights: np.ndarray
+) -> tuple[Association, Association]:
+    """The association in the complete rows, and in all. Rows in one of the `strata` are complete equally often."""
+    own, own_weights = columns[complete], weights[complete]
+    plain = _covariance(own, own_weights)
+    scores = _canonical_scores(_partial(plain, parts.given), parts)
+
+    stands_for = (
+        np.bincount(strata, weights)[strata[complete]] / np.bincount(strata[complete], own_weights)[strata[complete]]
+    )
+    factors = np.minimum(stands_for, _MOST_WEIGHT)
+    effective_rows = (own_weights @ factors) ** 2 / (own_weights @ factors**2)
+    reweighted = _covariance(own, own_weights * factors)
+
+    gappy, whole = parts.has_gaps, ~parts.has_gaps
+    among_complete = reweighted[np.ix_(whole, whole)]
+    change = _covariance(columns[:, whole], weights) - among_complete
+    uncertainty = np.linalg.inv(effective_rows * among_complete + np.eye(len(among_complete)) / _UNSEEN_SLOPE**2)
+    slopes = effective_rows * uncertainty @ reweighted[np.ix_(whole, gappy)]
+    noise = np.random.default_rng(0).normal(size=(_DRAWS, *slopes.shape)) * np.sqrt(reweighted.diagonal()[gappy])
+    drawn = slopes + np.linalg.cholesky(uncertainty) @ noise
+
+    loadings = np.zeros((_DRAWS + 1, len(change), len(plain)))
+    loadings[:, :, whole], loadings[:, :, gappy] = np.eye(len(change)), [slopes, *drawn]
+    carried_over = reweighted + loadings.transpose(0, 2, 1) @ change @ loadings
+    best, *others = _correlation(_partial(carried_over, parts.given), scores)
+    return (
+        Association(float(_correlation(_partial(plain, parts.given), scores)), 1 / own_weights.sum()),
+        Association(float(best), 1 / effective_rows + float(np.mean((np.array(others) - best) ** 2))),
+    )
+
+
+def _covariance(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    shares = weights / weights.sum()
+    centred = columns - shares @ columns
+    return centred.T * shares @ centred
+
+
+def _partial(covariance: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Of a matrix, or of each in a stack."""
+    with_given = covariance[..., given, :]
+    among_given = with_given[..., given] + _RIDGE * np.eye(given.sum())
+    return covariance - with_given.swapaxes(-1, -2) @ np.linalg.solve(among_given, with_given)
+
+
+def _canonical_scores(covariance: np.ndarray, parts: Parts) -> np.ndarray:
+    """Two rows of coefficients: the sums of the first columns and of the second that are most correlated."""
+    first, second = (
+        np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(side, side)] + _RIDGE * np.eye(side.sum())))
+        for side in (parts.first, parts.second)
+    )
+    left, _, right = np.linalg.svd(first @ covariance[np.ix_(parts.first, parts.second)] @ second.T)
+    scores = np.zeros((2, len(covariance)))
+    scores[0, parts.first], scores[1, parts.second] = left[:, 0] @ first, right[0] @ second
+    return scores
+
+
+def _correlation(covariance: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    pair = scores @ covariance @ scores.T
+    return pair[..., 0, 1] / np.sqrt(np.maximum(pair[..., 0, 0] * pair[..., 1, 1], _RIDGE))
