@@ -50,14 +50,22 @@ class GapCheck:
             # A false arc shields the collider that makes it, so a common child may be taken for a parent.
             shared = np.flatnonzero(joined[pair].all(0)).tolist()
             parents = [set(np.flatnonzero(dag[:, node]).tolist()).difference(pair) for node in pair]
-            pickers = {other for node in pair for other in self.predictors.get(node, ())}
+            # A neighbour with many gaps is a poor parent, so a complete one may take over its false arc.
+            behind = [
+                node
+                for node in np.flatnonzero(joined[pair].any(0)).tolist()
+                if node not in pair and node in self.predictors and self.predictors[node][0] in parents[0] | parents[1]
+            ][:1]
+            pickers = {other for node in pair + behind for other in self.predictors.get(node, ())}
             givens = {tuple(sorted(own.difference(suspects))) for own in parents for suspects in (shared, pickers)}
-            found = (self._explanation(pair[0], pair[1], given) for given in sorted(givens))
+            found = (self._explanation(pair[0], pair[1], given, behind) for given in sorted(givens))
             if explanation := next(filter(None, found), None):
                 yield explanation
 
-    def _explanation(self, source: int, target: int, given: tuple[int, ...]) -> GapArc | None:
+    def _explanation(self, source: int, target: int, given: tuple[int, ...], behind: list[int]) -> GapArc | None:
         family = [source, target, *given]
+        if not any(node in self.predictors for node in family):
+            family += behind
         blank = [node for node in family if node in self.predictors]
         best_first = chain.from_iterable(zip_longest(*(self.predictors[node] for node in blank)))
         pickers = [node for node in dict.fromkeys(best_first) if node is not None and node not in blank]
