@@ -22,3 +22,4 @@ TABLE_CELLS = 5_000_000  # in one probability table of a network file
 MIXTURE_CELLS = 50_000_000
 QUERY_CELLS = 20_000_000
 OPTIONS = 200  # of a multi-select
+FOLDS = 1_000

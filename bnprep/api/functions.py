@@ -29,7 +29,7 @@ def _function(command: Command) -> Callable[..., Outcome]:
 
     def function(*arguments: Any, **keywords: Any) -> Outcome:
         bound = signature.bind(*arguments, **keywords).arguments
-        data = bound.pop("data", None)
+        data: Any = bound.pop("data") if command.reads_table else None
         given = {options[keyword].name: _table_if_frame(value) for keyword, value in bound.items()}
         is_path = isinstance(data, str | os.PathLike)
         if is_path:

@@ -9,6 +9,7 @@ NAMES = (
     "impute",
     "bootstrap",
     "priors",
+    "evaluate",
     "apply",
     "compare",
     "query",

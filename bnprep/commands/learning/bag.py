@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bnprep.commands.learning.spreading import spreading
 from bnprep.network import graph
 from bnprep.network.resampling import draw_weights, generator_for
 from bnprep.runtime import Runtime
@@ -87,28 +88,18 @@ def _relays(jobs: Sequence[Job]) -> list[list[Job]]:
 
 @contextmanager
 def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
-    """A cluster is reached at once, so that a wrong address fails before any work is done."""
+    with spreading(scheduler, runtime) as spread:
 
-    def collect(relays: Iterator[list[Member]], count: int) -> list[Member]:
-        learned = []
-        with runtime.progress("Learning networks", count) as advance:
-            for member in chain.from_iterable(relays):
-                learned.append(member)
-                advance()
-        return learned
+        def learn(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
+            learned = []
+            try:
+                with runtime.progress("Learning networks", len(jobs)) as advance:
+                    for member in chain.from_iterable(spread(learn_relay, learner, _relays(jobs))):
+                        learned.append(member)
+                        advance()
+            except BaseException:
+                learner.stop()
+                raise
+            return learned
 
-    def on_threads(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
-        try:
-            relays = _relays(jobs)
-            return collect(runtime.map(lambda own: learn_relay(learner, own), relays, ahead=len(relays)), len(jobs))
-        except BaseException:
-            learner.stop()
-            raise
-
-    if scheduler is None:
-        yield on_threads
-        return
-    from bnprep.cluster import connect
-
-    with connect(scheduler) as cluster:
-        yield lambda learner, jobs: collect(cluster.map(learn_relay, learner, _relays(jobs)), len(jobs))
+        yield learn

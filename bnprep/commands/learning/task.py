@@ -24,6 +24,7 @@ from bnprep.network.search.scores import SCORES
 from bnprep.options import flag_of
 from bnprep.runtime import Runtime
 from bnprep.table import names
+from bnprep.table.column import Column
 from bnprep.table.names import Names
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
@@ -85,7 +86,13 @@ class Task(NamedTuple):
 
 def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs_tables: str = "") -> Task:
     """`needs_tables` names an option that needs probability tables, and so discrete data."""
-    table, selected = prepare(table, options)
+    return task_for(*prepare(table, options), options, runtime, needs_tables)
+
+
+def task_for(
+    table: Table, selected: list[Column], options: LearningOptions, runtime: Runtime, needs_tables: str = ""
+) -> Task:
+    """For a table whose columns have been given their roles."""
     require_rows(table)
     asked = [
         name.strip()

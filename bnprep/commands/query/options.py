@@ -1,21 +1,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bnprep.commands.options import CommandOptions
 from bnprep.errors import require
 from bnprep.options import Numbers, Path, file_read, parse_numbers, text
 from bnprep.table.names import Names
 
+if TYPE_CHECKING:
+    from bnprep.table.table import Table
+
 
 @dataclass(kw_only=True)
 class Options(CommandOptions):
-    """Give a variable's posterior, with a band from the replicates.
+    """Give a variable's probabilities, with a band.
 
     \b
     Examples:
       bnprep query bag.json --target pool_rating --given has_pool=yes
       bnprep query bag.json --target returns --given age=42 --given purpose=business
+      bnprep query bag.json --target returns --given 'pool_rating is observed' --data clean.csv
       bnprep query bag.json bag.json --weights 2,1 --target returns
     """
 
@@ -29,8 +33,11 @@ class Options(CommandOptions):
     )
     target: Names = text("The variables to ask about.", "NAMES", (), repeatable=True, required=True)
     given: Names | Mapping[str, Any] | None = text(
-        "Evidence. A number falls into its bin.", "NAME=STATE", repeatable=True
+        "Evidence. A number falls into its bin. Also 'age>=60', !=, or 'NAME is observed'.",
+        "NAME=STATE",
+        repeatable=True,
     )
+    data: "Path | Table | None" = file_read("Also give the plain share among this table's matching rows.", "TABLE")
     cuts_from: Path | None = file_read(
         "discretize's report, for the exact cuts.", "REPORT", unset="the mixture's own, or its folder's"
     )

@@ -1,9 +1,9 @@
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from msgspec import Meta
 
 from bnprep.commands.envelope import Envelope, NoTable, Shape
-from bnprep.documents import Share, typed
+from bnprep.documents import Count, Share, typed
 
 # A weighted mean of probabilities may pass 1 by a rounding error.
 Probability = Annotated[float, Meta(ge=0, le=1 + 1e-9)]
@@ -16,6 +16,8 @@ class StateRow(TypedDict):
     mean: Probability
     lower: Probability
     upper: Probability
+    observed: NotRequired[Share | None]  # with --data: the plain share among `rows`
+    rows: NotRequired[Count]
 
 
 class MixtureAnswer(TypedDict):
@@ -25,7 +27,7 @@ class MixtureAnswer(TypedDict):
 
 
 class Findings(TypedDict):
-    evidence: dict[str, str]
+    evidence: dict[str, str]  # several states are joined by " or "
     posterior: Annotated[list[StateRow], Meta(min_length=1)]
     mixtures: list[MixtureAnswer]
 

@@ -1,12 +1,15 @@
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from bnprep.commands.query.cuts import known_cuts
-from bnprep.commands.query.evidence import read_evidence
+from bnprep.commands.query.evidence import possible_states, read_evidence
+from bnprep.commands.query.observed import Observed
 from bnprep.commands.query.options import Options
 from bnprep.commands.query.report import Findings, MixtureAnswer, StateRow
+from bnprep.commands.query.states import States
 from bnprep.commands.step import Result, Step
 from bnprep.errors import DataError, listed, shown
 from bnprep.inputs import read_json
@@ -30,7 +33,11 @@ class Query(Step[Options]):
         for path, other in zip(paths[1:], mixtures[1:]):
             _check_alike(mixtures[0], other, paths[0], path)
         states = dict(zip(mixtures[0].names, mixtures[0].states))
-        evidence = read_evidence(options.given, states, known_cuts(options.cuts_from, paths, mixtures), self.runtime)
+        cuts = known_cuts(options.cuts_from, paths, mixtures)
+        variables = {name: States(name, labels, cuts.get(name, {})) for name, labels in states.items()}
+        conditions = read_evidence(options.given, variables, self.runtime)
+        evidence = {name: list(compress(states[name], flags)) for name, flags in possible_states(conditions).items()}
+        observed = None if options.data is None else Observed(options.data, conditions, self.runtime)
         rows: list[StateRow] = []
         by_file: list[MixtureAnswer] = [
             {"file": path, "weight": share, "posterior": []} for path, share in zip(paths, options.shares)
@@ -44,8 +51,12 @@ class Query(Step[Options]):
                 np.concatenate([answer.members for answer in answers]),
                 np.concatenate([share * answer.weights for share, answer in zip(shares, answers)]),
             )
-            rows += _rows(target, states[target], pooled, options.band)
-        findings: Findings = {"evidence": evidence, "posterior": rows, "mixtures": by_file}
+            own = _rows(target, states[target], pooled, options.band)
+            if observed:
+                observed.add_to(own, variables[target])
+            rows += own
+        spelled = {name: " or ".join(labels) for name, labels in evidence.items()}
+        findings: Findings = {"evidence": spelled, "posterior": rows, "mixtures": by_file}
         return Result(from_arrow(pa.Table.from_pylist(rows)), findings)
 
 
@@ -64,11 +75,11 @@ def _check_alike(first: Mixture, second: Mixture, *paths: str) -> None:
             )
 
 
-def _answer(mixture: Mixture, path: str, target: str, states: list[str], evidence: dict[str, str]) -> Answer:
+def _answer(mixture: Mixture, path: str, target: str, states: list[str], evidence: dict[str, list[str]]) -> Answer:
     node = mixture.names.index(target)
     order = [mixture.states[node].index(state) for state in states]
-    places = {mixture.names.index(name): state for name, state in evidence.items()}
-    fixed = {known: mixture.states[known].index(state) for known, state in places.items()}
+    places = {mixture.names.index(name): labels for name, labels in evidence.items()}
+    fixed = {known: np.isin(mixture.states[known], labels) for known, labels in places.items()}
     reference, *replicates = (posterior(network, node, fixed) for network in (mixture.reference, *mixture.replicates))
     possible = [
         (one, weight)
@@ -76,7 +87,7 @@ def _answer(mixture: Mixture, path: str, target: str, states: list[str], evidenc
         if one is not None and weight
     ]
     if reference is None or not possible:
-        spelled = ", ".join(f"{shown(name)} = {shown(state)}" for name, state in evidence.items())
+        spelled = ", ".join(f"{shown(name)} = {' or '.join(map(shown, labels))}" for name, labels in evidence.items())
         raise DataError(f"the evidence is impossible in {shown(path)}: {spelled} has probability 0.")
     members, weights = map(np.array, zip(*possible))
     return Answer(reference[order], members[:, order], weights / weights.sum())

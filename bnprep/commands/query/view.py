@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from bnprep.commands.query.report import QueryReport
+from bnprep.commands.query.report import QueryReport, StateRow
 from bnprep.errors import shown
-from bnprep.views.blocks import Band, Block, Table, decimal
+from bnprep.views.blocks import Band, Block, Cell, Table, count, decimal
 from bnprep.views.text import joined
 
 _WIDE = 0.25
@@ -28,17 +28,23 @@ def attention(report: QueryReport) -> Iterator[str]:
 
 def blocks(report: QueryReport) -> Iterator[Block]:
     evidence = joined([f"{name} = {state}" for name, state in report["evidence"].items()], 12)
+    has_data = all("rows" in row and "observed" in row for row in report["posterior"])
     yield Table(
         title=f"Probabilities given {evidence or 'no evidence'}",
         note="The dot is the mean over the replicates, and the band their spread, on a scale from 0 to 1.",
-        headers=["variable", "state", "", "mean", "lower", "upper", "reference"],
+        headers=["variable", "state", "", "mean", "lower", "upper", "reference", *["observed", "rows"] * has_data],
         rows=[
             [
                 row["variable"],
                 row["state"],
                 Band(row["lower"], row["mean"], row["upper"]),
                 *(decimal(value, 3) for value in (row["mean"], row["lower"], row["upper"], row["reference"])),
+                *(_observed(row) if has_data else ()),
             ]
             for row in report["posterior"]
         ],
     )
+
+
+def _observed(row: StateRow) -> list[Cell]:
+    return ["" if row["observed"] is None else decimal(row["observed"], 3), count(row["rows"])]

@@ -24,7 +24,5 @@ def product(factors: list[Factor]) -> Factor:
     for members, other in factors[1:]:
         joined = scope + [member for member in members if member not in scope]
         axes = [joined.index(member) for member in members]
-        table = np.einsum(table, range(len(scope)), other, axes, range(len(joined)))
-        # Only ratios matter, and a long product of probabilities would underflow.
-        scope, table = joined, table / (table.max() or 1)
+        scope, table = joined, np.einsum(table, range(len(scope)), other, axes, range(len(joined)))
     return scope, table

@@ -1,6 +1,7 @@
-"""Exact posteriors by variable elimination."""
+"""Exact inference by variable elimination, for one piece of evidence or for many rows at once."""
 
 import math
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -8,24 +9,67 @@ from bnprep import limits
 from bnprep.errors import DataError
 from bnprep.network.model.fitted import Factor, Fitted, product
 
+_ROWS = -1  # the first member of every factor here; its axis has length 1 where all rows are alike
+_CELLS_AT_ONCE = 1 << 21
 
-def posterior(network: Fitted, target: int, evidence: dict[int, int]) -> np.ndarray | None:
-    """None if the evidence is impossible."""
-    sizes = [table.shape[-1] for table in network.tables]
-    fixed = {node: state for node, state in evidence.items() if node != target}
-    factors: list[Factor] = []
-    for node in _ancestors(network, [target, *evidence]):
-        family = [*network.parents[node], node]
-        table = network.tables[node][tuple(fixed.get(member, slice(None)) for member in family)]
-        factors.append(([member for member in family if member not in fixed], table))
-    if target in evidence:
-        factors.append(([target], np.eye(sizes[target])[evidence[target]]))
-    for node in _elimination_order(factors, target, sizes):
-        scope, table = product([factor for factor in factors if node in factor[0]])
-        factors = [factor for factor in factors if node not in factor[0]]
-        factors.append(([member for member in scope if member != node], table.sum(scope.index(node))))
-    weights = product(factors)[1]
-    return weights / weights.sum() if weights.any() else None
+
+def posterior(network: Fitted, target: int, evidence: dict[int, np.ndarray]) -> np.ndarray | None:
+    """`evidence` flags the states that each variable may be in. None if it is impossible."""
+    known = {node: np.flatnonzero(flags) for node, flags in evidence.items() if flags.sum() == 1 and node != target}
+    among = {node: flags for node, flags in evidence.items() if node not in known}
+    (logs,) = log_joint(network, _ancestors(network, [target, *evidence]), known, target, among)
+    if logs.max() == -np.inf:
+        return None
+    weights = np.exp(logs - logs.max())
+    return weights / weights.sum()
+
+
+def log_joint(
+    network: Fitted,
+    families: Iterable[int],
+    known: Mapping[int, np.ndarray],
+    kept: int | None = None,
+    among: Mapping[int, np.ndarray] | None = None,
+) -> np.ndarray:
+    """The log of the product of some nodes' tables, summed over the variables that are neither known nor kept.
+
+    `known` has each row's state of some variables, and `among` limits others to the flagged states. The result is
+    rows by the states of `kept`, or by 1.
+    """
+    sizes = {node: table.shape[-1] for node, table in enumerate(network.tables)}
+    members = [[*network.parents[node], node] for node in families]
+    order, cells = _elimination_order([[one for one in own if one not in known] for own in members], kept, sizes)
+    n_rows, step = max(map(len, known.values()), default=1), max(1, _CELLS_AT_ONCE // cells)
+    parts = []
+    for start in range(0, n_rows, step):
+        states = {node: own[start : start + step] for node, own in known.items()}
+        factors = [_given(own, network.tables[own[-1]], states) for own in members]
+        factors += [([_ROWS, node], flags[None] * 1.0) for node, flags in (among or {}).items()]
+        parts.append(_eliminate(factors, order, min(step, n_rows - start)))
+    return np.concatenate(parts)
+
+
+def _given(family: list[int], table: np.ndarray, states: Mapping[int, np.ndarray]) -> Factor:
+    fixed = [axis for axis, member in enumerate(family) if member in states]
+    free = [axis for axis, member in enumerate(family) if member not in states]
+    rows = tuple(states[family[axis]] for axis in fixed) or None
+    return [_ROWS, *(family[axis] for axis in free)], table.transpose(fixed + free)[rows]
+
+
+def _eliminate(factors: list[Factor], order: list[int], n_rows: int) -> np.ndarray:
+    log_scale = np.zeros((n_rows, 1))
+    with np.errstate(divide="ignore"):
+        for node in order:
+            scope, table = [_ROWS], np.ones(1)
+            for factor in (factor for factor in factors if node in factor[0]):
+                # A long product of probabilities would underflow, so each row's largest is taken out.
+                scope, table = product([(scope, table), factor])
+                largest = table.max(tuple(range(1, table.ndim)), keepdims=True)
+                table /= np.where(largest > 0, largest, 1)
+                log_scale += np.log(largest).reshape(-1, 1)
+            factors = [factor for factor in factors if node not in factor[0]]
+            factors.append(([member for member in scope if member != node], table.sum(scope.index(node))))
+        return sum((np.log(table).reshape(len(table), -1) for _, table in factors), log_scale)
 
 
 def _ancestors(network: Fitted, nodes: list[int]) -> list[int]:
@@ -38,10 +82,10 @@ def _ancestors(network: Fitted, nodes: list[int]) -> list[int]:
     return sorted(ancestors)
 
 
-def _elimination_order(factors: list[Factor], target: int, sizes: list[int]) -> list[int]:
-    """Fewest new links first, then the smallest table. An intractable query is refused before any work."""
+def _elimination_order(scopes: list[list[int]], target: int | None, sizes: dict[int, int]) -> tuple[list[int], int]:
+    """Fewest new links first, then the smallest table; and the cells of the largest. Too many are refused at once."""
     near: dict[int, set[int]] = {}
-    for scope, _ in factors:
+    for scope in scopes:
         for node in scope:
             near.setdefault(node, set()).update(scope)
 
@@ -49,18 +93,19 @@ def _elimination_order(factors: list[Factor], target: int, sizes: list[int]) -> 
         links = sum(len(near[node] - near[other]) for other in near[node])
         return links, math.prod(sizes[other] for other in near[node]), node
 
-    costs, order = {node: cost(node) for node in near if node != target}, []
+    costs, order, most_cells = {node: cost(node) for node in near if node != target}, [], 1
     while costs:
         _, cells, node = min(costs.values())
         if cells > limits.QUERY_CELLS:
             raise DataError(
-                f"this query is intractable: exact inference needs a table of {cells:,} cells, and the limit "
-                f"is {limits.QUERY_CELLS:,}. Give less evidence, or learn with a lower --max-parents."
+                f"this is intractable: exact inference needs a table of {cells:,} cells, and the limit is "
+                f"{limits.QUERY_CELLS:,}. Use fewer variables or bins, or learn with a lower --max-parents."
             )
         order.append(node)
+        most_cells = max(most_cells, cells)
         del costs[node]
         around = near.pop(node) - {node}
         for other in around:
             near[other] = (near[other] | around) - {node}
         costs.update((other, cost(other)) for other in around - {target})
-    return order
+    return order, most_cells

@@ -23,11 +23,11 @@ class Fitter:
         self.rules = find_skip_rules(self.cases, constraints.allowed)
         self.filler = Filler(self.cases, self.rules)
 
-    def fit(self, dag: np.ndarray) -> Fitted:
+    def fit(self, dag: np.ndarray, em_rounds: int = _EM_ROUNDS) -> Fitted:
         """On the original data, by stochastic EM if cells are missing. Call this before `refit`."""
         generator = np.random.default_rng(0)
         self.filled = self.filler.start(generator)
-        rounds = self._rounds(_EM_ROUNDS, dag, self.cases.weights, self.filled, generator)
+        rounds = self._rounds(em_rounds, dag, self.cases.weights, self.filled, generator)
         settled = zip(*(fitted.tables for fitted in rounds[len(rounds) // 2 :]))
         return Fitted(rounds[0].parents, [np.mean(tables, axis=0) for tables in settled])
 

@@ -1,0 +1,1 @@
+"""evaluate: cross-validate whole preparations, from the cuts to the probability tables."""

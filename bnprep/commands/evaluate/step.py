@@ -1,0 +1,199 @@
+import shlex
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from bnprep.binning import marginal
+from bnprep.binning.methods import DEFAULT_BINS, METHODS
+from bnprep.binning.options import parse_cuts, per_column
+from bnprep.binning.task import binned_codes, sorted_values
+from bnprep.commands.design import COUNT, weights_of
+from bnprep.commands.evaluate.folds import deal
+from bnprep.commands.evaluate.options import Options, Preparation
+from bnprep.commands.evaluate.report import BASELINE, UNBINNED, Candidate, Findings
+from bnprep.commands.evaluate.scoring import Outcome
+from bnprep.commands.evaluate.trial import Learning, Trial, run_fold
+from bnprep.commands.learning.spreading import spreading
+from bnprep.commands.learning.task import Task, task_for
+from bnprep.commands.selection import Finder, prepare
+from bnprep.commands.step import Result, Step, inspect, require_rows
+from bnprep.errors import DataError, listed, require, shown
+from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING
+from bnprep.network.resampling import generator_for
+from bnprep.network.search.loading import start_learner
+from bnprep.runtime import Stage
+from bnprep.stats.held_out import standard_error
+from bnprep.table import names
+from bnprep.table.cells import FILTERED
+from bnprep.table.column import Column
+from bnprep.table.io.read_arrow import from_arrow
+from bnprep.table.levels import spell_number
+from bnprep.table.roles import Role
+from bnprep.table.table import Table
+
+_STAND_IN_BINS = 5
+_WRITTEN = {"method": pa.string(), "bins": pa.string()} | dict.fromkeys(
+    ("log_loss", "standard_error", "auc", "accuracy"), pa.float64()
+)
+
+
+class Evaluate(Step[Options]):
+    SHOWS_PROGRESS = True
+    STAGE = Stage.LEARNING
+
+    def run(self, table: Table, options: Options) -> Result:
+        runtime = self.runtime
+        task, trial = self._set_up(table, options)
+        with spreading(options.scheduler, runtime) as spread:
+            start_learner(task.data, task.constraints, "hc", "bic", runtime)
+            folds = [fold for fold in range(options.folds) if len(trial.held_out(fold))]
+            by_fold = []
+            with runtime.progress("Cross-validating", len(folds)) as advance:
+                for outcomes in spread(run_fold, trial, folds):
+                    by_fold.append(outcomes)
+                    advance()
+        parts = np.concatenate([trial.held_out(fold) for fold in folds])
+        tried = [Preparation(BASELINE, None), *trial.preparations]
+        candidates = [_candidate(one, own, trial, parts) for one, own in zip(tried, zip(*by_fold))]
+        candidates.sort(key=lambda candidate: candidate["log_loss"])
+        node_names = task.data.names
+        target = None if trial.target is None else node_names[trial.target]
+        if revealing := sorted({node for outcomes in by_fold for one in outcomes for node in one.revealing}):
+            runtime.warn(
+                f"{shown(target)} decides when {listed(node_names[node] for node in revealing)} is filtered, which "
+                "gives it away; leave that out with --exclude."
+            )
+        chosen = _simplest(candidates)
+        findings: Findings = {
+            "target": target,
+            "scored_rows": int(trial.is_scored.sum()),
+            "measurements": [variable.name for variable in trial.data.variables if variable.values is not None],
+            "left_out": task.left_out,
+            "design": task.describe()["design"],
+            "candidates": candidates,
+            "chosen": chosen,
+            "flags": _flags(chosen, target, options),
+        }
+        rows = [{**one, "bins": one["bins"] and str(one["bins"])} for one in candidates]
+        return Result(from_arrow(pa.Table.from_pylist(rows, pa.schema(_WRITTEN))), findings)
+
+    def _set_up(self, table: Table, options: Options) -> tuple[Task, Trial]:
+        table, selected = prepare(table, options)
+        require_rows(table)
+        target = table[names.find(options.target, table.by_name, "--target")] if options.target else None
+        selected += [target] if target is not None and target not in selected else []
+        inspect(table, selected, self.runtime)
+        weights, find = weights_of(table, options), Finder(table, options)
+        cuts = {name: own for named, own in per_column(options.cuts, lists=True) for name in find(named, "cuts")}
+        measurements = {
+            column.name: column
+            for column in selected
+            if (column.role == Role.NUMERIC or (column.has_magnitudes and column.name in cuts))
+            and (weights is None or column is not weights.column)
+        }
+        table = table.with_changed(map(_stand_in, measurements.values()))
+        task = task_for(table, [table[column.name] for column in selected], options, self.runtime)
+        places = {name: node for node, name in enumerate(task.data.names)}
+        unusable = [name for name in cuts if name not in measurements]
+        require(not unusable, f"--cuts is for the measurements in use, which {listed(unusable)} is not; see --numeric.")
+        if target is not None and target.name not in places:
+            raise DataError(
+                f"--target {shown(target.name)} is {task.left_out.get(target.name, 'the weights')}, "
+                "so it cannot be predicted; choose another, or see --categorical and --numeric."
+            )
+        if target is not None and target.name in measurements.keys() - cuts.keys():
+            self.runtime.warn(
+                f"{shown(target.name)} is a measurement, so its {DEFAULT_BINS} quantile bins are predicted; "
+                "--cuts sets other classes."
+            )
+
+        variables = [
+            one._replace(values=measurements[one.name].all_numbers()) if one.name in measurements else one
+            for one in task.data.variables
+        ]
+        node = None if target is None else places[target.name]
+        if node is None:
+            classes = np.zeros(task.data.rows)
+            is_scored = np.any([one.codes != GAP_MISSING for one in variables], axis=0)
+        else:
+            classes = variables[node].codes
+            is_scored = classes < GAP_FILTERED
+        are_counts = weights is not None and weights.kind == COUNT
+        generator = generator_for(self.runtime.seed)
+        folds = deal(options.folds, task.data.row_weights, are_counts, task.data.clusters, classes, generator)
+        if not is_scored[folds.row].any():
+            raise DataError("no row with any weight has anything to predict.")
+        fixed = {places[name]: np.array(parse_cuts(own)) for name, own in cuts.items() if name in places}
+        to_bin = {places[name] for name in measurements if name in places} - fixed.keys() - {node}
+        return task, Trial(
+            replace(task.data, variables=variables),
+            task.constraints,
+            fixed,
+            node,
+            folds,
+            is_scored & (task.data.row_weights > 0),
+            options.preparations if to_bin else [Preparation(UNBINNED, None)],
+            Learning(options.search, options.score, options.iss or 1.0, options.coefficient, options.restarts),
+            self.runtime.seed,
+        )
+
+
+STEP = Evaluate
+
+
+def _stand_in(column: Column) -> Column:
+    """Some bins, so that the constraints and the design are set up as for a binned table. No fold learns on them."""
+    values = sorted_values(column, None)
+    if not len(values.finite) or values.finite[0] == values.finite[-1]:
+        return column
+    cuts = marginal.quantile_cuts(values.sample, _STAND_IN_BINS)
+    labels = [f"bin {number}" for number in range(len(cuts) + 1)]
+    binned = column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+    return binned.with_role(Role.CATEGORICAL)
+
+
+def _candidate(preparation: Preparation, outcomes: tuple[Outcome, ...], trial: Trial, parts: np.ndarray) -> Candidate:
+    losses, weights = np.concatenate([one.losses for one in outcomes]), trial.folds.weight[parts]
+    units = None if trial.folds.unit is None else trial.folds.unit[parts]
+    # Pairs are taken within folds, since the shares that each fold starts from differ.
+    pairs = np.zeros((max(len(one.pairs) for one in outcomes), 2))
+    for one in outcomes:
+        pairs[: len(one.pairs)] += one.pairs
+    areas = [min(ordered / whole, 1.0) for ordered, whole in pairs.tolist() if whole]
+    return {
+        "method": preparation.method,
+        "bins": preparation.bins or ("auto" if preparation.method in METHODS else None),
+        "log_loss": round(float(np.average(losses, weights=weights)), 6),
+        "standard_error": round(standard_error(losses, weights, units), 6),
+        "auc": round(sum(areas) / len(areas), 6) if areas else None,
+        "accuracy": None
+        if trial.target is None
+        else round(sum(one.hits for one in outcomes) / float(weights.sum()), 6),
+        "mean_bins": round(float(np.mean([one.mean_bins for one in outcomes])), 2),
+        "mean_arcs": round(float(np.mean([one.arcs for one in outcomes])), 2),
+    }
+
+
+def _simplest(candidates: list[Candidate]) -> Candidate:
+    """Within a standard error of the best: the baseline, else the fewest bins, else the plainest method."""
+
+    def intricacy(one: Candidate) -> tuple[float, ...]:
+        if one["method"] not in METHODS:
+            return -1, one["method"] != BASELINE
+        method = METHODS[one["method"]]
+        return round(one["mean_bins"]), method.joint, method.supervised, method.chooses_bins
+
+    good_enough = candidates[0]["log_loss"] + candidates[0]["standard_error"]
+    return min((one for one in candidates if one["log_loss"] <= good_enough), key=intricacy)
+
+
+def _flags(chosen: Candidate, target: str | None, options: Options) -> str:
+    if chosen["method"] not in METHODS:
+        return ""
+    words = ["--method", chosen["method"], "--bins", str(chosen["bins"])]
+    words += ["--target", target] if target and METHODS[chosen["method"]].supervised else []
+    for columns, setting in per_column(options.cuts, lists=True):
+        words += ["--cuts", f"{columns}={','.join(map(spell_number, parse_cuts(setting)))}"]
+    return shlex.join(words)
