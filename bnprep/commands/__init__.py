@@ -5,6 +5,7 @@ NAMES = (
     "run",
     "filter-values",
     "dedup",
+    "impute",
     "discretize",
     "bootstrap",
     "priors",

@@ -13,10 +13,10 @@ import numpy as np
 
 FIRST_PENALTY = 20.0
 _FREE = 0.01  # the penalty of the intercept
-_BORROWED = 0.5  # what a group's kind counts for, in well-determined coefficients
+_BORROWED = 3.0  # what a group's kind counts for, in well-determined coefficients
 _UPDATES = 4
 _LEAST_VARIANCE, _MOST_VARIANCE = 1e-7, 25.0  # of a coefficient
-_STEPS, _SETTLED = 25, 0.05  # of the logistic fit; in nats
+_STEPS, _SETTLED = 12, 0.3  # of the logistic fit; in nats
 # The prior of the weight on the network's posterior. That weight is never negative: a posterior that leaves a row
 # out leans away from the row's own answer, which a negative weight would learn to read.
 _TRUST, _TRUST_PENALTY = 0.5, 4.0
@@ -44,7 +44,7 @@ def _tuned(penalties: np.ndarray, coefficients: np.ndarray, inverse: np.ndarray,
 
 
 def _from_prior(penalties: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-    """A wide prior is one that the data overrule. Where they cannot, a draw from it would be wild, so it is narrowed."""
+    """A wide prior is narrowed: wherever the data do not overrule it, a draw from it would be wild."""
     return generator.standard_normal(penalties.shape) / np.sqrt(np.maximum(penalties, FIRST_PENALTY))
 
 
@@ -157,7 +157,7 @@ class LogisticProblem:
         return float((chance * np.square(change - (chance * change).sum(0))).sum(0) @ self.weights)
 
     def _descend(self, model: Logistic, inverses: list[np.ndarray], generator: np.random.Generator | None) -> Logistic:
-        """Preconditioned conjugate gradients, on a vector of the coefficients and the trust, less their priors' means."""
+        """Preconditioned conjugate gradients, on the coefficients and the trust, less their priors' means."""
         shape = model.coefficients.shape
         by_contrast = np.empty(shape)
         for part, own in zip(self.parts, model.penalties):

@@ -15,7 +15,7 @@ from bnprep.network.imputation.start import Start
 from bnprep.network.model.filling import draw_states, given_blanket
 
 _DRAW_SWEEPS = 5
-_BEST_SWEEPS, _UNCOUNTED_SWEEPS = 4, 1  # for each member
+_BEST_SWEEPS, _UNCOUNTED_SWEEPS = 6, 1  # for each member
 _LEAST_CHANCE = 1e-9  # so that a gate can always take the state that the answers behind it call for
 _TRIES = 5  # to draw a measurement that suits the answers behind it, before taking the nearest one that does
 

@@ -53,8 +53,8 @@ class Start(NamedTuple):
     def _find_tied(self, rows: Rows, precision: np.ndarray, variances: np.ndarray) -> np.ndarray:
         is_tied = np.zeros((len(rows), len(rows.codings)), bool)
         for node, coding in enumerate(rows.codings):
-            own = np.flatnonzero(np.isin(self.columns, rows.places[node])) if coding.scale else []
-            if len(own):
+            own = np.flatnonzero(np.isin(self.columns, rows.places[node]))
+            if coding.scale and len(own):
                 given_all_others = np.linalg.inv(precision[np.ix_(own, own)])[0, 0]
                 is_tied[:, node] = given_all_others < _TIED_SHARE * variances[:, own[0]]
         return is_tied
