@@ -51,6 +51,7 @@ class StoredVariable(TypedDict):
     standardising: Packed
     predictors: list[Count]
     relevance: Packed
+    crossed: list[Count]
 
 
 class StoredChoice(TypedDict):
@@ -119,6 +120,7 @@ def _store_variable(coding: Coding, rule: SkipRule | None, predictors: Predictor
         "standardising": _pack(np.array([coding.centres, coding.slopes, coding.spreads])),
         "predictors": predictors.nodes,
         "relevance": _pack(predictors.relevance),
+        "crossed": predictors.crossed,
     }
 
 
@@ -161,7 +163,8 @@ def load_imputer(stored: StoredImputer) -> Imputer:
     rules, predictors, is_gate = {}, [], np.zeros((len(codings),) * 2, bool)
     for node, variable in enumerate(stored["variables"]):
         nodes = _others(variable["predictors"], node, len(codings))
-        predictors.append(Predictors(nodes, _unpack(variable["relevance"], widths[nodes].sum())))
+        relevance = _unpack(variable["relevance"], widths[nodes].sum())
+        predictors.append(Predictors(nodes, relevance, _others(variable["crossed"], -1, len(relevance))))
         if rule := variable["rule"]:
             gates = _others(rule["gates"], node, len(codings))
             expect(gates and variable["skippable"], "a skip rule has no gate, or nothing to skip")
@@ -210,7 +213,8 @@ def _load_member(stored: StoredMember, codings: list[Coding], predictors: list[P
         expect((table > 0).all() and (table <= 1).all(), "a probability is impossible")
         network.parents.append(parents)
         network.tables.append(table)
-        models.append(_load_local(own, coding, len(predictors[node].relevance) + len(prototypes) + 1))
+        width = len(predictors[node].relevance) + len(prototypes) + predictors[node].pairs + 1
+        models.append(_load_local(own, coding, width))
     return Member(network, prototypes, models)
 
 
@@ -229,7 +233,7 @@ def _load_local(stored: StoredNode, coding: Coding, width: int) -> Local:
 
 
 def _others(places: list[int], own: int, count: int) -> list[int]:
-    expect(len(set(places) - {own}) == len(places) and max(places, default=0) < count, "it refers to what it lacks")
+    expect(len(set(places) - {own}) == len(places) and max(places, default=-1) < count, "it refers to what it lacks")
     return places
 
 

@@ -9,10 +9,13 @@ from bnprep.network.imputation.regression import Groups
 from bnprep.network.imputation.rows import Predictors, Rows
 
 _MOST_FEATURES = 120  # beyond those of the Markov blanket
-_NEARNESS = 4  # the kind of the prototypes' features, after the lines and bends outside and inside the blanket
+_MOST_CROSSED = 7
+_NEARNESS, _PRODUCT = 4, 5  # kinds of group, after the lines and bends outside and inside the blanket
 _SHARPNESS = 16.0  # the features' relevances in all; with more, a row is near fewer prototypes
-_BEND_RELEVANCE = 0.3  # beside that of the line
+_BEND = 0.3  # a bend's relevance, beside that of its line
 _SAMPLE_ROWS, _MOST_COMPARED = 5_000, 8  # features of one variable
+
+Term = tuple[int, int]  # a feature's variable and shape
 
 
 class Neighbourhood(NamedTuple):
@@ -23,28 +26,35 @@ class Neighbourhood(NamedTuple):
 def find_neighbourhoods(rows: Rows, dag: np.ndarray, prototypes: int) -> list[Neighbourhood]:
     """The Markov blanket, and then the most correlated other variables, which are shrunk apart from it."""
     blankets = dag | dag.T | (dag.astype(np.float32) @ dag.T > 0)
-    sizes, neighbourhoods = np.array([len(own) for own in rows.places]), []
     np.fill_diagonal(blankets, False)
+    neighbourhoods = []
     for node, (blanket, association) in enumerate(zip(blankets, _associations(rows))):
-        chosen, room = np.flatnonzero(blanket).tolist(), _MOST_FEATURES
-        for other in np.argsort(-association, kind="stable").tolist():
-            if other != node and not blanket[other] and sizes[other] <= room:
+        chosen, room = list[int](), _MOST_FEATURES
+        for other in np.lexsort((-association, ~blanket)).tolist():
+            cost = 0 if blanket[other] else len(rows.places[other])
+            if other != node and cost <= room:
                 chosen.append(other)
-                room -= sizes[other]
-        chosen.sort()
-        keys = [(other, shape) for other in chosen for shape in rows.codings[other].shapes.tolist()]
-        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-        kinds = [2 * (shape == Shape.BEND) + blanket[other] for other, shape in numbers]
-        groups = Groups(
-            np.array([numbers[key] for key in keys] + [len(kinds)] * prototypes), np.array([*kinds, _NEARNESS])
-        )
-        relevance = np.array(
-            [association[other] ** 2 * (_BEND_RELEVANCE if shape == Shape.BEND else 1) for other, shape in keys],
-            np.float32,
-        )
-        relevance *= _SHARPNESS / (relevance.sum() or 1)
-        neighbourhoods.append(Neighbourhood(Predictors(chosen, relevance), groups))
+                room -= cost
+        terms = [(other, shape) for other in chosen for shape in rows.codings[other].shapes.tolist()]
+        predictors = _predictors(chosen, terms, association)
+        neighbourhoods.append(Neighbourhood(predictors, _groups(terms, blanket, prototypes, predictors.pairs)))
     return neighbourhoods
+
+
+def _predictors(chosen: list[int], terms: list[Term], association: np.ndarray) -> Predictors:
+    relevance = np.array([association[node] ** 2 * (_BEND if shape == Shape.BEND else 1) for node, shape in terms])
+    relevance *= _SHARPNESS / (relevance.sum() or 1)
+    owners = [node for node, _ in terms]
+    return Predictors(chosen, relevance.astype(np.float32), [owners.index(node) for node in chosen[:_MOST_CROSSED]])
+
+
+def _groups(terms: list[Term], blanket: np.ndarray, prototypes: int, pairs: int) -> Groups:
+    """One for each shape of each predictor, one for all the prototypes, and one for each product."""
+    numbers = {term: number for number, term in enumerate(dict.fromkeys(terms))}
+    kinds = [2 * (shape == Shape.BEND) + blanket[node] for node, shape in numbers]
+    of_products = range(len(kinds) + 1, len(kinds) + 1 + pairs)
+    of_feature = [*(numbers[term] for term in terms), *[len(kinds)] * prototypes, *of_products]
+    return Groups(np.array(of_feature), np.array([*kinds, _NEARNESS, *[_PRODUCT] * pairs]))
 
 
 def _associations(rows: Rows) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Rows whose missing cells are being filled."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,16 @@ class Predictors(NamedTuple):
 
     nodes: list[int]
     relevance: np.ndarray  # of each of their features, to the nearness of a prototype
+    crossed: list[int]  # the places among those features of the few whose products are features too
+
+    @property
+    def pairs(self) -> int:
+        return math.comb(len(self.crossed), 2)
+
+
+@cache
+def _pairs(count: int) -> tuple[np.ndarray, ...]:
+    return np.triu_indices(count, 1)
 
 
 def among(variable: Variable, rows: np.ndarray) -> Variable:
@@ -76,8 +87,10 @@ class Rows:
         self.features[rows, own[0] : own[-1] + 1] = self.codings[node].features(states, values).T
 
     def design(self, rows: np.ndarray, predictors: Predictors, prototypes: np.ndarray) -> np.ndarray:
-        """Rows by the predictors' features, then their nearness to each prototype, and then a column of ones."""
+        """Rows by the predictors' features, their nearness to each prototype, their products, and ones."""
         columns = np.concatenate([np.zeros(0, int), *(self.places[node] for node in predictors.nodes)])
         features = self.features.take(rows, 0).take(columns, 1)
         near = nearness(features, prototypes.take(columns, 1), predictors.relevance)
-        return np.hstack([features, near, np.ones((len(rows), 1), np.float32)])
+        # Two outliers must not multiply into a far greater one.
+        bounded, (first, second) = 2 * np.tanh(features[:, predictors.crossed] / 2), _pairs(len(predictors.crossed))
+        return np.hstack([features, near, bounded[:, first] * bounded[:, second], np.ones((len(rows), 1), np.float32)])
