@@ -181,13 +181,16 @@ def test_categories_that_could_single_people_out_stay_out_of_the_report():
         {"a": [1.5, 2.5] + [None] * 38, "b": [None] * 38 + ["x", "y"], "c": [None] * 40, "d": [7] * 39 + [None]},
         {"a": [0.0] * 97 + [None, 3.5, 1e12], "b": [None, *(1e9 + np.arange(99) * 1e-3)]},
         {"a": [None, *np.arange(50) * 1e-200], "b": [*np.arange(50) * -1e200, None]},
+        {"a": [1.5, 2.5, "*"] * 30 + [None, 2.5], "b": ["on", "on", "off"] * 30 + ["on", None]},
     ],
-    ids=["tiny", "complete", "never together", "spike and wild", "extreme units"],
+    ids=["tiny", "complete", "never together", "spike and wild", "extreme units", "only a gate"],
 )
 def test_awkward_tables_are_filled_within_their_ranges(columns, method):
     frame = pd.DataFrame(columns)
     table, findings = bnprep.impute(frame, method=method, replicates=2, numeric="a")
-    assert table[["a", "b"]].notna().all().all() and table.a.between(frame.a.min(), frame.a.max()).all()
+    seen = pd.to_numeric(frame.a, errors="coerce")
+    filled = pd.to_numeric(table.a[frame.a != "*"])
+    assert table.b.notna().all() and filled.between(seen.min(), seen.max()).all()
     assert (
         terminal.draw(sections_of([(load_report(json.loads(json.dumps(findings, allow_nan=False))), "report")])) != ""
     )

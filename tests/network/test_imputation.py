@@ -66,6 +66,18 @@ def test_the_network_gives_what_no_additive_model_can():
     assert (filled.c == frame.c)[:300].mean() > 0.97
 
 
+def test_a_gate_that_is_missing_with_all_its_answers_follows_the_other_columns():
+    generator = np.random.default_rng(0)
+    x = generator.normal(size=3000)
+    is_open, is_blank = generator.logistic(size=3000) < 3 * x - 3, generator.random(3000) < 0.3
+    amounts = np.where(is_open, generator.integers(50, size=3000).astype(str), "*")
+    frame = pd.DataFrame({"x": x, "gate": np.where(is_open, "yes", "no"), "amount": amounts})
+    frame.loc[is_blank, ["gate", "amount"]] = None
+    filled = bnprep.impute(frame, draws=3).table.loc[lambda stack: np.tile(is_blank, 3)]
+    assert np.corrcoef(filled.x, filled.gate == "yes")[0, 1] == pytest.approx(np.corrcoef(x, is_open)[0, 1], abs=0.04)
+    assert (filled.gate[filled.x < -0.3] == "yes").mean() < 0.02
+
+
 @pytest.mark.parametrize("kind", ["survey", "count"])
 def test_weights_decide_whose_answers_count(kind):
     heavy = np.arange(600) % 4 == 0

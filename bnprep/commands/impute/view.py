@@ -6,7 +6,7 @@ from bnprep.views.blocks import Block, Cell, Figure, Replayed, Table, bar, count
 from bnprep.views.text import joined, percent, short_number
 
 _LARGE_SHIFT = 0.5  # in standard deviations
-_LEAST_CELLS = 30  # for a comparison to be worth attention
+_LEAST_CELLS = 50  # for a comparison to be worth attention
 
 
 def headline(report: ImputeReport) -> str:

@@ -59,7 +59,7 @@ class Fitting:
     def settle(self, dag: np.ndarray) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
         self.prototypes = find_prototypes(self.rows.features, count_prototypes(len(self.rows)), self.generator)
-        self.neighbourhoods = find_neighbourhoods(self.rows, dag, len(self.prototypes))
+        self.neighbourhoods = find_neighbourhoods(self.rows, dag, self.imputer.gates, len(self.prototypes))
         self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
         self.progress = [Progress() for _ in self.neighbourhoods]
         weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights)

@@ -18,7 +18,9 @@ class Gates:
         is_gate = np.zeros((len(answers),) * 2, bool)
         for node, rule in rules.items():
             is_gate[rule.gates, node] = True
-        self.order: list[int] = graph.topological_order(is_gate).tolist()  # gates first
+        # Gates come before their answers, and both before the variables that should see them agree.
+        is_free = (is_gate.sum(0) + is_gate.sum(1) == 0).tolist()
+        self.order: list[int] = sorted(graph.topological_order(is_gate).tolist(), key=lambda node: is_free[node])
         self.behind = [[node for node in self.order if row[node]] for row in graph.closure(is_gate)]
         self._always = {node: _with_unknown(rule.always) for node, rule in rules.items()}
         self._never = {node: _with_unknown(rule.never) for node, rule in rules.items()}

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.network.imputation.coding import Shape
+from bnprep.network.imputation.gates import Gates
 from bnprep.network.imputation.regression import Groups
 from bnprep.network.imputation.rows import Predictors, Rows
 
 _MOST_FEATURES = 120  # beyond those of the Markov blanket
 _MOST_CROSSED = 7
+_MOST_SIMPLE_ANSWERS = 3
 _NEARNESS, _PRODUCT = 4, 5  # kinds of group, after the lines and bends outside and inside the blanket
 _SHARPNESS = 16.0  # the features' relevances in all; with more, a row is near fewer prototypes
 _BEND = 0.3  # a bend's relevance, beside that of its line
@@ -21,23 +23,29 @@ Term = tuple[int, int]  # a feature's variable and shape
 class Neighbourhood(NamedTuple):
     predictors: Predictors
     groups: Groups
+    uses_network: bool
 
 
-def find_neighbourhoods(rows: Rows, dag: np.ndarray, prototypes: int) -> list[Neighbourhood]:
+def find_neighbourhoods(rows: Rows, dag: np.ndarray, gates: Gates, prototypes: int) -> list[Neighbourhood]:
     """The Markov blanket, and then the most correlated other variables, which are shrunk apart from it."""
     blankets = dag | dag.T | (dag.astype(np.float32) @ dag.T > 0)
     np.fill_diagonal(blankets, False)
     neighbourhoods = []
     for node, (blanket, association) in enumerate(zip(blankets, _associations(rows))):
+        # Missing answers are filled to suit their gate, so a gate that looked at them could never open or close.
+        # Those that were given are heeded as constraints, which for a simple gate is all that they have to say.
+        is_simple = not rows.codings[node].scale and rows.codings[node].answers <= _MOST_SIMPLE_ANSWERS
+        unseen = set(gates.behind[node] if is_simple else ())
         chosen, room = list[int](), _MOST_FEATURES
         for other in np.lexsort((-association, ~blanket)).tolist():
             cost = 0 if blanket[other] else len(rows.places[other])
-            if other != node and cost <= room:
+            if other != node and other not in unseen and cost <= room:
                 chosen.append(other)
                 room -= cost
         terms = [(other, shape) for other in chosen for shape in rows.codings[other].shapes.tolist()]
         predictors = _predictors(chosen, terms, association)
-        neighbourhoods.append(Neighbourhood(predictors, _groups(terms, blanket, prototypes, predictors.pairs)))
+        groups = _groups(terms, blanket, prototypes, predictors.pairs)
+        neighbourhoods.append(Neighbourhood(predictors, groups, uses_network=not unseen))
     return neighbourhoods
 
 

@@ -60,7 +60,7 @@ class Trainer:
         scale, logistic, choice = coding.scale, last.logistic, None
         if not scale or scale.spike is not None:
             offsets, classes = log_odds(posterior, coding), states == scale.spike if scale else states
-            problem = LogisticProblem(design, offsets, classes, weights, coding.has_trend)
+            problem = LogisticProblem(design, offsets * around.uses_network, classes, weights, coding.has_trend)
             logistic = logistic or regression.first_logistic(len(offsets), around.groups)
             logistic = problem.fit(logistic, around.groups if self.aim.tunes else None, self.aim.generator)
             choice = Choice(logistic.coefficients.astype(np.float32) * varies[:, None], float(logistic.trust))
