@@ -6,8 +6,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import bnprep
+from bnprep.commands.impute.stored import load_imputer
 from bnprep.network.dataset import Variable
-from bnprep.network.imputation import fitting, regression, training
+from bnprep.network.imputation import fitting, regression, sampling, training
 from bnprep.network.imputation.coding import fit_coding
 from bnprep.network.imputation.rows import Rows
 
@@ -57,6 +58,17 @@ def test_the_best_guess_is_the_conditional_mean_even_where_near_copies_are_missi
     assert np.sqrt(np.mean(np.square(misses))) < 0.12
 
 
+def test_measurements_that_determine_each_other_do_not_drift_when_missing_together(monkeypatch):
+    monkeypatch.setattr(sampling, "_DRAW_SWEEPS", 40)
+    generator = np.random.default_rng(0)
+    height, bmi = 1.85 - generator.exponential(0.2, 1500).clip(0, 1), 14 + generator.lognormal(2.2, 0.6, 1500)
+    truth = pd.DataFrame({"height": height, "bmi": bmi, "weight": bmi * height**2, "x": generator.normal(size=1500)})
+    gappy = truth.copy()
+    gappy.loc[:499, ["height", "bmi", "weight"]] = np.nan
+    filled = bnprep.impute(gappy, draws=2).table.loc[lambda stack: np.tile(truth.index < 500, 2), truth.columns]
+    np.testing.assert_allclose(filled.std(), truth.std(), rtol=0.15)
+
+
 def test_the_network_gives_what_no_additive_model_can():
     generator = np.random.default_rng(0)
     frame = pd.DataFrame(generator.integers(6, size=(1500, 2)), columns=["a", "b"])
@@ -92,8 +104,14 @@ def test_repeated_rows_make_draws_no_surer():
     homes = pd.DataFrame({"home": np.arange(200), "x": generator.normal(size=200), "y": generator.normal(size=200)})
     homes.loc[30:, "y"] = np.nan
     frame = homes.loc[homes.index.repeat(8)]
-    spread = bnprep.impute(frame, draws=20, cluster="home").table.groupby("draw").y.mean().std() / frame.y.std()
+    table, report = bnprep.impute(frame, draws=20, cluster="home")
+    spread = table.groupby("draw").y.mean().std() / frame.y.std()
     assert spread > 0.11  # 0.85 / sqrt(30) is right, and 240 independent rows would give 0.055
+    # Nor may the report give a home away as a typical row.
+    imputer = load_imputer(report["model"])
+    stored = np.concatenate([member.prototypes[:, 0] for member in imputer.members])
+    own = imputer.codings[0].features(np.zeros(200, int), homes.x.to_numpy())[0]
+    assert (np.abs(stored[:, None] - own).min(1) < 1e-6).mean() < 0.01
 
 
 def test_a_long_table_is_fitted_on_a_sample_that_has_every_state(monkeypatch):

@@ -19,7 +19,7 @@ from bnprep.network.model.cases import Cases
 from bnprep.network.model.skip_rules import find_skip_rules
 
 _MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on
-_TRACE = 0.01
+_TRACE = 0.01  # of a row's weight
 _START_ROUNDS, _START_ROWS = 3, 3_000
 _ROUNDS, _REPLICATE_ROUNDS = 3, 2
 
@@ -58,7 +58,8 @@ class Fitting:
 
     def settle(self, dag: np.ndarray) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
-        self.prototypes = find_prototypes(self.rows.features, count_prototypes(len(self.rows)), self.generator)
+        people = self._one_of_each_cluster(np.arange(len(self.rows)))
+        self.prototypes = find_prototypes(people, count_prototypes(len(people)), self.generator)
         self.neighbourhoods = find_neighbourhoods(self.rows, dag, self.imputer.gates, len(self.prototypes))
         self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
         self.progress = [Progress() for _ in self.neighbourhoods]
@@ -76,13 +77,19 @@ class Fitting:
         present = np.flatnonzero(drawn)
         rows, progress = self.rows.part(present), list(self.progress)
         weights = self._weights(drawn[present], self.data.row_weights[present])
-        prototypes = find_prototypes(rows.features, len(self.prototypes), generator)
+        prototypes = find_prototypes(self._one_of_each_cluster(present), len(self.prototypes), generator)
         aim = Aim(False, generator if is_to_draw else None)
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
             member = self._round(Trainer(rows, weights, dag, prototypes, aim), progress, fits_all=not rounds_left)
             if rounds_left:
                 sampling.sweep(self.imputer, member, rows, generator, is_first=False)
         return member
+
+    def _one_of_each_cluster(self, rows: np.ndarray) -> np.ndarray:
+        """Their features. A prototype of one cluster's rows would describe one person."""
+        if self.data.clusters is not None:
+            rows = rows[np.unique(self.data.clusters[rows], return_index=True)[1]]
+        return self.rows.features[rows]
 
     def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:
         """So that even a rarely observed variable has rows to be fitted on."""

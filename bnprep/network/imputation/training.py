@@ -40,8 +40,7 @@ class Progress(NamedTuple):
 
 class Trainer:
     def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray, aim: Aim) -> None:
-        self.aim = aim
-        self.rows, self.weights, self.dag, self.prototypes = rows, weights, dag, prototypes
+        self.rows, self.weights, self.dag, self.prototypes, self.aim = rows, weights, dag, prototypes, aim
         sizes, parents = [coding.size for coding in rows.codings], [np.flatnonzero(own).tolist() for own in dag.T]
         self.counts = [
             count_family([*own, node], sizes, weights.of_rows, rows.states) for node, own in enumerate(parents)
