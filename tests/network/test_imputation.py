@@ -71,9 +71,9 @@ def test_measurements_that_determine_each_other_do_not_drift_when_missing_togeth
 
 def test_the_network_gives_what_no_additive_model_can():
     generator = np.random.default_rng(0)
-    frame = pd.DataFrame(generator.integers(6, size=(1500, 2)), columns=["a", "b"])
-    frame["c"] = generator.integers(3, size=(6, 6))[frame.a, frame.b]
-    frame = frame.join(pd.DataFrame(generator.integers(3, size=(1500, 4))).add_prefix("noise"))
+    frame = pd.DataFrame(generator.integers(10, size=(3000, 2)), columns=["a", "b"])
+    frame["c"] = generator.integers(3, size=(10, 10))[frame.a, frame.b]
+    frame = frame.join(pd.DataFrame(generator.integers(3, size=(3000, 4))).add_prefix("noise"))
     filled = bnprep.impute(frame.assign(c=frame.c.mask(frame.index < 300)), method="best", replicates=2).table
     assert (filled.c == frame.c)[:300].mean() > 0.97
 
@@ -104,14 +104,15 @@ def test_repeated_rows_make_draws_no_surer():
     homes = pd.DataFrame({"home": np.arange(200), "x": generator.normal(size=200), "y": generator.normal(size=200)})
     homes.loc[30:, "y"] = np.nan
     frame = homes.loc[homes.index.repeat(8)]
-    table, report = bnprep.impute(frame, draws=20, cluster="home")
-    spread = table.groupby("draw").y.mean().std() / frame.y.std()
+    spread = bnprep.impute(frame, draws=20, cluster="home").table.groupby("draw").y.mean().std() / frame.y.std()
     assert spread > 0.11  # 0.85 / sqrt(30) is right, and 240 independent rows would give 0.055
-    # Nor may the report give a home away as a typical row.
-    imputer = load_imputer(report["model"])
-    stored = np.concatenate([member.prototypes[:, 0] for member in imputer.members])
-    own = imputer.codings[0].features(np.zeros(200, int), homes.x.to_numpy())[0]
-    assert (np.abs(stored[:, None] - own).min(1) < 1e-6).mean() < 0.01
+
+
+def test_no_cluster_is_stored_as_a_typical_row():
+    homes = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["x", "y"]).assign(home=range(40))
+    imputer = load_imputer(bnprep.impute(homes.loc[homes.index.repeat(12)], cluster="home").report["model"])
+    own = imputer.codings[0].features(np.zeros(40, int), homes.x.to_numpy())[0]
+    assert np.abs(imputer.members[0].prototypes[:, :1] - own).min() > 1e-5
 
 
 def test_a_long_table_is_fitted_on_a_sample_that_has_every_state(monkeypatch):
