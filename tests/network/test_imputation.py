@@ -59,7 +59,6 @@ def test_the_best_guess_is_the_conditional_mean_even_where_near_copies_are_missi
 
 
 def test_measurements_that_determine_each_other_do_not_drift_when_missing_together(monkeypatch):
-    monkeypatch.setattr(sampling, "_DRAW_SWEEPS", 40)
     generator = np.random.default_rng(0)
     height, bmi = 1.85 - generator.exponential(0.2, 1500).clip(0, 1), 14 + generator.lognormal(2.2, 0.6, 1500)
     truth = pd.DataFrame({"height": height, "bmi": bmi, "weight": bmi * height**2, "x": generator.normal(size=1500)})
@@ -67,6 +66,8 @@ def test_measurements_that_determine_each_other_do_not_drift_when_missing_togeth
     gappy.loc[:499, ["height", "bmi", "weight"]] = np.nan
     filled = bnprep.impute(gappy, draws=2).table.loc[lambda stack: np.tile(truth.index < 500, 2), truth.columns]
     np.testing.assert_allclose(filled.std(), truth.std(), rtol=0.15)
+    monkeypatch.setattr(sampling, "_DRAW_SWEEPS", 20)
+    assert bnprep.impute(gappy, draws=2).table.weight[filled.index].equals(filled.weight)
 
 
 def test_the_network_gives_what_no_additive_model_can():

@@ -46,15 +46,13 @@ class Training(NamedTuple):
         with bag.workers(options.scheduler, runtime) as learn:
             with runtime.progress("Finding skip rules", None):
                 fitting = Fitting(data, self.ordered, are_counts, generator_for(runtime.seed, _FITTING))
-            learner = task._replace(data=fitting.binned()).learner(options, runtime)
-            (reference,) = learn(learner, [bag.Job(runtime.seed, options.coefficient, options.restarts)])
-            with runtime.progress("Tuning the regressions", None):
-                fitting.settle(reference.dag)
-            binned = fitting.binned()
-            networks = learn(task._replace(data=binned).learner(options, runtime), jobs)
+            learner = task._replace(data=fitting.binned).learner(options, runtime)
+            reference, *networks = learn(learner, [bag.Job(runtime.seed, options.coefficient, options.restarts), *jobs])
+        with runtime.progress("Tuning the regressions", None):
+            fitting.settle(reference.dag)
 
         def member(number: int) -> Member:
-            drawn = jobs[number].draw(binned.rows, binned.weights, binned.clusters)
+            drawn = jobs[number].draw(fitting.data.rows, fitting.data.weights, fitting.data.clusters)
             assert drawn is not None
             return fitting.member(
                 networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING)

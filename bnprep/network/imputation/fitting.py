@@ -37,9 +37,11 @@ class Fitting:
         ]
         self.data, self.first_of_a_state = _sample(data, codings, generator)
         self.rows = rows = Rows.of(codings, self.data.variables)
+        # The networks are learned on observed cells. On filled ones they would find the first guesses' errors.
+        self.binned = replace(self.data, variables=list(map(Coding.binned, codings, rows.given)))
         anywhere = ~np.eye(len(codings), dtype=bool)
         # Whether a rule is an accident depends on how many cases keep to it, whatever their sampling weights.
-        cases = Cases(replace(self.binned(), weights=self.data.weights if are_counts else None))
+        cases = Cases(replace(self.binned, weights=self.data.weights if are_counts else None))
         rules = find_skip_rules(cases, anywhere)
         gates = Gates(rules, [coding.answers for coding in codings])
         sampling.close_gates(gates, rows)
@@ -50,11 +52,6 @@ class Fitting:
             joint = start.fit_start(joint.completed(rows.part(some), generator).drawn, columns, weights[some])
         sampling.begin(joint, gates, rows, generator)
         self.imputer = Imputer(codings, gates, [], joint, [])
-
-    def binned(self) -> Dataset:
-        """The data as the networks see them, with the cells that have been filled so far."""
-        variables = [coding.binned(states) for coding, states in zip(self.rows.codings, self.rows.states)]
-        return replace(self.data, variables=variables)
 
     def settle(self, dag: np.ndarray) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
