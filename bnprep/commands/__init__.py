@@ -5,7 +5,6 @@ NAMES = (
     "run",
     "filter-values",
     "dedup",
-    "impute",
     "discretize",
     "bootstrap",
     "priors",
