@@ -6,8 +6,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import bnprep
+from bnprep.commands.impute.stored import load_imputer
 from bnprep.network.dataset import Variable
-from bnprep.network.imputation import fitting, regression, training
+from bnprep.network.imputation import fitting, regression, sampling, training
 from bnprep.network.imputation.coding import fit_coding
 from bnprep.network.imputation.rows import Rows
 
@@ -57,13 +58,37 @@ def test_the_best_guess_is_the_conditional_mean_even_where_near_copies_are_missi
     assert np.sqrt(np.mean(np.square(misses))) < 0.12
 
 
+def test_measurements_that_determine_each_other_do_not_drift_when_missing_together(monkeypatch):
+    generator = np.random.default_rng(0)
+    height, bmi = 1.85 - generator.exponential(0.2, 1500).clip(0, 1), 14 + generator.lognormal(2.2, 0.6, 1500)
+    truth = pd.DataFrame({"height": height, "bmi": bmi, "weight": bmi * height**2, "x": generator.normal(size=1500)})
+    gappy = truth.copy()
+    gappy.loc[:499, ["height", "bmi", "weight"]] = np.nan
+    filled = bnprep.impute(gappy, draws=2).table.loc[lambda stack: np.tile(truth.index < 500, 2), truth.columns]
+    np.testing.assert_allclose(filled.std(), truth.std(), rtol=0.15)
+    monkeypatch.setattr(sampling, "_DRAW_SWEEPS", 20)
+    assert bnprep.impute(gappy, draws=2).table.weight[filled.index].equals(filled.weight)
+
+
 def test_the_network_gives_what_no_additive_model_can():
     generator = np.random.default_rng(0)
-    frame = pd.DataFrame(generator.integers(6, size=(1500, 2)), columns=["a", "b"])
-    frame["c"] = generator.integers(3, size=(6, 6))[frame.a, frame.b]
-    frame = frame.join(pd.DataFrame(generator.integers(3, size=(1500, 4))).add_prefix("noise"))
+    frame = pd.DataFrame(generator.integers(10, size=(3000, 2)), columns=["a", "b"])
+    frame["c"] = generator.integers(3, size=(10, 10))[frame.a, frame.b]
+    frame = frame.join(pd.DataFrame(generator.integers(3, size=(3000, 4))).add_prefix("noise"))
     filled = bnprep.impute(frame.assign(c=frame.c.mask(frame.index < 300)), method="best", replicates=2).table
     assert (filled.c == frame.c)[:300].mean() > 0.97
+
+
+def test_a_gate_that_is_missing_with_all_its_answers_follows_the_other_columns():
+    generator = np.random.default_rng(0)
+    x = generator.normal(size=3000)
+    is_open, is_blank = generator.logistic(size=3000) < 3 * x - 3, generator.random(3000) < 0.3
+    amounts = np.where(is_open, generator.integers(50, size=3000).astype(str), "*")
+    frame = pd.DataFrame({"x": x, "gate": np.where(is_open, "yes", "no"), "amount": amounts})
+    frame.loc[is_blank, ["gate", "amount"]] = None
+    filled = bnprep.impute(frame, draws=3).table.loc[lambda stack: np.tile(is_blank, 3)]
+    assert np.corrcoef(filled.x, filled.gate == "yes")[0, 1] == pytest.approx(np.corrcoef(x, is_open)[0, 1], abs=0.04)
+    assert (filled.gate[filled.x < -0.3] == "yes").mean() < 0.02
 
 
 @pytest.mark.parametrize("kind", ["survey", "count"])
@@ -82,6 +107,13 @@ def test_repeated_rows_make_draws_no_surer():
     frame = homes.loc[homes.index.repeat(8)]
     spread = bnprep.impute(frame, draws=20, cluster="home").table.groupby("draw").y.mean().std() / frame.y.std()
     assert spread > 0.11  # 0.85 / sqrt(30) is right, and 240 independent rows would give 0.055
+
+
+def test_no_cluster_is_stored_as_a_typical_row():
+    homes = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["x", "y"]).assign(home=range(40))
+    imputer = load_imputer(bnprep.impute(homes.loc[homes.index.repeat(12)], cluster="home").report["model"])
+    own = imputer.codings[0].features(np.zeros(40, int), homes.x.to_numpy())[0]
+    assert np.abs(imputer.members[0].prototypes[:, :1] - own).min() > 1e-5
 
 
 def test_a_long_table_is_fitted_on_a_sample_that_has_every_state(monkeypatch):

@@ -19,7 +19,7 @@ from bnprep.network.model.cases import Cases
 from bnprep.network.model.skip_rules import find_skip_rules
 
 _MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on
-_TRACE = 0.01
+_TRACE = 0.01  # of a row's weight
 _START_ROUNDS, _START_ROWS = 3, 3_000
 _ROUNDS, _REPLICATE_ROUNDS = 3, 2
 
@@ -37,9 +37,11 @@ class Fitting:
         ]
         self.data, self.first_of_a_state = _sample(data, codings, generator)
         self.rows = rows = Rows.of(codings, self.data.variables)
+        # The networks are learned on observed cells. On filled ones they would find the first guesses' errors.
+        self.binned = replace(self.data, variables=list(map(Coding.binned, codings, rows.given)))
         anywhere = ~np.eye(len(codings), dtype=bool)
         # Whether a rule is an accident depends on how many cases keep to it, whatever their sampling weights.
-        cases = Cases(replace(self.binned(), weights=self.data.weights if are_counts else None))
+        cases = Cases(replace(self.binned, weights=self.data.weights if are_counts else None))
         rules = find_skip_rules(cases, anywhere)
         gates = Gates(rules, [coding.answers for coding in codings])
         sampling.close_gates(gates, rows)
@@ -51,15 +53,11 @@ class Fitting:
         sampling.begin(joint, gates, rows, generator)
         self.imputer = Imputer(codings, gates, [], joint, [])
 
-    def binned(self) -> Dataset:
-        """The data as the networks see them, with the cells that have been filled so far."""
-        variables = [coding.binned(states) for coding, states in zip(self.rows.codings, self.rows.states)]
-        return replace(self.data, variables=variables)
-
     def settle(self, dag: np.ndarray) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
-        self.prototypes = find_prototypes(self.rows.features, count_prototypes(len(self.rows)), self.generator)
-        self.neighbourhoods = find_neighbourhoods(self.rows, dag, len(self.prototypes))
+        people = self._one_of_each_cluster(np.arange(len(self.rows)))
+        self.prototypes = find_prototypes(people, count_prototypes(len(people)), self.generator)
+        self.neighbourhoods = find_neighbourhoods(self.rows, dag, self.imputer.gates, len(self.prototypes))
         self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
         self.progress = [Progress() for _ in self.neighbourhoods]
         weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights)
@@ -76,13 +74,19 @@ class Fitting:
         present = np.flatnonzero(drawn)
         rows, progress = self.rows.part(present), list(self.progress)
         weights = self._weights(drawn[present], self.data.row_weights[present])
-        prototypes = find_prototypes(rows.features, len(self.prototypes), generator)
+        prototypes = find_prototypes(self._one_of_each_cluster(present), len(self.prototypes), generator)
         aim = Aim(False, generator if is_to_draw else None)
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
             member = self._round(Trainer(rows, weights, dag, prototypes, aim), progress, fits_all=not rounds_left)
             if rounds_left:
                 sampling.sweep(self.imputer, member, rows, generator, is_first=False)
         return member
+
+    def _one_of_each_cluster(self, rows: np.ndarray) -> np.ndarray:
+        """Their features. A prototype of one cluster's rows would describe one person."""
+        if self.data.clusters is not None:
+            rows = rows[np.unique(self.data.clusters[rows], return_index=True)[1]]
+        return self.rows.features[rows]
 
     def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:
         """So that even a rarely observed variable has rows to be fitted on."""

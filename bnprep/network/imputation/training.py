@@ -40,8 +40,7 @@ class Progress(NamedTuple):
 
 class Trainer:
     def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray, aim: Aim) -> None:
-        self.aim = aim
-        self.rows, self.weights, self.dag, self.prototypes = rows, weights, dag, prototypes
+        self.rows, self.weights, self.dag, self.prototypes, self.aim = rows, weights, dag, prototypes, aim
         sizes, parents = [coding.size for coding in rows.codings], [np.flatnonzero(own).tolist() for own in dag.T]
         self.counts = [
             count_family([*own, node], sizes, weights.of_rows, rows.states) for node, own in enumerate(parents)
@@ -60,7 +59,7 @@ class Trainer:
         scale, logistic, choice = coding.scale, last.logistic, None
         if not scale or scale.spike is not None:
             offsets, classes = log_odds(posterior, coding), states == scale.spike if scale else states
-            problem = LogisticProblem(design, offsets, classes, weights, coding.has_trend)
+            problem = LogisticProblem(design, offsets * around.uses_network, classes, weights, coding.has_trend)
             logistic = logistic or regression.first_logistic(len(offsets), around.groups)
             logistic = problem.fit(logistic, around.groups if self.aim.tunes else None, self.aim.generator)
             choice = Choice(logistic.coefficients.astype(np.float32) * varies[:, None], float(logistic.trust))
