@@ -36,7 +36,7 @@ def changes(before, after):
 
 @pytest.fixture(scope="module")
 def learned():
-    return [bnprep.bootstrap(collider_data(400, seed), replicates=100) for seed in range(6)]
+    return [bnprep.bootstrap(collider_data(400, seed), replicates=100, score="bic") for seed in range(6)]
 
 
 def test_lists_of_known_arcs():
@@ -103,7 +103,9 @@ def test_samples_of_one_network_pass_and_a_new_cause_fails(learned):
     for first, second in combinations(learned, 2):
         bnprep.compare(first.table, second.table, strict=True)
     data = collider_data(400, 9)
-    changed = bnprep.bootstrap(data.assign(e=noisy_copy(data.d, 3, 0.3, np.random.default_rng(0))), replicates=100)
+    changed = bnprep.bootstrap(
+        data.assign(e=noisy_copy(data.d, 3, 0.3, np.random.default_rng(0))), replicates=100, score="bic"
+    )
     assert sum(changes(before, changed)["de"] == "gained" for before in learned) >= len(learned) - 1
     with pytest.raises(bnprep.DataError, match="gained 'd' -> 'e'"):
         bnprep.compare(learned[1].report, changed.table, strict=True)
