@@ -11,7 +11,7 @@ from bnprep.errors import DataError as DataError
 from bnprep.errors import UsageError as UsageError
 
 __version__: str
-ArcSource: TypeAlias = str | PathLike[str] | Frame
+TableSource: TypeAlias = str | PathLike[str] | Frame
 
 def run(
     data: Frame | str | PathLike[str],
@@ -149,6 +149,52 @@ def discretize(
     >>> binned, report = discretize(bodies, method="hartemink", bins=3, cuts={"age": [30, 50]})
     """
 
+def impute(
+    data: Frame | str | PathLike[str],
+    *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    weight_kind: Literal["survey", "count"] | None = None,
+    search: Literal["order", "hc", "tabu"] = "hc",
+    score: Literal["auto", "bic", "bde", "mdl"] = "auto",
+    iss: float | None = None,
+    coefficient: float = 1.0,
+    restarts: int = 30,
+    max_parents: int | None = None,
+    forbid: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    roots: str | Sequence[str] | None = None,
+    tier: str | Sequence[str | Sequence[str]] | None = None,
+    blacklist: TableSource | None = None,
+    whitelist: TableSource | None = None,
+    cluster: str | None = None,
+    replicates: int = 8,
+    scheduler: str | None = None,
+    method: Literal["draw", "best"] = "draw",
+    draws: int | None = None,
+    sheet: str | None = None,
+    na: str | Sequence[str] | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    skip_rows: int | None = None,
+    header_rows: int | None = None,
+    quotes: Literal["fields", "text"] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Fill missing cells from learned networks.
+
+    With `draws`, the completed tables are stacked under a first column, `draw`.
+
+    >>> completed, report = impute(marked, draws=5)
+    """
+
 def bootstrap(
     data: Frame | str | PathLike[str],
     *,
@@ -169,8 +215,8 @@ def bootstrap(
     require: str | Sequence[str] | None = None,
     roots: str | Sequence[str] | None = None,
     tier: str | Sequence[str | Sequence[str]] | None = None,
-    blacklist: ArcSource | None = None,
-    whitelist: ArcSource | None = None,
+    blacklist: TableSource | None = None,
+    whitelist: TableSource | None = None,
     cluster: str | None = None,
     replicates: int = 200,
     sigma: float = 0.5,
@@ -219,15 +265,15 @@ def priors(
     require: str | Sequence[str] | None = None,
     roots: str | Sequence[str] | None = None,
     tier: str | Sequence[str | Sequence[str]] | None = None,
-    blacklist: ArcSource | None = None,
-    whitelist: ArcSource | None = None,
+    blacklist: TableSource | None = None,
+    whitelist: TableSource | None = None,
     cluster: str | None = None,
     replicates: int = 100,
     sigma: float = 0.5,
     network: str | PathLike[str] | None = None,
     scheduler: str | None = None,
     coefficients: str | float | Sequence[float] | None = None,
-    use: ArcSource | None = None,
+    use: TableSource | None = None,
     sheet: str | None = None,
     na: str | Sequence[str] | None = None,
     delimiter: str | None = None,
@@ -247,16 +293,35 @@ def priors(
     >>> beta, report = priors(binned, roots=["age", "sex"], network="bodies.bif")
     """
 
-def apply(
+def evaluate(
     data: Frame | str | PathLike[str],
-    reports: str | PathLike[str] | Mapping[str, Any] | Sequence[str | PathLike[str] | Mapping[str, Any]],
     *,
     study: str | PathLike[str] | Mapping[str, Any] | None = None,
     columns: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     categorical: str | Sequence[str] | None = None,
     numeric: str | Sequence[str] | None = None,
-    strict: bool = False,
+    weights: str | None = None,
+    weight_kind: Literal["survey", "count"] | None = None,
+    search: Literal["order", "hc", "tabu"] = "order",
+    score: Literal["auto", "bic", "bde", "mdl"] = "auto",
+    iss: float | None = None,
+    coefficient: float = 1.0,
+    restarts: int = 0,
+    max_parents: int | None = None,
+    forbid: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    roots: str | Sequence[str] | None = None,
+    tier: str | Sequence[str | Sequence[str]] | None = None,
+    blacklist: TableSource | None = None,
+    whitelist: TableSource | None = None,
+    cluster: str | None = None,
+    scheduler: str | None = None,
+    target: str | None = None,
+    method: str | Sequence[str] | None = None,
+    bins: str | int | Sequence[str | int] | None = None,
+    cuts: str | int | Sequence[str | int] | Mapping[str, Any] | None = None,
+    folds: int = 10,
     sheet: str | None = None,
     na: str | Sequence[str] | None = None,
     delimiter: str | None = None,
@@ -269,11 +334,49 @@ def apply(
     jobs: int | None = None,
     seed: int = 0,
 ) -> Outcome:
-    """Put new data through fitted steps.
+    """Find the bins that predict best, by cross-validation.
+
+    The table has a row for each method and number of bins, best first.
+
+    >>> ranking, report = evaluate(marked, target="returns", method=["quantile", "mdlp"], bins=[3, 5], folds=5)
+    """
+
+def apply(
+    data: Frame | str | PathLike[str],
+    reports: str | PathLike[str] | Mapping[str, Any] | Sequence[str | PathLike[str] | Mapping[str, Any]],
+    *,
+    study: str | PathLike[str] | Mapping[str, Any] | None = None,
+    columns: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
+    numeric: str | Sequence[str] | None = None,
+    strict: bool = False,
+    ignore: str | Sequence[str] | None = None,
+    sheet: str | None = None,
+    na: str | Sequence[str] | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    skip_rows: int | None = None,
+    header_rows: int | None = None,
+    quotes: Literal["fields", "text"] | None = None,
+    quiet: bool = False,
+    jobs: int | None = None,
+    seed: int = 0,
+) -> Outcome:
+    """Put new data through fitted steps, and say what has shifted.
 
     `reports` are the steps' reports, or their paths, in the order fitted.
 
     >>> new_binned, report = apply(new_guests, [marking_report, binning_report], strict=True)
+    """
+
+def compare(before: Any, after: Any, *, strict: bool = False, quiet: bool = False) -> Outcome:
+    """Say which arcs were gained, lost or reversed.
+
+    `before` and `after` are tables of arcs, reports, paths, or lists of (from, to) pairs.
+
+    >>> changes, report = compare(last_weeks_arcs, arcs, strict=True)
     """
 
 def query(
@@ -281,12 +384,13 @@ def query(
     target: str | Sequence[str],
     *,
     given: str | Sequence[str] | Mapping[str, Any] | None = None,
+    data: TableSource | None = None,
     cuts_from: str | PathLike[str] | None = None,
     weights: str | float | Sequence[float] | None = None,
     quantiles: str | float | Sequence[float] = "0.025,0.975",
     quiet: bool = False,
 ) -> Outcome:
-    """Give a variable's posterior, with a band from the replicates.
+    """Give a variable's probabilities, with a band.
 
     `mixtures` are the files that `bootstrap` saved.
 

@@ -29,7 +29,7 @@ from bnprep.errors import DataError as DataError
 from bnprep.errors import UsageError as UsageError
 
 __version__: str
-ArcSource: TypeAlias = str | PathLike[str] | Frame
+TableSource: TypeAlias = str | PathLike[str] | Frame
 """
 INTRODUCTION = """# Commands
 

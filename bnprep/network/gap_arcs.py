@@ -5,13 +5,14 @@ every other parent of `y`, as patients in a hospital show diseases together that
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from bnprep import limits
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.stats import gaps
 from bnprep.stats.information import total_entropy
@@ -41,6 +42,8 @@ class GapCheck:
         self._codes = [variable.codes[rows] for variable in data.variables]
         self._states = [_with_gaps_drawn((one.binned or one).codes[rows]) for one in data.variables]
         self._columns = cache(lambda node: _as_columns(data.variables[node], rows))
+        self._checked: set[tuple[int, ...]] = set()
+        self._information: dict[int, float] = {}  # in nats, that their predictors hold about each variable's gaps
         self.predictors = self._find_predictors()  # of the variables whose gaps have any
 
     def explained(self, dag: np.ndarray) -> Iterator[GapArc]:
@@ -71,7 +74,15 @@ class GapCheck:
         pickers = [node for node in dict.fromkeys(best_first) if node is not None and node not in blank]
         outside = [node for node in pickers if node not in family]
         # Picking rows by one of a pair cannot relate the two.
-        if not outside or pickers[0] in (source, target):
+        if (
+            not outside
+            or pickers[0] in (source, target)
+            or (key := (*sorted(family[:2]), *family[2:])) in self._checked
+        ):
+            return None
+        self._checked.add(key)
+        # Picking cannot put more dependence into the rows than it has on them.
+        if self._rough_evidence(source, target, given) > sum(self._information[node] for node in blank) / 2:
             return None
         members, codes = family + outside, self._codes
         usable = (codes[source] != GAP_FILTERED) & (codes[target] != GAP_FILTERED) & (self._weights > 0)
@@ -112,11 +123,28 @@ class GapCheck:
 
         for other in best_first[1:]:
             needed += [other] * (cost([*needed, other]) < cost(needed) - _LEAST_EVIDENCE)
+        self._information[node] = cost([]) - cost(needed)
         return needed
 
-    def _strata(self, nodes: list[int], rows: np.ndarray) -> np.ndarray:
-        keys = np.ravel_multi_index([self._states[node][rows] for node in nodes], [256] * len(nodes))
-        return np.unique(keys, return_inverse=True)[1]
+    def _rough_evidence(self, source: int, target: int, given: tuple[int, ...]) -> float:
+        """The log-likelihood that the arc adds between bins, less what chance would."""
+        rows = (self._codes[source] < GAP_FILTERED) & (self._codes[target] < GAP_FILTERED)
+        groups, first, second = self._strata(given, rows), self._states[source][rows], self._states[target][rows]
+        shape = [int(own.max(initial=0)) + 1 for own in (groups, first, second)]
+        if math.prod(shape) > limits.TABLE_CELLS:
+            return 0.0
+        counts = np.bincount(np.ravel_multi_index((groups, first, second), shape), minlength=math.prod(shape))
+        counts = counts.reshape(shape)
+        freedom = (counts.any(1).sum(1) - 1) @ (counts.any(2).sum(1) - 1)
+        return float(total_entropy(counts.sum(1)).sum() - total_entropy(counts.reshape(-1, shape[2])).sum() - freedom)
+
+    def _strata(self, nodes: Sequence[int], rows: np.ndarray) -> np.ndarray:
+        """Each row's combination of states, numbered from 0."""
+        strata = np.zeros(np.count_nonzero(rows), np.int64)
+        for node in nodes:
+            keys = strata * 256 + self._states[node][rows]
+            strata = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+        return strata
 
 
 def _is_explained(plain: Association, corrected: Association) -> bool:

@@ -39,8 +39,9 @@ def test_the_same_bytes_as_the_pipe():
         bnprep filter-values $same --report reports/filter-values.json < {GUESTS} \\
           | bnprep dedup $same --report reports/dedup.json \\
           | bnprep discretize $same --report reports/discretize.json > clean.csv
-        bnprep bootstrap clean.csv $same --report reports/bootstrap.json --mixture mixture.json > arcs.csv
-        bnprep priors clean.csv $same --report reports/priors.json --network network.net > priors.csv
+        bnprep bootstrap clean.csv $same --report reports/bootstrap.json --mixture mixture.json \\
+          --network network.net > arcs.csv
+        bnprep priors clean.csv $same --report reports/priors.json > priors.csv
         """).check_returncode()
     whole, piped = contents("deep/results"), contents("piped")
     assert set(whole) - set(piped) == {"report.html", "suggested.toml"}

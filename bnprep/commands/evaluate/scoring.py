@@ -6,8 +6,8 @@ import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Variable
 from bnprep.network.model.fitted import Fitted
-from bnprep.network.model.parameters import smoothed
 from bnprep.network.model.prediction import log_likelihoods, predict
+from bnprep.network.model.smoothing import smoothed
 from bnprep.stats.held_out import log_density, ordered_pairs
 
 

@@ -14,7 +14,6 @@ from bnprep.network.copies import find_copies, with_copies_aside
 from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.model.parameters import Fitter
 from bnprep.network.resampling import generator_for
-from bnprep.network.search.gap_correction import without_gap_arcs
 from bnprep.network.search.scores import SCORES
 
 _EM_ROUNDS = 10
@@ -56,7 +55,8 @@ def run_fold(trial: Trial, fold: int) -> list[Outcome]:
     for preparation in trial.preparations:
         variables = cutting.binned(preparation)
         training = _training_data(trial.data, variables, weights)
-        dag, fitter = _learn(trial, training, fold), Fitter(training, trial.constraints)
+        dag = _learn(trial, training, fold)
+        fitter = Fitter(training, trial.constraints, SCORES[trial.learning.score].has_final_phase)
         outcomes.append(
             scorer.score(fitter.fit(dag, _EM_ROUNDS), variables)._replace(
                 mean_bins=float(training.states[measured].mean()) if measured else 0.0,
@@ -83,4 +83,4 @@ def _learn(trial: Trial, data: Dataset, fold: int) -> np.ndarray:
     search, score, imaginary_rows, coefficient, restarts = trial.learning
     copies = find_copies(data, trial.constraints) if SCORES[score].uses_ranks else {}
     learner = Learner(data, with_copies_aside(trial.constraints, copies), search, score, imaginary_rows)
-    return without_gap_arcs(learner)[0].learn(generator_for(trial.seed, fold), None, coefficient, restarts)
+    return learner.learn(generator_for(trial.seed, fold), None, coefficient, restarts)

@@ -21,7 +21,7 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     form, names = export.format_of(path), task.data.names
     if form == "dot":
         return dot_file(names, dag, strength, required_arcs(task.constraints))
-    fitter = Fitter(task.data, task.constraints)
+    fitter = Fitter(task.data, task.constraints, task.is_additive)
     fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.cases.states)
     arcs, required = fitted.arcs, required_arcs(task.constraints)
     return export.network_text(form, spelled, fitted), {
@@ -47,7 +47,7 @@ def dot_file(
 
 def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> str:
     """The first member is the reference. Each is fitted to the weights that it was learned with."""
-    data, fitter = task.data, Fitter(task.data, task.constraints)
+    data, fitter = task.data, Fitter(task.data, task.constraints, task.is_additive)
 
     def fit(member: int) -> Fitted:
         weights = jobs[member].draw(data.rows, data.weights, data.clusters)

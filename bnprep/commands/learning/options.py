@@ -12,7 +12,7 @@ from bnprep.table.names import Names
 if TYPE_CHECKING:
     from bnprep.table.table import Table
 
-ArcSource: TypeAlias = "Path | Table"  # a DataFrame has become a table by now
+TableSource: TypeAlias = "Path | Table"  # a DataFrame has become a table by now
 RESTARTS_FOR_ONE_IN_A_REPLICATE = 60
 
 
@@ -39,8 +39,8 @@ class LearningOptions(WeightOptions, Selection):
     tier: str | Sequence[Names] | None = column_names(
         "Repeat, earliest first: no later node is an ancestor of an earlier one.", section="Constraints"
     )
-    blacklist: "ArcSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
-    whitelist: "ArcSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
+    blacklist: "TableSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
+    whitelist: "TableSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
     cluster: str | None = text(
         "Rows that share this belong together.", "COLUMN", unset="a repeating identifier", section="Design"
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from bnprep.commands.design import Clusters, Weights, clusters_of, weights_of
 from bnprep.commands.learning.arc_lists import read_arc_list
-from bnprep.commands.learning.options import ArcSource, LearningOptions
+from bnprep.commands.learning.options import LearningOptions, TableSource
 from bnprep.commands.learning.report import LearnedOn
 from bnprep.commands.learning.report import Variable as DescribedVariable
 from bnprep.commands.learning.variables import build_dataset
@@ -43,6 +43,7 @@ class Task(NamedTuple):
     cuts: dict[str, dict[str, float]]  # of the binned variables, where the input kept them
     copies: dict[int, int]  # each exact recoding of another variable, and that variable
     gap_arcs: list[GapArc]  # the pairs that only the gaps join; `learner` finds them
+    is_additive: bool  # whether the score may choose parents for their additive effects
 
     def learner(self, options: LearningOptions, runtime: Runtime) -> "Learner":
         constraints = with_copies_aside(self.constraints, self.copies)
@@ -119,7 +120,18 @@ def task_for(
     cuts = {name: dict(table[name].cuts) for name in data.names if table[name].cuts}
     constraints = _constraints(table, data, options, runtime)
     copies = find_copies(data, constraints) if SCORES[options.score].uses_ranks else {}
-    return Task(data, constraints, left_out, unlisted, weights, clusters, cuts, copies, [])
+    return Task(
+        data,
+        constraints,
+        left_out,
+        unlisted,
+        weights,
+        clusters,
+        cuts,
+        copies,
+        [],
+        SCORES[options.score].has_final_phase,
+    )
 
 
 def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:
@@ -131,7 +143,7 @@ def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime:
     def nodes(patterns: Names | None, option: str, where: str = "") -> list[int]:
         return [places[name] for name in find(patterns, option, where)]
 
-    def arcs(patterns: Names | None, option: str, source: "ArcSource | None", list_option: str) -> Arcs:
+    def arcs(patterns: Names | None, option: str, source: "TableSource | None", list_option: str) -> Arcs:
         named = dict.fromkeys(read_arc_list(source, list_option).arcs(places), list_option) if source else {}
         for text in names.as_list(patterns):
             sides, where = names.split(text, "->"), f"{flag_of(option)} {shown(text)}"

@@ -2,7 +2,7 @@ import math
 from dataclasses import dataclass
 
 from bnprep import limits
-from bnprep.commands.learning.options import ArcSource, LearningOptions
+from bnprep.commands.learning.options import LearningOptions, TableSource
 from bnprep.errors import require, shown
 from bnprep.options import Numbers, file_read, parse_numbers, text, whole
 
@@ -32,7 +32,7 @@ class Options(LearningOptions):
     coefficients: Numbers | None = text(
         "Or a list; the bag spans these.", "LOW:HIGH[:STEP]", unset=f"{_AUTO_SPAN}; {_SPAN} with another score"
     )
-    use: "ArcSource | None" = file_read("Relearn from this from,to,prob table instead of a bag.")
+    use: "TableSource | None" = file_read("Relearn from this from,to,prob table instead of a bag.")
 
     def check(self) -> None:
         super().check()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bnprep.commands.learning.arc_lists import ArcList, read_arc_list
-from bnprep.commands.learning.options import ArcSource
+from bnprep.commands.learning.options import TableSource
 from bnprep.errors import DataError, shown
 from bnprep.network.averaging import Strengths
 from bnprep.table.table import Table
@@ -26,7 +26,7 @@ def read_strengths(given: ArcList) -> tuple[list[str], Strengths]:
     return node_names, strengths
 
 
-def read_priors(source: ArcSource, table: Table, node_names: list[str]) -> Strengths:
+def read_priors(source: TableSource, table: Table, node_names: list[str]) -> Strengths:
     return read_probabilities(read_arc_list(source, "--use", "prob"), table.by_name, node_names)
 
 

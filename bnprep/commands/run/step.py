@@ -32,8 +32,8 @@ _PLUMBING: dict[str, dict[str, str]] = {
     "filter-values": {"output": "marked.csv"},
     "dedup": {"source": "marked.csv", "output": "kept.csv"},
     "discretize": {"source": "kept.csv", "output": files.CLEAN},
-    "bootstrap": {"source": files.CLEAN, "output": files.ARCS, "mixture": files.MIXTURE},
-    "priors": {"source": files.CLEAN, "output": files.PRIORS, "network": files.NETWORK},
+    "bootstrap": {"source": files.CLEAN, "output": files.ARCS, "mixture": files.MIXTURE, "network": files.NETWORK},
+    "priors": {"source": files.CLEAN, "output": files.PRIORS},
 }
 _OTHER_PRODUCTS = ("to", "suggest", "emit")  # a study's options that would put something else in those files
 

@@ -11,7 +11,7 @@ _CONTENTS = {
     files.ARCS: "The strength of every pair that a replicate joined, from which the consensus is chosen.",
     files.MIXTURE: "The reference and the replicates with their probabilities, for bnprep query.",
     files.PRIORS: "A prior probability for each arc, to edit and pass to priors --use.",
-    files.NETWORK: "The network with priors, for other programs. It may differ from the consensus.",
+    files.NETWORK: "The consensus with its probabilities, for other programs.",
     files.SUGGESTED: "Rules that the study may lack.",
 }
 

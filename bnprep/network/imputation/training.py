@@ -13,7 +13,7 @@ from bnprep.network.imputation.scales import Scale
 from bnprep.network.model.cases import count_family
 from bnprep.network.model.filling import given_blanket
 from bnprep.network.model.fitted import Fitted
-from bnprep.network.model.parameters import smoothed
+from bnprep.network.model.smoothing import smoothed
 
 _MOST_ROWS, _MOST_ROWS_TO_TUNE = 10_000, 3_000  # for one regression
 _MOST_ANCHORS, _ROWS_AN_ANCHOR = 6, 200

@@ -13,12 +13,16 @@ from bnprep.network.model.filling import Filler
 from bnprep.network.model.fitted import Fitted, product
 from bnprep.network.model.layout import Layout, lay_out
 from bnprep.network.model.skip_rules import SkipRule, find_skip_rules
+from bnprep.network.model.smoothing import Prior, additive_prior, smoothed
 
 _EM_ROUNDS, _REPLICATE_ROUNDS = 40, 5
+_ROUNDS_FOR_A_PRIOR = 5  # it is slow to fit, and changes little
 
 
 class Fitter:
-    def __init__(self, data: Dataset, constraints: Constraints) -> None:
+    def __init__(self, data: Dataset, constraints: Constraints, is_additive: bool = False) -> None:
+        """`is_additive` suits a score that may choose parents for their additive effects: see `additive_prior`."""
+        self.is_additive = is_additive
         self.cases, self.constraints = Cases(data), constraints
         self.rules = find_skip_rules(self.cases, constraints.allowed)
         self.filler = Filler(self.cases, self.rules)
@@ -46,14 +50,22 @@ class Fitter:
     ) -> list[Fitted]:
         """Count the tables, then draw the missing cells anew, and so on."""
         layout, rounds = lay_out(dag, self.rules, self.cases, self.constraints), []
-        for _ in range(count if self.filler.missing else 1):
-            families, tables = zip(*(self._table(node, layout, weights, codes) for node in range(len(dag))))
+        priors: dict[int, Prior | None] = {}
+        for number in range(count if self.filler.missing else 1):
+            if number % _ROUNDS_FOR_A_PRIOR == 0:
+                priors.clear()
+            families, tables = zip(*(self._table(node, layout, weights, codes, priors) for node in range(len(dag))))
             rounds.append(Fitted(list(families), list(tables)))
             self.filler.redraw(rounds[-1], codes, generator)
         return rounds
 
     def _table(
-        self, node: int, layout: Layout, weights: np.ndarray | None, codes: list[np.ndarray]
+        self,
+        node: int,
+        layout: Layout,
+        weights: np.ndarray | None,
+        codes: list[np.ndarray],
+        priors: dict[int, Prior | None],
     ) -> tuple[list[int], np.ndarray]:
         cases, rule = self.cases, layout.gated.get(node)
         # A gate says whether its variable applies, and nothing about its value.
@@ -65,7 +77,10 @@ class Fitter:
                 f"the probability table of {shown(cases.names[node])} would have {cells:,} cells, and "
                 f"the limit is {limits.TABLE_CELLS:,}; lower --max-parents."
             )
-        table = smoothed(cases.count([*parents, node], weights, codes)[..., : cases.observed_sizes[node]])
+        counts = cases.count([*parents, node], weights, codes)[..., : cases.observed_sizes[node]]
+        if self.is_additive and node not in priors:
+            priors[node] = additive_prior(counts)
+        table = smoothed(counts, priors.get(node))
         if node in cases.skippable:
             skipped = self._chance_filtered(node, family, rule, weights, codes)
             table = table.reshape(*table.shape[:-1], *[1] * (len(family) - len(parents)), -1) * (1 - skipped)
@@ -88,8 +103,3 @@ class Fitter:
             chance = np.where(rule.always | rule.never, rule.always, chance)
         chance = chance.transpose([given.index(member) for member in family if member in given])
         return chance.reshape([self.cases.sizes[member] if member in given else 1 for member in family] + [1])
-
-
-def smoothed(counts: np.ndarray) -> np.ndarray:
-    """One imaginary row for each configuration of the parents, spread evenly over the states."""
-    return (counts + 1 / counts.shape[-1]) / (counts.sum(-1, keepdims=True) + 1)

@@ -120,7 +120,7 @@ class Learner:
             self._run(self.constraints.required, order, None, coefficient, job, 0)
             unguided = search.arcs.copy()
             learned = max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
-        if SCORES[self.score_name].fits_arc_charge:
+        if SCORES[self.score_name].has_final_phase:
             self._run(learned, order, weights, coefficient, state.FINAL_MOVES, 0)
             learned = search.arcs.copy()
         self._check_joined(learned)

@@ -38,7 +38,7 @@ def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> W
         state.Rows(*map(np.empty_like, data._replace(counts=np.empty(n_rows, np.int32)))),
         state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
         _counting(n_rows, n_lanes),
-        _listing(),
+        _listing(n_lanes),
         _regression(n_columns, n_lanes),
         state.Candidates._make(np.empty((len(state.Candidates._fields), n_variables)))._replace(gain=np.empty(n_nodes)),
         _memory(n_nodes),
@@ -60,7 +60,7 @@ def _counting(n_rows: int, n_lanes: int) -> state.Counting:
     )
 
 
-def _listing() -> state.Listing:
+def _listing(n_lanes: int) -> state.Listing:
     most = limits.FAMILY_CELLS
     return state.Listing(
         groups=np.empty(most, np.int64),
@@ -75,6 +75,7 @@ def _listing() -> state.Listing:
         expected=np.empty(most),
         margin=np.empty(most),
         expected_margin=np.empty(most),
+        pooled=np.empty((2, 256, n_lanes)),
         state_totals=np.empty(256),
         whole=np.ones(1),
         terms=np.empty(2 * most + LANES),

@@ -8,15 +8,17 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import kernel
+from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gamma import log
 from bnprep.network.search.kernels.listing import NOBODY, Listed, add_up, code_in_line, margin_of
 from bnprep.network.search.kernels.state import Listing, Problem
+from bnprep.network.search.kernels.tables import cell_counts, lane_of, sum_group
+from bnprep.network.search.kernels.vectors import fill
 
 _MOST_ROUNDS = 12
 _SETTLED = 0.02  # nats gained in a round
 _HOPE = 4.0  # the later rounds are not expected to gain more than this many times what the last one did
-_TINY = 1e-300
+_TINY = 1e-200
 
 
 @kernel
@@ -46,11 +48,41 @@ def additive_deficit(problem: Problem, listed: Listed, at_start: float, useful: 
 
 
 @kernel
-def keep_as_start(listing: Listing, listed: Listed) -> None:
-    """After a fit of the family's own table: fits with a candidate go on from it."""
+def keep_as_start(problem: Problem, listed: Listed) -> None:
+    """After a fit of the family's own table: fits with a candidate go on from it. This also fills `listing.pooled`."""
+    listing, counting, n_states = problem.listing, problem.counting, listed.n_states
+    for state in range(n_states):
+        fill(listing.pooled[0, state], 0.0)
+        fill(listing.pooled[1, state], 0.0)
     for line in range(listed.n_lines):
-        for cell in range(line * listed.n_states, (line + 1) * listed.n_states):
-            listing.group_chances[cell] = listing.expected[cell] / listing.line_totals[line]
+        sum_group(counting, listing.groups[line], n_states)
+        for state in range(n_states):
+            cell, counts = line * n_states + state, cell_counts(counting, listing.groups[line] * n_states + state)
+            listing.group_chances[cell] = chance = listing.expected[cell] / listing.line_totals[line]
+            observed, expected, margin = listing.pooled[0, state], listing.pooled[1, state], counting.margin
+            for lane in range(len(margin)):
+                observed[lane] += counts[lane]
+                expected[lane] += chance * margin[lane]
+
+
+@kernel
+def first_gain(problem: Problem, n_states: int, candidate: int) -> float:
+    """In counts, about what the first round would gain with this candidate. It needs no listing, so it is quick."""
+    variables, pooled, gain = problem.variables, problem.listing.pooled, 0.0
+    for state in range(n_states):
+        observed, expected = pooled[0, state, 0], pooled[1, state, 0]
+        for code in range(1, variables.n_codes[candidate]):
+            lane = lane_of(variables, candidate, code)
+            observed, expected = observed - pooled[0, state, lane], expected - pooled[1, state, lane]
+            if code < variables.n_states[candidate]:
+                gain += _surprise(pooled[0, state, lane], pooled[1, state, lane])
+        gain += _surprise(observed, expected)
+    return gain
+
+
+@inlined
+def _surprise(weight: float, expected: float) -> float:
+    return weight * log((weight + _TINY) / max(expected, 1e-30))
 
 
 @kernel
@@ -77,7 +109,7 @@ def _match(problem: Problem, listed: Listed, position: int) -> None:
 def _deficit(listing: Listing, n_cells: int) -> float:
     weights, expected, terms, total = listing.weights, listing.expected, listing.terms, 0.0
     for cell in range(n_cells):
-        terms[cell] = weights[cell] * log((weights[cell] + _TINY) / max(expected[cell], 1e-30))
+        terms[cell] = _surprise(weights[cell], expected[cell])
     for cell in range(n_cells):
         total += terms[cell]
     return total

@@ -103,6 +103,7 @@ class Listing(NamedTuple):
     expected: np.ndarray  # float64 (lines, states), flat: the same, as the additive model has it
     margin: np.ndarray  # float64 (codes, states), flat: `weights`, added up by the codes of one parent
     expected_margin: np.ndarray  # float64 (codes, states), flat: `expected`, likewise
+    pooled: np.ndarray  # float64 (2, states, lanes): the counts in all groups, and what `group_chances` expect of them
     state_totals: np.ndarray  # float64 (states): the weight of each state of the child
     whole: np.ndarray  # float64 (1): 1, the share of the one line that a table without parents has
     terms: np.ndarray  # float64 (2 * cells): room to line weights up for a loop in vector instructions

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels.additive import additive_deficit, keep_as_start
+from bnprep.network.search.kernels.additive import additive_deficit, first_gain, keep_as_start
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
 from bnprep.network.search.kernels.listing import NOBODY, Listed, add_up, list_groups, list_table, margin_of, member_at
@@ -28,7 +28,8 @@ IMAGINARY_ROWS = 10.0
 # The second is a little more than chance alone adds to the fit.
 _PRICE_OF_FEW, _PRICE_OF_MANY, _MANY = 0.3, 0.6, 0.1
 _LEAST_TEMPER, _FEW_ROWS = 0.55, 400
-_ROUGH_COST = 4.0  # of a table in all, as a multiple of the price of its size
+_ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
+_PAIR_COST = 4.0  # the same, for a small one
 _LEAST_ROWS_FOR_A_GROUP = 5  # on average, under the additive model: a full table is still what gets fitted later
 _VECTOR = 8  # numbers
 
@@ -63,7 +64,7 @@ def add_costs(problem: Problem, family: Family) -> float:
     listed = list_table(problem, family, n_listed, NOBODY, False, settings.unit)
     own = _costs(problem, family, listed)
     if own.deficit < math.inf:
-        keep_as_start(problem.listing, listed)
+        keep_as_start(problem, listed)
     for node in range(len(candidates.gain)):
         candidate = seen_as(variables, node, child)
         if node != child and n_cells * variables.n_strata[candidate] <= settings.max_cells:
@@ -80,19 +81,29 @@ def _added_cost(problem: Problem, family: Family, n_listed: int, own: _Costs, no
     n_states, n_codes = variables.n_states[child], variables.n_states[candidate]
     n_groups = bic.charged_groups(variables, family)
     growth = _size_cost(problem, n_groups, n_groups * n_codes, n_states)
-    budget = fit / problem.rules.coefficient[node, child] - charge if settings.is_searching else math.inf
+    coefficient = problem.rules.coefficient[node, child]
+    budget = fit / coefficient - charge if settings.is_searching else math.inf
     cost = max(_ROUGH_COST * growth, budget + 1)
-    may_be_additive = len(family.parents) > 0 and _offers_additive(problem, n_groups * n_codes)
-    least_pair_cost = _size_cost(problem, 1.0, n_codes, n_states) if may_be_additive else math.inf
-    if budget <= min(least_pair_cost, own.table + growth - own.least):
+    may_be_table = budget > own.table + growth - own.least
+    may_be_additive, least_pair_cost = len(family.parents) > 0 and _offers_additive(problem, n_groups * n_codes), 0.0
+    if may_be_additive:
+        least_pair_cost = _size_cost(problem, 1.0, n_codes, n_states)
+        # The first round falls short where the candidate overlaps with the parents, so it gets twice its due.
+        hope = 2 * first_gain(problem, n_states, candidate) * unit / coefficient - charge
+        needed = own.pairs + own.deficit - own.least + _PAIR_COST * least_pair_cost
+        may_be_additive = not settings.is_searching or (budget > least_pair_cost and hope > needed)
+    if not (may_be_table or may_be_additive):
         return cost
 
+    listing, own_overfit = problem.listing, own.overfit
     if design_effect > 1 or variables.n_codes[candidate] > n_codes:
-        own = _costs(problem, family, list_table(problem, family, n_listed, candidate, False, unit))
+        listed = list_table(problem, family, n_listed, candidate, False, unit)
+        own = _costs(problem, family, listed) if may_be_additive else own
+        own_overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
     listed = list_table(problem, family, n_listed, candidate, True, unit)
-    if budget > own.table + growth - own.least:
-        overfit = _overfit(problem, child, problem.listing.weights, problem.listing.line_shares[: listed.n_lines])
-        cost = own.table + growth + _temper(problem) * max(overfit - own.overfit, 0.0) - own.least
+    if may_be_table:
+        overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
+        cost = own.table + growth + _temper(problem) * max(overfit - own_overfit, 0.0) - own.least
     if may_be_additive:
         useful = min(cost, budget) + own.least - own.pairs - least_pair_cost
         deficit = additive_deficit(problem, listed, own.deficit + fit, useful) if useful > 0 else math.inf
