@@ -7,7 +7,7 @@ DATA ?= data
 
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
-.PHONY: demo test test-oldest lint bench accuracy interop docs clean
+.PHONY: demo test test-oldest lint bench accuracy imputation interop docs clean
 
 demo: .venv/installed
 	$(BNPREP) run sample_data/guests.csv --study sample_data/guests.toml -o demo/
@@ -35,6 +35,9 @@ bench: .venv/installed-bench
 
 accuracy: .venv/installed-bench
 	$(BIN)/python benchmarks/accuracy.py --data $(DATA) $(ARGS)
+
+imputation: .venv/installed-dev
+	$(BIN)/python benchmarks/imputation.py --data $(DATA) $(ARGS)
 
 # Opens bnprep's files in pgmpy and, with Rscript on the PATH, in bnlearn.
 interop: .venv/installed-interop

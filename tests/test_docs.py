@@ -73,7 +73,7 @@ def test_the_examples_in_help_run_and_every_report_follows_the_schema():
             if name != "completion"
             else []
         )
-        reporting = f" --report {name}.json" if name in ("apply", "query", "run") else ""
+        reporting = f" --report {name}.json" if name in ("apply", "evaluate", "query", "run") else ""
         succeed("\n".join(example + reporting for example in examples))
     assert check_reports() == set(SCHEMA["properties"]["command"]["enum"])
     assert "complete -o" in succeed("bnprep completion bash")

@@ -36,12 +36,18 @@ class BinningOptions(Declared):
     )
     cuts: PerColumn | None = text("Cut a column at these values.", "NAME=1,2.5", repeatable=True)
     initial_bins: int | None = whole(
-        "hartemink starts from these.", least=2, most=limits.BINS, unset="by the rows", section="Methods"
+        "The bins that hartemink merges from.",
+        least=2,
+        most=limits.BINS,
+        unset="by the number of rows",
+        section="Methods",
     )
     initial_method: str = choice("For hartemink.", ("quantile", "interval"), "quantile", section="Methods")
     target: str | None = text("The classes that mdlp's cuts should predict.", "COLUMN", section="Methods")
-    labels: str = choice("(1,2.5] or 2 or b2_1_2.5.", ("interval", "index", "safe"), "interval")
-    min_share: float = number("Of the rows, in each r2 or network bin.", 0.01, least=0, most=0.5, section="Methods")
+    labels: str = choice("Name a bin (1,2.5], 2 or b2_1_2.5.", ("interval", "index", "safe"), "interval")
+    min_share: float = number(
+        "The least share of rows in an r2 or network bin.", 0.01, least=0, most=0.5, section="Methods"
+    )
     log: Names | bool | None = column_names("r2 cuts these on a log scale; '*' for all.", section="Methods")
     isolate_zero: Names | bool | None = column_names(
         "r2 gives 0 a bin of its own in these; '*' for all.", section="Methods"

@@ -85,7 +85,10 @@ class TransformOptions(Selection):
 class WeightOptions(Declared):
     weights: str | None = text("Weigh the rows by this.", "COLUMN", unset="the study's", section="Design")
     weight_kind: str | None = choice(
-        "Sampling weights, or numbers of cases.", ("survey", "count"), unset="whichever is plain", section="Design"
+        "Sampling weights, or numbers of cases.",
+        ("survey", "count"),
+        unset="told from the weights; an error if unclear",
+        section="Design",
     )
 
 

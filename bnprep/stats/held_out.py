@@ -26,7 +26,7 @@ def ordered_pairs(scores: np.ndarray, is_positive: np.ndarray, weights: np.ndarr
 
 
 def log_density(fitted: np.ndarray, weights: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """At new values, of a histogram with bars of about equal weight, and heavy tails that hold one row each."""
+    """At new values, of a histogram with heavy tails that hold one row each."""
     values, places = np.unique(fitted, return_inverse=True)
     if len(values) < 2:
         return np.zeros(len(new))
@@ -34,7 +34,9 @@ def log_density(fitted: np.ndarray, weights: np.ndarray, new: np.ndarray) -> np.
     middles = values[:-1] / 2 + values[1:] / 2
     edges = np.concatenate([[2 * values[0] - middles[0]], middles, [2 * values[-1] - middles[-1]]])
     n_bars = min(round(2 * running[-1] ** (1 / 3)), _MOST_BARS)
-    kept = np.unique([0, *np.searchsorted(running, np.linspace(0, 1, n_bars + 1)[1:-1] * running[-1]), len(values)])
+    # The bars are cut at quantiles, which lie closer towards the ends, where the density falls fastest.
+    shares = (1 - np.cos(np.linspace(0, np.pi, n_bars + 1)[1:-1])) / 2
+    kept = np.unique([0, *np.searchsorted(running, shares * running[-1]), len(values)])
     edges, widths = edges[kept], np.maximum(np.diff(edges[kept]), np.finfo(float).tiny)
     bars = np.clip(np.searchsorted(edges, new) - 1, 0, len(widths) - 1)
     beyond = np.maximum(edges[0] - new, new - edges[-1])

@@ -57,6 +57,8 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_dies(cluster):
     address, client, workers = cluster
     priors = ["priors", *LEARN, "--replicates", "20"]
     assert outputs(*priors, "--scheduler", address) == outputs(*priors)
+    evaluate = ["evaluate", *LEARN, "--folds", "3", "--method", "quantile,hartemink"]
+    assert outputs(*evaluate, "--scheduler", address) == outputs(*evaluate)
 
     def count(state):
         return client.run_on_scheduler(

@@ -24,9 +24,15 @@ class Options(LearningOptions):
     >>> arcs, report = bootstrap(binned, replicates=200, roots=["age"], mixture="bag.json")
     """
 
-    resampling: str = choice("", ("classic", "bayesian", "perturb"), "classic")
-    threshold: float | None = number("The consensus keeps stronger arcs.", least=0, most=1, unset="estimated")
-    emit: str = choice("resamples writes the tables; -o DIR/ gives each a file.", ("arcs", "resamples"), "arcs")
+    resampling: str = choice(
+        "Draw rows, draw Dirichlet weights, or jitter the weights.", ("classic", "bayesian", "perturb"), "classic"
+    )
+    threshold: float | None = number(
+        "Keep the pairs that over this share of replicates join.", least=0, most=1, unset="estimated"
+    )
+    emit: str = choice(
+        "Write the strengths, or the resampled tables; -o DIR/ gives each a file.", ("arcs", "resamples"), "arcs"
+    )
     mixture: str | None = file_written("Save every network with its parameters, for bnprep query.")
 
     @property

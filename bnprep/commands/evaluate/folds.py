@@ -42,6 +42,6 @@ def deal(
 
 
 def _require_enough(count: int, noun: str, n_folds: int) -> None:
-    if count < max(n_folds, 4):
-        advice = f"; use --folds {count}" if count >= 4 else ""
+    if count < n_folds:
+        advice = f"; use --folds {count}" if count > 1 else ""
         raise DataError(f"the table has {counted(count, noun)}, too few for {n_folds} folds{advice}.")

@@ -39,8 +39,8 @@ class Options(TransformOptions):
     suggest: bool = switch("Print a drafted study file with its evidence, in place of the table.")
     indicators: bool = switch("Add 0/1 columns NAME_missing and NAME_filtered.")
     on_missing: str = choice("Drop incomplete rows, or make missing a state.", ("keep", "drop", "state"), "keep")
-    mean_prior: Numbers | None = text("For the report's posteriors.", "MEAN,VARIANCE", unset="flat")
-    precision_prior: Numbers | None = text("For the report's posteriors.", "SHAPE,SCALE", unset="flat")
+    mean_prior: Numbers | None = text("A Normal prior for each mean in the report.", "MEAN,VARIANCE", unset="flat")
+    precision_prior: Numbers | None = text("A Gamma prior for each precision there.", "SHAPE,SCALE", unset="flat")
 
     @property
     def product(self) -> Product:

@@ -41,8 +41,8 @@ def _score(options: Mapping[str, Any], kind: str) -> str:
         for_categories = ["a Bayesian marginal likelihood for categories"] * (kind != "gaussian")
         for_measurements = ["BIC on normal scores of the ranks for measurements"] * (kind != "discrete")
         return (
-            f"{' and '.join(for_categories + for_measurements)}, with a charge on each arc for the number of "
-            "candidates that it was chosen from"
+            f"{' and '.join(for_categories + for_measurements)}, with a charge on each arc for the odds "
+            "against any one arc"
         )
     return {
         "bic": "the Bayesian information criterion (BIC)",

@@ -37,15 +37,20 @@ class LearningOptions(WeightOptions, Selection):
     require: Names | None = text("Require arcs.", "'A->B'", repeatable=True, section="Constraints")
     roots: Names | None = column_names("Nodes with no parents.", section="Constraints")
     tier: str | Sequence[Names] | None = column_names(
-        "Repeat, earliest first: no later node is an ancestor of an earlier one.", section="Constraints"
+        "Variables of one period; repeat, earliest first. No path leads back in time.", section="Constraints"
     )
     blacklist: "TableSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
     whitelist: "TableSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
     cluster: str | None = text(
-        "Rows that share this belong together.", "COLUMN", unset="a repeating identifier", section="Design"
+        "Rows that share this, such as a household, belong together.",
+        "COLUMN",
+        unset="a repeating identifier",
+        section="Design",
     )
-    replicates: int = whole("0 learns only the reference network.", 200, most=limits.REPLICATES)
-    sigma: float = number("The spread of perturbed row weights.", 0.5, least=0, section="Learning")
+    replicates: int = whole(
+        "Resamples to learn on. 0 learns one network, on the data as they are.", 200, most=limits.REPLICATES
+    )
+    sigma: float = number("The standard deviation of perturbed row weights.", 0.5, least=0, section="Learning")
     network: str | None = file_written("Write the final network as .net, .bif, .xmlbif or .dot.", section="Learning")
     scheduler: str | None = text(
         "Spread the replicates over this Dask cluster.", "ADDRESS", section="Learning", reported=False

@@ -28,11 +28,13 @@ class Options(LearningOptions):
     >>> beta, report = priors(binned, roots=["age", "sex"], network="bodies.bif")
     """
 
-    replicates: int = whole("Networks in the bag.", 100, most=limits.REPLICATES)
+    replicates: int = whole("Networks learned on perturbed data, to make the priors.", 100, most=limits.REPLICATES)
     coefficients: Numbers | None = text(
-        "Or a list; the bag spans these.", "LOW:HIGH[:STEP]", unset=f"{_AUTO_SPAN}; {_SPAN} with another score"
+        "The range, or a list, of penalty scales for those networks.",
+        "LOW:HIGH[:STEP]",
+        unset=f"{_AUTO_SPAN}; {_SPAN} with another score",
     )
-    use: "TableSource | None" = file_read("Relearn from this from,to,prob table instead of a bag.")
+    use: "TableSource | None" = file_read("Take the priors from this from,to,prob table.")
 
     def check(self) -> None:
         super().check()

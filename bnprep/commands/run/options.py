@@ -33,7 +33,7 @@ class Options(Selection):
     NOT_OFFERED = ("to", "na_out")
 
     output: str = file_written("The folder for the results.", metavar="DIR", short="-o", required=True)
-    replicates: int | None = whole("For both learners.", least=1, most=limits.REPLICATES, unset="their own")
+    replicates: int | None = whole("For bootstrap and priors.", least=1, most=limits.REPLICATES, unset="200 and 100")
     scheduler: str | None = text("Spread the replicates over this Dask cluster.", "ADDRESS", reported=False)
     as_given: Mapping[str, Any] = field(default_factory=dict)  # every option that the user gave, to hand on
 
