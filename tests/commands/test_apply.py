@@ -85,3 +85,9 @@ def test_true_and_false_are_spelled_as_they_were_fitted():
     run("discretize", "--report", "fit.json", stdin=csv_of(a=range(10, 19), flag=["True", "False", "True"] * 3))
     new = csv_of(a=[11, 12, 13, 14], flag=["TRUE", "", "FALSE", "*"])
     assert run("apply", "-r", "fit.json", "--strict", stdin=new).columns["flag"] == ["True", "", "False", "*"]
+
+
+def test_a_wave_with_no_rows_fails_only_when_strict():
+    run("discretize", "--report", "bins.json", stdin=csv_of(x=[row**0.5 for row in range(30)]))
+    assert run("apply", "-r", "bins.json", stdin="x\n").out == "x\n"
+    assert "no rows" in run("apply", "-r", "bins.json", "--strict", stdin="x\n", code=1).err

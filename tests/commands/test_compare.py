@@ -183,3 +183,11 @@ def test_bad_usage():
     assert "only one" in run("compare", "-", "-", code=2).err
     with pytest.raises(bnprep.UsageError, match="pairs"):
         bnprep.compare(3, [])
+
+
+def test_a_run_is_the_same_as_its_own_table():
+    """The consensus may skip a frequent pair, which the table cannot know."""
+    strengths, learned = bnprep.bootstrap(collider_data(), replicates=20)
+    learned["network"]["arcs"].pop()
+    table, found = bnprep.compare(strengths, learned)
+    assert found["distance"] == 0 and set(table.change) == {"same"}

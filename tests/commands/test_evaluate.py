@@ -71,7 +71,8 @@ def test_a_persons_rows_stay_in_one_fold():
     people = pd.DataFrame({"mark": generator.integers(25, size=60).astype(str), "y": generator.random(60) < 0.5})
     frame = people.assign(mark="m" + people.mark).loc[people.index.repeat(20)].reset_index(names="who")
     leaky, _ = evaluate(frame, target="y", exclude="who", cluster="")
-    honest, found = evaluate(frame, target="y", cluster="who")
+    honest, found = evaluate(frame, folds=10, target="y", cluster="who", numeric="who")
+    assert found["design"]["clusters"] == 60
     assert leaky.auc["none"] > 0.8 and found["chosen"]["method"] == "baseline"
     assert honest.standard_error["baseline"] > 3 * leaky.standard_error["baseline"]
 
@@ -96,6 +97,28 @@ def test_sampling_weights_count():
     assert table.log_loss["baseline"] == pytest.approx(entropy(frame.groupby("y").w.sum()), abs=1e-3)
 
 
+def test_copies_of_a_measured_row_stay_in_one_fold():
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.random((300, 4))).assign(y=generator.random(300) < 0.5)
+    _, found = evaluate(frame.assign(n=generator.integers(1, 9, 300)), target="y", weights="n", method="mdlp")
+    assert found["chosen"]["method"] == "baseline"
+
+
+def test_the_verdict_on_whole_rows_does_not_depend_on_their_scale():
+    frame = pd.DataFrame(np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.4], [0.4, 1]], 600))
+    plain, skewed = (evaluate(one, method="quantile", bins=3)[1]["chosen"] for one in (frame, np.exp(3 * frame)))
+    assert skewed["method"] == "quantile" and skewed["standard_error"] == pytest.approx(plain["standard_error"], 0.05)
+
+
+def test_a_class_of_one_row_neither_stops_the_run_nor_halves_the_area():
+    frame = threshold_data(600).rename(columns={"y": 0})
+    lone, stray = np.arange(600) == 0, np.where(np.arange(600), frame[0].astype(str), "stray")
+    assert len(evaluate(frame.assign(z=lone), target="z", method="mdlp")[0]) == 2
+    usual, _ = evaluate(frame, target=0, method="mdlp")
+    frame[0] = stray
+    assert evaluate(frame, target=0, method="mdlp")[0].auc["mdlp"] == pytest.approx(usual.auc["mdlp"], abs=0.04)
+
+
 def test_a_missing_predictor_is_summed_out_and_a_gap_in_the_target_is_not_scored():
     frame = two_categories().astype(str)
     frame["far"] = noisy_copy(two_categories().x, 3, 0.1, np.random.default_rng(1))
@@ -109,7 +132,7 @@ def test_a_measured_target_has_the_same_classes_for_every_method():
     frame = threshold_data().assign(y=lambda own: own.x + own.other)
     table, found = evaluate(frame, target="y", method="quantile,interval")
     assert table.log_loss["baseline"] == pytest.approx(np.log(3), abs=0.01) and "3 quantile" in found["warnings"][0]
-    table, _ = evaluate(frame, target="y", method="mdlp", cuts={"y": [1]})
+    table, _ = evaluate(frame, target="y", method="r2", cuts={"y": [1]})
     assert table.log_loss["baseline"] == pytest.approx(np.log(2), abs=0.01)
 
 
@@ -136,6 +159,7 @@ def test_the_summary_gives_flags_that_discretize_takes():
         ("--method mdlp", 2, "--target"),
         ("--method quantile --bins auto", 2, "auto"),
         ("--method best", 2, "quantile"),
+        ("--target x --method mdlp", 2, "discretize it first"),
         ("--target same", 1, "constant"),
         ("--cuts y=1", 2, "measurements"),
         ("--folds 30", 1, "--folds 20"),

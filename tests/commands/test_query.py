@@ -51,6 +51,19 @@ def test_a_range_that_splits_a_bin_says_what_became_of_it(survey):
         assert answer.reference == ask(f"age>{same}")[0].reference and fate in report["warnings"][0]
 
 
+def test_a_range_within_one_bin_is_that_bin_and_raises_no_false_alarm(survey):
+    answer, report = ask(
+        ["age>=35.1", "age<=38"], data=survey.assign(ill=survey.ill.mask(survey.age.between(35, 36), "no"))
+    )
+    assert answer.reference == ask("age=40")[0].reference and len(report["warnings"]) == 1
+    assert answer.rows == survey.age.between(35.1, 38)[survey.ill.notna() | (survey.age <= 36)].sum()
+
+
+def test_codes_that_were_left_in_the_data_are_warned_about(survey):
+    _, report = ask("age>65", data=survey.assign(age=survey.age.mask(survey.index < 5, 999)))
+    assert "5 values far outside" in report["warnings"][0]
+
+
 @pytest.mark.parametrize("data", ["raw.csv", "binned.csv", None])
 def test_the_plain_share_is_among_the_matching_rows_that_have_the_target(survey, data):
     answer, report = ask(["age>50", "shift is observed"], data=data or survey)

@@ -62,6 +62,15 @@ def test_weak_parents_are_found_where_their_full_table_would_cost_too_much():
     assert arcs_of(found["reference"]) == {(cause, "y") for cause in "abcde"}
 
 
+def test_a_combination_of_parents_that_no_row_has_follows_their_separate_effects():
+    generator = np.random.default_rng(0)
+    a, b = generator.integers(2, size=(2, 4000))
+    frame = pd.DataFrame({"a": a, "b": b, "y": (2 * (a + b - 1) + generator.logistic(size=4000) > 0) * 1})
+    learn(frame[a + b < 2], mixture="m.json", require="a,b->y")
+    found = bnprep.query("m.json", "y", given={"a": 1, "b": 1}).table
+    assert found.reference[1] == pytest.approx(1 / (1 + np.exp(-2)), abs=0.04)
+
+
 def patients():
     generator = np.random.default_rng(0)
     age, bmi, pulse = generator.normal(size=(3, 3000))

@@ -50,9 +50,11 @@ def test_dot_keeps_names_as_text():
     assert '[label="say \\"x\\"\\\\"]' in text and '"lt_bgt_" -> "c"' in text
 
 
-def test_tables_are_smoothed_counts():
+def test_under_bic_tables_are_smoothed_counts():
     frame = collider_data(300)
-    bnprep.bootstrap(frame, replicates=0, mixture="m.json", require=["a,b->c"], roots="a,b", forbid="d,e->c")
+    bnprep.bootstrap(
+        frame, replicates=0, score="bic", mixture="m.json", require=["a,b->c"], roots="a,b", forbid="d,e->c"
+    )
     counts = frame.query("a == 1 and b == 0").c.value_counts().sort_index()
     found = bnprep.query("m.json", "c", given=["a=1", "b=0"]).table
     assert found.reference.tolist() == pytest.approx(((counts + 1 / 3) / (counts.sum() + 1)).tolist())

@@ -23,6 +23,8 @@ class Apply(Step[Options]):
         # The reports say what each column is, even if the study has changed since.
         options.stated = options.stated._replace(columns={})
         table, selected = prepare(table, options)
+        if options.strict and not table.rows:
+            raise DataError("--strict: the new data have a header but no rows; check the export.")
         ignored = _ignored(table, selected, options)
         table, watch = table.with_columns(selected), Watch()
         declared = {column.name for column in selected if column.declared}

@@ -51,6 +51,13 @@ class Side(NamedTuple):
         return self._replace(names=names, arcs=widened(self.arcs), strengths=Strengths(*map(widened, self.strengths)))
 
 
+def read_alike(before: Side, after: Side) -> tuple[Side, Side]:
+    """A table of strengths has no consensus, so a report beside one is also read by its strengths alone."""
+    if before.kind == after.kind == "strengths" and before.has_every_name != after.has_every_name:
+        return before._replace(arcs=_voted(before.strengths)), after._replace(arcs=_voted(after.strengths))
+    return before, after
+
+
 def read_side(source: Any, label: str) -> Side:
     if isinstance(source, tuple) and hasattr(source, "report"):
         source = source.report  # all that a Python function returned
@@ -108,10 +115,13 @@ def _from_table(given: ArcList, label: str) -> Side:
         strengths = read_probabilities(given, names, names)
     else:
         return _from_list(given, names)
-    # Near-even directions are left to be fitted in, since voting on them would invent colliders.
+    return Side("strengths", names, _voted(strengths), strengths, _replicates_behind(strengths))
+
+
+def _voted(strengths: Strengths) -> np.ndarray:
+    """Near-even directions are left to be fitted in, since voting on them would invent colliders."""
     settled = np.where(np.abs(strengths.direction - 0.5) < _UNSETTLED, 0.5, strengths.direction)
-    arcs, _ = averaging.consensus(strengths._replace(direction=settled), 0.5)
-    return Side("strengths", names, arcs, strengths, _replicates_behind(strengths))
+    return averaging.consensus(strengths._replace(direction=settled), 0.5)[0]
 
 
 def _from_list(given: ArcList, names: list[str]) -> Side:

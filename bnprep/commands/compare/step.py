@@ -4,7 +4,7 @@ import pyarrow as pa
 from bnprep.commands.compare.changes import compare_arcs, edges_of
 from bnprep.commands.compare.options import Options
 from bnprep.commands.compare.report import REAL, Compared, Described, Findings
-from bnprep.commands.compare.sides import Side, read_side
+from bnprep.commands.compare.sides import Side, read_alike, read_side
 from bnprep.commands.step import Result, Step
 from bnprep.errors import DataError, counted, listed, shown
 from bnprep.network import graph
@@ -26,6 +26,7 @@ class Compare(Step[Options]):
         self._check(before, after)
         every_name = sorted({*before.names, *after.names})
         before, after = before.among(every_name), after.among(every_name)
+        before, after = read_alike(before, after)
         edges = edges_of(before), edges_of(after)
         arcs, level = compare_arcs(before, after, edges)
         if arcs and p_value(Support(0, before.replicates), Support(1, after.replicates)) >= level:

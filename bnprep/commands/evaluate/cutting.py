@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from bnprep.binning import marginal
 from bnprep.binning.fitting import fit_bins
-from bnprep.binning.methods import DEFAULT_BINS
+from bnprep.binning.methods import DEFAULT_BINS, METHODS
 from bnprep.binning.options import BinningOptions
 from bnprep.binning.task import MANUAL, Plan
 from bnprep.commands.evaluate.options import Preparation
@@ -35,18 +35,24 @@ class Cutting:
             self.variables[target] = self._cut([target], Preparation("quantile", DEFAULT_BINS))[target]
 
     def binned(self, preparation: Preparation) -> list[Variable]:
-        return self._cut([node for node, one in enumerate(self.variables) if one.values is not None], preparation)
+        measured = [node for node, one in enumerate(self.variables) if one.values is not None]
+        return self._cut(measured, preparation) if measured else self.variables
 
     def _cut(self, nodes: list[int], preparation: Preparation) -> list[Variable]:
-        if not nodes:
-            return self.variables
         table = from_arrow(pa.table({str(node): self._training(one) for node, one in enumerate(self.variables)}))
         table = table.with_columns(
             column.with_role(Role.CATEGORICAL if variable.values is None else Role.NUMERIC)
             for column, variable in zip(table.columns, self.variables)
         )
-        plans = {table.columns[node]: self._plan(node, preparation) for node in nodes}
         target = None if self.target is None else table.columns[self.target]
+        if (
+            preparation.method in METHODS
+            and METHODS[preparation.method].supervised
+            and target is not None
+            and len(target.levels or ()) < 2
+        ):
+            preparation = Preparation("quantile", 2)  # as mdlp does wherever no cut predicts the target
+        plans = {table.columns[node]: self._plan(node, preparation) for node in nodes}
         binnings = fit_bins(table, table.columns, plans, target, BinningOptions(), self.runtime, self.weights)
         variables = list(self.variables)
         for node in nodes:

@@ -58,6 +58,7 @@ class Options(LearningOptions):
 
     def check(self) -> None:
         super().check()
+        self.target = None if self.target is None else str(self.target)
         usual = [name for name, one in METHODS.items() if name != _SLOW_METHOD and (self.target or not one.supervised)]
         methods = [parse_method(piece) for piece in _pieces(self.method)] or usual
         counts = [parse_bins(piece) for piece in _pieces(self.bins)]

@@ -14,7 +14,7 @@ from bnprep.stats.held_out import log_density, ordered_pairs
 class Outcome(NamedTuple):
     losses: np.ndarray  # for each part that is held out
     hits: float = 0.0  # the weight of those whose class was the likeliest
-    pairs: np.ndarray = np.zeros((0, 2))  # for each class against the rest, `ordered_pairs`
+    pairs: np.ndarray = np.zeros(2)  # `ordered_pairs`, summed over each class against the rest
     mean_bins: float = 0.0
     arcs: int = 0
     revealing: tuple[int, ...] = ()  # the variables that are filtered according to the target
@@ -55,7 +55,7 @@ class Scorer:
         truth = self.variables[self.target].codes[self.rows]
         pairs = [ordered_pairs(own, truth == state, self.weights) for state, own in enumerate(chances.T)]
         hits = float(self.weights @ (chances.argmax(1) == truth))
-        return Outcome(-np.log(chances[np.arange(len(truth)), truth]), hits, np.array(pairs))
+        return Outcome(-np.log(chances[np.arange(len(truth)), truth]), hits, np.sum(pairs, axis=0))
 
     def _class_shares(self) -> np.ndarray:
         assert self.target is not None

@@ -9,7 +9,7 @@ from bnprep.binning import marginal
 from bnprep.binning.methods import DEFAULT_BINS, METHODS
 from bnprep.binning.options import parse_cuts, per_column
 from bnprep.binning.task import binned_codes, sorted_values
-from bnprep.commands.design import COUNT, weights_of
+from bnprep.commands.design import COUNT, clusters_of, weights_of
 from bnprep.commands.evaluate.folds import deal
 from bnprep.commands.evaluate.options import Options, Preparation
 from bnprep.commands.evaluate.report import BASELINE, UNBINNED, Candidate, Findings
@@ -56,7 +56,9 @@ class Evaluate(Step[Options]):
                     advance()
         parts = np.concatenate([trial.held_out(fold) for fold in folds])
         tried = [Preparation(BASELINE, None), *trial.preparations]
-        candidates = [_candidate(one, own, trial, parts) for one, own in zip(tried, zip(*by_fold))]
+        # The density of whole rows varies mostly with the columns' own scales, which no preparation changes.
+        shared = np.concatenate([outcomes[0].losses for outcomes in by_fold]) * (trial.target is None)
+        candidates = [_candidate(one, own, shared, trial, parts) for one, own in zip(tried, zip(*by_fold))]
         candidates.sort(key=lambda candidate: candidate["log_loss"])
         node_names = task.data.names
         target = None if trial.target is None else node_names[trial.target]
@@ -86,12 +88,12 @@ class Evaluate(Step[Options]):
         selected += [target] if target is not None and target not in selected else []
         inspect(table, selected, self.runtime)
         weights, find = weights_of(table, options), Finder(table, options)
+        design = [part.column for part in (weights, clusters_of(table, options.cluster, self.runtime)) if part]
         cuts = {name: own for named, own in per_column(options.cuts, lists=True) for name in find(named, "cuts")}
         measurements = {
             column.name: column
             for column in selected
-            if (column.role == Role.NUMERIC or (column.has_magnitudes and column.name in cuts))
-            and (weights is None or column is not weights.column)
+            if (column.role == Role.NUMERIC or (column.has_magnitudes and column.name in cuts)) and column not in design
         }
         table = table.with_changed(map(_stand_in, measurements.values()))
         task = task_for(table, [table[column.name] for column in selected], options, self.runtime)
@@ -103,11 +105,9 @@ class Evaluate(Step[Options]):
                 f"--target {shown(target.name)} is {task.left_out.get(target.name, 'the weights')}, "
                 "so it cannot be predicted; choose another, or see --categorical and --numeric."
             )
-        if target is not None and target.name in measurements.keys() - cuts.keys():
-            self.runtime.warn(
-                f"{shown(target.name)} is a measurement, so its {DEFAULT_BINS} quantile bins are predicted; "
-                "--cuts sets other classes."
-            )
+        preparations = options.preparations
+        if target is not None and target.name in measurements:
+            preparations = self._for_a_measurement(target.name, target.name in cuts, options)
 
         variables = [
             one._replace(values=measurements[one.name].all_numbers()) if one.name in measurements else one
@@ -120,11 +120,13 @@ class Evaluate(Step[Options]):
         else:
             classes = variables[node].codes
             is_scored = classes < GAP_FILTERED
-        are_counts = weights is not None and weights.kind == COUNT
+        # Cases that share exact measurements are too alike to be held out from each other.
+        are_counts = weights is not None and weights.kind == COUNT and not measurements
         generator = generator_for(self.runtime.seed)
         folds = deal(options.folds, task.data.row_weights, are_counts, task.data.clusters, classes, generator)
-        if not is_scored[folds.row].any():
-            raise DataError("no row with any weight has anything to predict.")
+        if len(set(folds.fold[is_scored[folds.row]].tolist())) < 2:
+            subject = "the table" if target is None else f"--target {shown(target.name)}"
+            raise DataError(f"{subject} is observed in too few rows or clusters to both fit on and hold out.")
         fixed = {places[name]: np.array(parse_cuts(own)) for name, own in cuts.items() if name in places}
         to_bin = {places[name] for name in measurements if name in places} - fixed.keys() - {node}
         return task, Trial(
@@ -134,10 +136,24 @@ class Evaluate(Step[Options]):
             node,
             folds,
             is_scored & (task.data.row_weights > 0),
-            options.preparations if to_bin else [Preparation(UNBINNED, None)],
+            preparations if to_bin else [Preparation(UNBINNED, None)],
             Learning(options.search, options.score, options.iss or 1.0, options.coefficient, options.restarts),
             self.runtime.seed,
         )
+
+    def _for_a_measurement(self, target: str, has_cuts: bool, options: Options) -> list[Preparation]:
+        """The preparations that `discretize` could repeat, when the target is a measurement."""
+        usable = [one for one in options.preparations if not METHODS[one.method].supervised]
+        require(
+            len(usable) == len(options.preparations) or not options.method,
+            f"--method mdlp needs classes to predict, and {shown(target)} is a measurement; discretize it first.",
+        )
+        if not has_cuts:
+            self.runtime.warn(
+                f"{shown(target)} is a measurement, so its {DEFAULT_BINS} quantile bins are predicted; "
+                "--cuts sets other classes."
+            )
+        return usable
 
 
 STEP = Evaluate
@@ -154,20 +170,19 @@ def _stand_in(column: Column) -> Column:
     return binned.with_role(Role.CATEGORICAL)
 
 
-def _candidate(preparation: Preparation, outcomes: tuple[Outcome, ...], trial: Trial, parts: np.ndarray) -> Candidate:
+def _candidate(
+    preparation: Preparation, outcomes: tuple[Outcome, ...], shared: np.ndarray, trial: Trial, parts: np.ndarray
+) -> Candidate:
     losses, weights = np.concatenate([one.losses for one in outcomes]), trial.folds.weight[parts]
     units = None if trial.folds.unit is None else trial.folds.unit[parts]
     # Pairs are taken within folds, since the shares that each fold starts from differ.
-    pairs = np.zeros((max(len(one.pairs) for one in outcomes), 2))
-    for one in outcomes:
-        pairs[: len(one.pairs)] += one.pairs
-    areas = [min(ordered / whole, 1.0) for ordered, whole in pairs.tolist() if whole]
+    ordered, whole = np.sum([one.pairs for one in outcomes], axis=0).tolist()
     return {
         "method": preparation.method,
         "bins": preparation.bins or ("auto" if preparation.method in METHODS else None),
         "log_loss": round(float(np.average(losses, weights=weights)), 6),
-        "standard_error": round(standard_error(losses, weights, units), 6),
-        "auc": round(sum(areas) / len(areas), 6) if areas else None,
+        "standard_error": round(standard_error(losses - shared, weights, units), 6),
+        "auc": round(ordered / whole, 6) if whole else None,
         "accuracy": None
         if trial.target is None
         else round(sum(one.hits for one in outcomes) / float(weights.sum()), 6),
@@ -185,7 +200,8 @@ def _simplest(candidates: list[Candidate]) -> Candidate:
         method = METHODS[one["method"]]
         return round(one["mean_bins"]), method.joint, method.supervised, method.chooses_bins
 
-    good_enough = candidates[0]["log_loss"] + candidates[0]["standard_error"]
+    best = candidates[0]
+    good_enough = best["log_loss"] + best["standard_error"]
     return min((one for one in candidates if one["log_loss"] <= good_enough), key=intricacy)
 
 
@@ -194,6 +210,8 @@ def _flags(chosen: Candidate, target: str | None, options: Options) -> str:
         return ""
     words = ["--method", chosen["method"], "--bins", str(chosen["bins"])]
     words += ["--target", target] if target and METHODS[chosen["method"]].supervised else []
+    words += ["--weights", options.weights] if options.weights else []
+    words += ["--weight-kind", options.weight_kind] if options.weight_kind else []
     for columns, setting in per_column(options.cuts, lists=True):
         words += ["--cuts", f"{columns}={','.join(map(spell_number, parse_cuts(setting)))}"]
     return shlex.join(words)

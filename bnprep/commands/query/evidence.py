@@ -37,7 +37,10 @@ def read_evidence(
         parts = [(variable, *_sign_and_value(variable, str(value))) for variable, value in named]
     else:
         parts = [_split(text, variables) for text in names.as_list(given)]
-    conditions = [_condition(*own, runtime) for own in parts]
+    conditions = [_condition(*own, runtime) for own in parts if own[1] not in _COMPARISONS]
+    for name, variable in variables.items():
+        if bounds := [(sign, value.strip()) for own, sign, value in parts if own.name == name and sign in _COMPARISONS]:
+            conditions.append(_range(variable, bounds, runtime))
     for name, flags in possible_states(conditions).items():
         if not flags.any():
             stated = [f"{sign} {value}".lstrip("= ") for variable, sign, value in parts if variable.name == name]
@@ -76,32 +79,36 @@ def _condition(variable: States, sign: str, value: str, runtime: Runtime) -> Con
     is_observed = np.array(variable.labels) != FILTERED_STATE
     if sign == "is":
         return Condition(variable, is_observed if value.strip().lower() == "observed" else ~is_observed)
-    if sign in _COMPARISONS:
-        return _range(variable, sign, value.strip(), runtime)
     flags = np.arange(len(variable.labels)) == _state(variable, value, runtime)
     return Condition(variable, ~flags & is_observed if sign == "!=" else flags)
 
 
-def _range(variable: States, sign: str, value: str, runtime: Runtime) -> Condition:
-    """A bin counts if its middle is in the range. If no bin's is, the one that reaches into it does."""
-    name, number, compare = variable.name, levels.as_number(value), _COMPARISONS[sign]
+def _range(variable: States, bounds: list[tuple[str, str]], runtime: Runtime) -> Condition:
+    """A bin counts if its middle is in the range. If no bin's is, those that reach into it do."""
     points = {place: (own, own) for place, own in enumerate(map(levels.as_number, variable.labels)) if own is not None}
     spans = variable.bins or points
-    if number is None or not spans:
+    limits = [(sign, number) for sign, value in bounds if (number := levels.as_number(value)) is not None]
+    if len(limits) < len(bounds) or not spans:
         raise UsageError(
-            f"--given {shown(name + sign + value)}: a range needs a number, and states that are numbers or bins; "
-            f"those of {shown(name)} are {listed(variable.labels, 30)}."
+            "--given: a range needs a number, and states that are numbers or bins; "
+            f"those of {shown(variable.name)} are {listed(variable.labels, 30)}."
         )
-    flags, (lows, highs) = np.zeros(len(variable.labels), bool), np.array(list(spans.values())).T
-    middles = np.nan_to_num(lows) / 2 + np.nan_to_num(highs) / 2
-    is_split = (lows < number) & (number < highs)
-    flags[list(spans)] = compare(middles, number) if compare(middles, number).any() else is_split
+
+    def is_inside(values: np.ndarray) -> np.ndarray:
+        return np.all([_COMPARISONS[sign](values, number) for sign, number in limits], axis=0)
+
+    flags, (lows, highs) = np.zeros(len(variable.labels), bool), np.nan_to_num(np.array(list(spans.values())).T)
+    start = max((number for sign, number in limits if ">" in sign), default=-np.inf)
+    end = min((number for sign, number in limits if "<" in sign), default=np.inf)
+    is_split = ((lows < start) & (start < highs) | (lows < end) & (end < highs)) & (start <= end)
+    has_its_middle = is_inside(lows / 2 + highs / 2)
+    flags[list(spans)] = has_its_middle if has_its_middle.any() else is_split
     for place in np.compress(is_split, list(spans)):
         runtime.warn(
-            f"{value} falls inside the bin {variable.labels[place]} of {shown(name)}, which is "
-            f"{'counted whole' if flags[place] else 'left out'}; cut there with discretize --cuts."
+            f"the range takes in only part of the bin {variable.labels[place]} of {shown(variable.name)}, which is "
+            f"{'counted whole' if flags[place] else 'left out'}; move the cut with discretize --cuts."
         )
-    return Condition(variable, flags, lambda numbers: compare(numbers, number))
+    return Condition(variable, flags, is_inside)
 
 
 def _state(variable: States, text: str, runtime: Runtime) -> int:

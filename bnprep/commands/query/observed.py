@@ -7,7 +7,8 @@ import numpy as np
 from bnprep.commands.query.evidence import Condition
 from bnprep.commands.query.report import StateRow
 from bnprep.commands.query.states import States
-from bnprep.errors import DataError, listed, shown
+from bnprep.commands.run import files
+from bnprep.errors import DataError, counted, listed, shown
 from bnprep.network.model.cases import FILTERED_STATE
 from bnprep.options import Path
 from bnprep.runtime import Runtime
@@ -20,6 +21,7 @@ from bnprep.table.table import Table
 
 _UNKNOWN = -1
 _DEVIATIONS = 3.0  # standard errors between the data and the band, before they are said to disagree
+_FAR = 0.1  # of the range of the bins
 _LEAST_GAP = 0.02
 
 
@@ -29,29 +31,39 @@ class Observed:
         if isinstance(source, Table):
             self.table = source.with_columns(column.reread(markers_of(ReadOptions().na)) for column in source.columns)
         else:
-            self.table = read_table(os.fspath(source), ReadOptions(), runtime, False)
-        self.matches = np.ones(self.table.rows, bool)
+            in_a_run = os.path.join(source, files.CLEAN)
+            path = in_a_run if os.path.isfile(in_a_run) else os.fspath(source)
+            self.table = read_table(path, ReadOptions(), runtime, False)
+        # The two differ where a range takes in only part of a bin.
+        self.matches, self.has_the_states = np.ones((2, self.table.rows), bool)
         for variable, flags, exactly in conditions:
-            column = self._column(variable)
-            if exactly and _is_unbinned(column, variable):
-                self.matches &= exactly(column.all_numbers()) & (column.all_states() == OBSERVED)
-            else:
-                self.matches &= np.append(flags, False)[self._states(variable)]
+            column, has_a_state = self._column(variable), np.append(flags, False)[self._states(variable)]
+            self.has_the_states &= has_a_state
+            self.matches &= (
+                exactly(column.all_numbers()) & (column.all_states() == OBSERVED)
+                if exactly and _is_unbinned(column, variable)
+                else has_a_state
+            )
 
     def add_to(self, rows: list[StateRow], target: States) -> None:
         """`rows` are the target's, one for each state. Rows of data in which it is missing are not counted."""
-        states = self._states(target)[self.matches]
-        counts = np.bincount(states[states != _UNKNOWN], minlength=len(rows)).tolist()
+        states = self._states(target)
+        counts, comparable = (
+            np.bincount(states[among & (states != _UNKNOWN)], minlength=len(rows)).tolist()
+            for among in (self.matches, self.has_the_states)
+        )
         for row, count in zip(rows, counts):
             row["observed"], row["rows"] = count / sum(counts) if any(counts) else None, sum(counts)
         if not any(counts):
             self.runtime.warn(f"no row of --data matches the evidence and has {shown(target.name)}.")
-        elif disagreeing := [row for row in rows if _disagrees(row)]:
-            worst = max(disagreeing, key=lambda row: abs((row["observed"] or 0) - row["mean"]))
+        total = sum(comparable)
+        shares = [(row, count / total) for row, count in zip(rows, comparable) if total]
+        if disagreeing := [(row, share) for row, share in shares if _disagrees(row, share, total)]:
+            worst, share = max(disagreeing, key=lambda one: abs(one[1] - one[0]["mean"]))
             self.runtime.warn(
-                f"the band and the data disagree: {shown(target.name)} is {shown(worst['state'])} in "
-                f"{worst['observed']:.3f} of {worst['rows']:,} rows, against {worst['lower']:.3f} to "
-                f"{worst['upper']:.3f}. The network may lack an arc, or weights or gaps may skew the plain share."
+                f"the band and the data disagree: {shown(target.name)} is {shown(worst['state'])} in {share:.3f} of "
+                f"{total:,} rows, against {worst['lower']:.3f} to {worst['upper']:.3f}. The network may lack an arc, "
+                "or weights or gaps may skew the plain share."
             )
 
     def _column(self, variable: States) -> Column:
@@ -65,7 +77,13 @@ class Observed:
         column = self._column(variable)
         cell_states = column.all_states()
         if _is_unbinned(column, variable):
-            places = variable.holding(column.all_numbers())
+            numbers, ends = column.all_numbers(), np.array(list(variable.bins.values()))
+            places, margin = variable.holding(numbers), np.ptp(ends) * _FAR
+            if far := np.count_nonzero((numbers < ends.min() - margin) | (numbers > ends.max() + margin)):
+                self.runtime.warn(
+                    f"in --data, {shown(column.name)} has {counted(int(far), 'value')} far outside its bins; "
+                    "if those are codes for missing, mark them with filter-values first."
+                )
         else:
             found = {level: variable.named(level) for level in column.levels or ()}
             strange = [level for level, place in found.items() if place is None]
@@ -91,9 +109,8 @@ def _is_unbinned(column: Column, variable: States) -> bool:
     return True
 
 
-def _disagrees(row: StateRow) -> bool:
+def _disagrees(row: StateRow, share: float, n_rows: int) -> bool:
     """Whether the share is further than chance from even the nearest end of the band."""
-    share = row["observed"] or 0.0
     nearest = min(max(share, row["lower"]), row["upper"], 1.0)
-    chance = _DEVIATIONS * np.sqrt(nearest * (1 - nearest) / row["rows"]) + 0.5 / row["rows"]
+    chance = _DEVIATIONS * np.sqrt(nearest * (1 - nearest) / n_rows) + 0.5 / n_rows
     return bool(abs(share - nearest) > max(chance, _LEAST_GAP))
