@@ -76,6 +76,8 @@ def _without_peers():
         yield Job("dedup", f"discrete-{rows}-100.csv", {"method": "nmi"})
         yield Job("priors", f"alarm-{rows // 4}-37.csv")
         yield Job("bootstrap", f"mixed-{rows}-20-gaps.csv")
+        yield Job("impute", f"mixed-{rows}-20-gaps.csv")
+        yield Job("evaluate", f"mixed-{rows}-20-gaps.csv", {"target": "FIRST"})
         yield Job("pipe", f"gaussian-{rows}-20-gaps.csv")
         yield Job("query", "alarm-2000-37.csv", {"replicates": rows // 10})
         yield Job("show", f"numbers-2000-{rows // 100}.csv")

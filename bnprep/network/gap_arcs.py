@@ -2,6 +2,7 @@
 
 If `a` is blank according to its child `y`, the rows that have `a` are picked by `y`. In them `a` is related to
 every other parent of `y`, as patients in a hospital show diseases together that strike independently.
+A *picker* is a variable that predicts another's gaps.
 """
 
 import math
@@ -61,30 +62,41 @@ class GapCheck:
             ][:1]
             pickers = {other for node in pair + behind for other in self.predictors.get(node, ())}
             givens = {tuple(sorted(own.difference(suspects))) for own in parents for suspects in (shared, pickers)}
-            found = (self._explanation(pair[0], pair[1], given, behind) for given in sorted(givens))
+            found = (self._explanation(pair[0], pair[1], given, behind, joined) for given in sorted(givens))
             if explanation := next(filter(None, found), None):
                 yield explanation
 
-    def _explanation(self, source: int, target: int, given: tuple[int, ...], behind: list[int]) -> GapArc | None:
+    def _explanation(
+        self, source: int, target: int, given: tuple[int, ...], behind: list[int], joined: np.ndarray
+    ) -> GapArc | None:
         family = [source, target, *given]
-        if not any(node in self.predictors for node in family):
-            family += behind
+        is_stand_in = not any(node in self.predictors for node in family)
+        family += behind if is_stand_in else []
         blank = [node for node in family if node in self.predictors]
         best_first = chain.from_iterable(zip_longest(*(self.predictors[node] for node in blank)))
         pickers = [node for node in dict.fromkeys(best_first) if node is not None and node not in blank]
         outside = [node for node in pickers if node not in family]
+        key = (*sorted(family[:2]), *family[2:])
         # Picking rows by one of a pair cannot relate the two.
-        if (
-            not outside
-            or pickers[0] in (source, target)
-            or (key := (*sorted(family[:2]), *family[2:])) in self._checked
-        ):
+        if not outside or pickers[0] in (source, target) or key in self._checked:
             return None
         self._checked.add(key)
+        # Nor can picking them by a variable that is far from either.
+        is_beside = joined[np.ix_(outside, [source, target])]
+        if not (is_beside | joined[outside] @ joined[:, [source, target]]).all(1).any():
+            return None
         # Picking cannot put more dependence into the rows than it has on them.
         if self._rough_evidence(source, target, given) > sum(self._information[node] for node in blank) / 2:
             return None
-        members, codes = family + outside, self._codes
+        found = self._associations(family + outside, given, blank, pickers)
+        is_plain_case = len(outside) == 1 and bool(is_beside.any() if is_stand_in else is_beside.all())
+        return GapArc(source, target, blank, outside) if found and _is_explained(*found, is_plain_case) else None
+
+    def _associations(
+        self, members: list[int], given: tuple[int, ...], blank: list[int], pickers: list[int]
+    ) -> tuple[Association, Association] | None:
+        """Of the first two members, plain and corrected. None if too few rows are complete, or too few are not."""
+        source, target, codes = members[0], members[1], self._codes
         usable = (codes[source] != GAP_FILTERED) & (codes[target] != GAP_FILTERED) & (self._weights > 0)
         usable &= np.all([codes[node] != GAP_MISSING for node in members if node not in blank], axis=0)
         complete = np.all([codes[node][usable] != GAP_MISSING for node in blank], axis=0)
@@ -100,8 +112,7 @@ class GapCheck:
         parts = Parts(owner == source, owner == target, np.isin(owner, given), np.isin(owner, blank))
         strata, effects = self._strata(pickers[:_MOST_STRATIFYING], usable), self._data.design_effects
         weights = self._weights[usable] / (1 if effects is None else effects[source, target])
-        plain, corrected = plain_and_corrected(np.vstack(blocks).T, parts, complete, strata, weights)
-        return GapArc(source, target, blank, outside) if _is_explained(plain, corrected) else None
+        return plain_and_corrected(np.vstack(blocks).T, parts, complete, strata, weights)
 
     def _find_predictors(self) -> dict[int, list[int]]:
         gappy = [node for node, codes in enumerate(self._codes) if (codes == GAP_MISSING).sum() >= _LEAST_ROWS]
@@ -147,12 +158,18 @@ class GapCheck:
         return strata
 
 
-def _is_explained(plain: Association, corrected: Association) -> bool:
-    """Most of it goes, or some does and the rest could be chance. A borderline arc is left to the replicates."""
+def _is_explained(plain: Association, corrected: Association, is_plain_case: bool) -> bool:
+    """Whether most of the association goes. A borderline arc is left to the replicates.
+
+    Where some kind of row is never complete, the correction is too uncertain to show that. In the plain case, of one
+    picker that is joined to both, it is enough that some goes and the rest could be chance.
+    """
     if plain.evidence <= _LEAST_EVIDENCE:
         return False
     share_left = corrected.correlation / plain.correlation
-    return abs(share_left) < 1 / 3 or (share_left < 0.9 and corrected.evidence < _LEAST_EVIDENCE)
+    is_precise = corrected.variance < (plain.correlation / 2) ** 2
+    could_be_chance = share_left < 0.9 and corrected.evidence < _LEAST_EVIDENCE
+    return (abs(share_left) < 1 / 3 and is_precise) or (is_plain_case and could_be_chance)
 
 
 def _trend(categories: np.ndarray, beside: np.ndarray) -> np.ndarray:

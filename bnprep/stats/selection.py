@@ -16,7 +16,10 @@ _RIDGE = 1e-6
 
 
 class Association(NamedTuple):
-    """A partial correlation. Between categories it is that of the scores that bring it out most in complete rows."""
+    """A partial correlation. Between categories it is that of the scores that bring it out most in complete rows.
+
+    A corrected one is a covariance, in the standard deviations of the complete rows.
+    """
 
     correlation: float
     variance: float
@@ -62,9 +65,11 @@ def plain_and_corrected(
     loadings = np.zeros((_DRAWS + 1, len(change), len(plain)))
     loadings[:, :, whole], loadings[:, :, gappy] = np.eye(len(change)), [slopes, *drawn]
     carried_over = reweighted + loadings.transpose(0, 2, 1) @ change @ loadings
-    best, *others = _correlation(_partial(carried_over, parts.given), scores)
+    # The scale stays that of the complete rows: a wild extrapolation must not shrink the association by its spread.
+    scale = np.sqrt(max(_pair(_partial(reweighted, parts.given), scores).diagonal().prod(), _RIDGE))
+    best, *others = _pair(_partial(carried_over, parts.given), scores)[:, 0, 1] / scale
     return (
-        Association(float(_correlation(_partial(plain, parts.given), scores)), 1 / own_weights.sum()),
+        Association(float(_pair(_partial(plain, parts.given), scores)[0, 1]), 1 / own_weights.sum()),
         Association(float(best), 1 / effective_rows + float(np.mean((np.array(others) - best) ** 2))),
     )
 
@@ -94,6 +99,5 @@ def _canonical_scores(covariance: np.ndarray, parts: Parts) -> np.ndarray:
     return scores
 
 
-def _correlation(covariance: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    pair = scores @ covariance @ scores.T
-    return pair[..., 0, 1] / np.sqrt(np.maximum(pair[..., 0, 0] * pair[..., 1, 1], _RIDGE))
+def _pair(covariance: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return scores @ covariance @ scores.T

@@ -70,11 +70,14 @@ def test_unrelated_gaps_change_nothing():
     assert not bnprep.bootstrap(frame.assign(a=frame.a.mask(chance < 0.5)), replicates=0).report["explained_by_gaps"]
 
 
-def test_the_corrected_correlation_is_that_of_the_table_before_it_lost_cells():
+def test_the_corrected_covariance_is_that_of_the_table_before_it_lost_cells():
     frame, _ = collider(50_000, effect=0.5)
     complete, columns = (frame.y < 0).to_numpy(), always_blank(frame, None).fillna(0).to_numpy()
     first, second, nothing = np.eye(3, dtype=bool)[0], np.eye(3, dtype=bool)[1], np.zeros(3, bool)
     ones = np.ones(len(frame))
     plain, corrected = plain_and_corrected(columns, Parts(first, second, nothing, first), complete, 1 * complete, ones)
     assert plain.correlation == pytest.approx(frame[complete].corr().a.b, abs=1e-4)
-    assert corrected.correlation == pytest.approx(frame.corr().a.b, abs=0.015) and plain.correlation < 0.2
+    assert (
+        corrected.correlation == pytest.approx(frame.cov().a.b / frame[complete].std()[["a", "b"]].prod(), abs=0.02)
+        and plain.correlation < 0.2
+    )
