@@ -94,7 +94,7 @@ def plain_additive_likelihood(data, child, parents, rows):
     return -minimize(loss, np.zeros(3 * design.shape[1]), jac=True).fun
 
 
-def plain_auto_cost(data, child, parents, rows, kept):
+def plain_auto_cost(data, child, parents, rows, kept, may_be_additive=True):
     """Of a category's parents on some rows, as a table or additively, whichever is less."""
     total, codes = data.weights.sum(), np.array([variable.codes for variable in data.variables])
 
@@ -111,7 +111,7 @@ def plain_auto_cost(data, child, parents, rows, kept):
         overfit = likelihood(members) - likelihood([]) - gained
         return (0.55 + 180 / total) * overfit + plain_size_cost(groups, total) - plain_size_cost(1, total)
 
-    if len(parents) < 2:
+    if len(parents) < 2 or not may_be_additive:
         return table(parents)
     deficit = likelihood(parents) - plain_additive_likelihood(data, child, parents, rows)
     return min(table(parents), deficit + sum(table([parent]) for parent in parents))
@@ -141,7 +141,7 @@ def as_auto_sees(data, child):
     return Dataset.of(list(map(seen, data.variables)), data.weights)
 
 
-def plain_gain(data, child, parents, candidate, score, arc_charge=0):
+def plain_gain(data, child, parents, candidate, score, arc_charge=None):
     """The likelihood that one more parent adds and its cost, both scaled up for missing cells."""
     weights, codes = data.weights, np.array([variable.codes for variable in data.variables])
     kept = (codes[child] < GAP_FILTERED) & (codes[parents] != GAP_MISSING).all(0)
@@ -155,8 +155,10 @@ def plain_gain(data, child, parents, candidate, score, arc_charge=0):
     naming = math.log(math.comb(len(codes), len(parents) + 1) / math.comb(len(codes), len(parents)))
     cost = {"bic": bic, "mdl": bic + naming, "bde": fit - marginal, "auto": bic + math.log(2 * 3)}[score]
     if score == "auto" and data.variables[child].levels:
-        with_it, without = (plain_auto_cost(data, child, one, rows, kept) for one in ([*parents, candidate], parents))
-        cost = arc_charge + with_it - without
+        with_it, without = (
+            plain_auto_cost(data, child, one, rows, kept, bool(arc_charge)) for one in ([*parents, candidate], parents)
+        )
+        cost = (arc_charge or math.log(2 * 3)) + with_it - without
     scale = weights[codes[child] != GAP_FILTERED].sum() / weights[kept].sum()
     scale *= weights[kept & (codes[candidate] != GAP_FILTERED)].sum() / weights[rows].sum()
     return min(scale, 4) * np.array([fit, cost])
@@ -175,12 +177,13 @@ def test_gains_match_a_plain_formula(kind, score, gaps, unit):
     weights = np.random.default_rng(1).integers(1, 5, 6000) * unit if unit else np.ones(6000)
     data = related(KINDS[kind], 6000, gaps, weights)
     learner, arcs = Learner(data, build_constraints(data), "hc", score), np.zeros((4, 4), bool)
+    arc_charge = learner.arc_charge if kind == "discrete" else None
     parents = sorted(range(3), key=lambda node: (data.variables[node].codes >= GAP_FILTERED).sum())
     for size, candidate in enumerate(parents):
         before = np.array(learner.score(arcs, 0.7))
         arcs[candidate, 3] = True
         fit, cost = plain_gain(
-            as_auto_sees(data, 3) if score == "auto" else data, 3, parents[:size], candidate, score, learner.arc_charge
+            as_auto_sees(data, 3) if score == "auto" else data, 3, parents[:size], candidate, score, arc_charge
         )
         # The additive model's fit stops once a round gains little.
         slack = 0.02 if score == "auto" and size else 1e-3

@@ -1,6 +1,5 @@
 """Learning and scoring networks on one data set, under any row weights, from any thread."""
 
-import copy
 import math
 import threading
 from typing import Any, NamedTuple
@@ -54,6 +53,8 @@ class Learner:
         self._stop = np.zeros(1, bool)
         self._local = threading.local()
         self._check_required_families()
+        # Where a measurement is a parent through its bins, what those lose would pass for weak parents.
+        self._has_final_phase = SCORES[score].has_final_phase and data.kind != "mixed"
         self.arc_charge = arc_charge or 0.0
         if arc_charge is None and SCORES[score].fits_arc_charge:
             self.arc_charge = self._odds_against_an_arc()
@@ -64,6 +65,8 @@ class Learner:
             (nodes, Learner(part, constraints.among(nodes), search, score, imaginary_rows, self.arc_charge))
             for nodes, part in parts or ()
         ]
+        for _, guide in self._guides:
+            guide._has_final_phase = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (
@@ -77,10 +80,7 @@ class Learner:
 
     def under(self, constraints: Constraints) -> "Learner":
         """The same learner, with other constraints."""
-        other = copy.copy(self)
-        other.constraints = constraints
-        other._guides = [(nodes, guide.under(constraints.among(nodes))) for nodes, guide in self._guides]
-        return other
+        return Learner(self.data, constraints, self.search, self.score_name, self.imaginary_rows, self.arc_charge)
 
     def load(self) -> None:
         """Load the compiled search or, the first time, compile it."""
@@ -120,7 +120,7 @@ class Learner:
             self._run(self.constraints.required, order, None, coefficient, job, 0)
             unguided = search.arcs.copy()
             learned = max(learned, unguided, key=lambda dag: self.score(dag, coefficient).value)
-        if SCORES[self.score_name].has_final_phase:
+        if self._has_final_phase:
             self._run(learned, order, weights, coefficient, state.FINAL_MOVES, 0)
             learned = search.arcs.copy()
         self._check_joined(learned)
@@ -176,7 +176,7 @@ class Learner:
             max_parents=constraints.max_parents,
             max_cells=limits.FAMILY_CELLS,
             is_searching=job != state.SCORE_ONLY,
-            is_final=job in (state.SCORE_ONLY, state.FINAL_MOVES),
+            is_final=self._has_final_phase and job in (state.SCORE_ONLY, state.FINAL_MOVES),
             arc_charge=self.arc_charge,
             imaginary_rows=self.imaginary_rows,
             tolerance=2**-26 + 1e-12 * total,
