@@ -31,6 +31,7 @@ _LEAST_TEMPER, _FEW_ROWS = 0.55, 400
 _ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
 _PAIR_COST = 4.0  # the same, for a small one
 _LEAST_ROWS_FOR_A_GROUP = 5  # on average, under the additive model: a full table is still what gets fitted later
+_MOST_ADDITIVE_GROUPS = 200  # or, given enough rows, faint effects would make every family large and slow
 _VECTOR = 8  # numbers
 
 
@@ -192,7 +193,8 @@ def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imagina
 @inlined
 def _offers_additive(problem: Problem, n_groups: float) -> bool:
     """Only in the final phase: it is slow to fit, and too even-handed between colliders and chains to steer by."""
-    return problem.settings.is_final and n_groups * _LEAST_ROWS_FOR_A_GROUP <= problem.settings.total_weight
+    most_groups = min(problem.settings.total_weight / _LEAST_ROWS_FOR_A_GROUP, _MOST_ADDITIVE_GROUPS)
+    return problem.settings.is_final and n_groups <= most_groups
 
 
 @inlined
