@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def start_learner(
     data: Dataset, constraints: Constraints, search: str, score: str, runtime: Runtime, imaginary_rows: float = 1.0
 ) -> "Learner":
-    with runtime.progress("Loading the search (the first run compiles it, which takes 10 to 25 s)", None):
+    with runtime.progress("Loading the search (the first run compiles it, which takes about 30 s)", None):
         from bnprep.network.search.learner import Learner
 
         learner = Learner(data, constraints, search, score, imaginary_rows)
