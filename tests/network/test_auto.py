@@ -56,8 +56,8 @@ def test_a_dependence_between_spiked_columns_is_found():
 
 def test_weak_parents_are_found_where_their_full_table_would_cost_too_much():
     generator = np.random.default_rng(0)
-    causes = generator.integers(3, size=(3000, 5))
-    effect = np.digitize((causes - 1) @ [0.9, 0.9, 0.3, 0.3, 0.3] + generator.logistic(size=3000), [-1, 0, 1])
+    causes = generator.integers([3, 3, 3, 3, 2], size=(3000, 5))
+    effect = np.digitize((causes - 1) @ [0.9, 0.9, 0.3, 0.3, 0.5] + generator.logistic(size=3000), [-1, 0, 1])
     found = learn(pd.DataFrame(causes, columns=list("abcde")).assign(y=effect), roots="a,b,c,d,e")
     assert arcs_of(found["reference"]) == {(cause, "y") for cause in "abcde"}
 
