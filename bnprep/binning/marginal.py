@@ -23,6 +23,10 @@ def bin_edges(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.searchsorted(ordered, cuts, side="right"), [len(ordered)]])
 
 
+def finite_part(ordered: np.ndarray) -> slice:
+    return slice(np.searchsorted(ordered, -np.inf, "right"), np.searchsorted(ordered, np.inf))
+
+
 def value_starts(ordered: np.ndarray) -> np.ndarray:
     """Where each distinct value first stands."""
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))[: len(ordered)]

@@ -57,9 +57,7 @@ class BinningOptions(Declared):
         chosen = {parse_method(setting) for _, setting in per_column(self.method)}
         for _, setting in per_column(self.bins):
             parse_bins(setting)
-        for columns, setting in per_column(self.cuts, lists=True):
-            require(columns, f"--cuts takes NAME=1,2.5, not {shown(setting)}.")
-            parse_cuts(setting)
+        named_cuts(self.cuts)
         for name in chosen:
             require(
                 self.target or not METHODS[name].supervised, f"--method {name} needs --target, the column to predict."
@@ -103,6 +101,15 @@ def parse_bins(setting: Any) -> int | None:
     valid = typed == "auto" or (typed.isdecimal() and len(typed) < 9 and 2 <= int(typed) <= limits.BINS)
     require(valid, f"--bins takes a number from 2 to {limits.BINS:,}, auto or NAME=4, not {shown(setting)}.")
     return None if typed == "auto" else int(typed)
+
+
+def named_cuts(value: PerColumn | None) -> list[tuple[str, list[float]]]:
+    """The columns and the cuts of each `--cuts`."""
+    pairs = []
+    for columns, setting in per_column(value, lists=True):
+        require(columns, f"--cuts takes NAME=1,2.5, not {shown(setting)}.")
+        pairs.append((str(columns), parse_cuts(setting)))
+    return pairs
 
 
 def parse_cuts(setting: Any) -> list[float]:

@@ -64,7 +64,7 @@ def sorted_values(column: Column, weights: np.ndarray | None) -> Sorted:
     weighted = None if weights is None else _weighted_sample(numbers, weights)
     numbers.sort()
     observed = numbers[: column.state_counts[OBSERVED]]
-    finite = observed[np.searchsorted(observed, -np.inf, "right") : np.searchsorted(observed, np.inf)]
+    finite = observed[marginal.finite_part(observed)]
     return Sorted(observed, finite, weighted or Sample(finite))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from bnprep.binning.marginal import bin_edges, finite_part
 from bnprep.commands.design import COUNT, clusters_of, weights_of
 from bnprep.commands.options import Selection, WeightOptions
 from bnprep.errors import BnprepError
@@ -130,13 +131,9 @@ def describe_numbers(ordered: np.ndarray, counts: np.ndarray | None = None) -> N
     }
 
 
-def finite_part(ordered: np.ndarray) -> slice:
-    return slice(np.searchsorted(ordered, -np.inf, "right"), np.searchsorted(ordered, np.inf))
-
-
 def count_between(ordered: np.ndarray, counts: np.ndarray | None, cuts: list[float]) -> list[float]:
     """The cases in each bin. A value on a cut is in the lower one."""
-    edges = np.concatenate([[0], np.searchsorted(ordered, cuts, "right"), [len(ordered)]])
+    edges = bin_edges(ordered, np.array(cuts))
     return np.diff(edges if counts is None else np.append(0, counts.cumsum())[edges]).tolist()
 
 

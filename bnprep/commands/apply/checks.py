@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.binning.marginal import finite_part
 from bnprep.commands.apply.released import Moments
 from bnprep.commands.apply.report import Kind, Shift
 from bnprep.commands.envelope import Numbers, Profile
-from bnprep.commands.profiles import Aspect, Cases, count_between, finite_part
+from bnprep.commands.profiles import Aspect, Cases, count_between
 from bnprep.errors import counted, shown
 from bnprep.stats import shares
 from bnprep.stats.clustering import Clustering

@@ -14,6 +14,7 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow
 from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.roles import Role
+from bnprep.table.table import Table
 
 
 class Cutting:
@@ -30,20 +31,28 @@ class Cutting:
         self.fixed, self.target, self.runtime = fixed, target, Runtime(1, seed)
         self.rows, self.weights = weights > 0, weights[weights > 0]
         self.variables = list(variables)
+        self.table = self._training_table()
         if target is not None and variables[target].values is not None:
             # Every preparation must predict the same classes.
             self.variables[target] = self._cut([target], Preparation("quantile", DEFAULT_BINS))[target]
+            self.table = self._training_table()
 
     def binned(self, preparation: Preparation) -> list[Variable]:
-        measured = [node for node, one in enumerate(self.variables) if one.values is not None]
-        return self._cut(measured, preparation) if measured else self.variables
+        return self._cut(self.measured, preparation) if self.measured else self.variables
 
-    def _cut(self, nodes: list[int], preparation: Preparation) -> list[Variable]:
+    @property
+    def measured(self) -> list[int]:
+        return [node for node, one in enumerate(self.variables) if one.values is not None]
+
+    def _training_table(self) -> Table:
         table = from_arrow(pa.table({str(node): self._training(one) for node, one in enumerate(self.variables)}))
-        table = table.with_columns(
+        return table.with_columns(
             column.with_role(Role.CATEGORICAL if variable.values is None else Role.NUMERIC)
             for column, variable in zip(table.columns, self.variables)
         )
+
+    def _cut(self, nodes: list[int], preparation: Preparation) -> list[Variable]:
+        table = self.table
         target = None if self.target is None else table.columns[self.target]
         if (
             preparation.method in METHODS

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from bnprep import limits
 from bnprep.binning.methods import METHODS
-from bnprep.binning.options import CHOOSING_METHODS, PerColumn, parse_bins, parse_cuts, parse_method, per_column
+from bnprep.binning.options import CHOOSING_METHODS, PerColumn, named_cuts, parse_bins, parse_method
 from bnprep.commands.learning.options import LearningOptions
-from bnprep.errors import require, shown
+from bnprep.errors import require
 from bnprep.options import text, whole
 from bnprep.table import names
 from bnprep.table.names import Names
@@ -64,9 +64,9 @@ class Options(LearningOptions):
         counts = [parse_bins(piece) for piece in _pieces(self.bins)]
         most = limits.LEARNING_LEVELS
         require(all((count or 0) <= most for count in counts), f"--bins must be at most {most} to be learned on.")
-        for columns, setting in per_column(self.cuts, lists=True):
-            require(columns, f"--cuts takes NAME=1,2.5, not {shown(setting)}.")
-            require(len(parse_cuts(setting)) < most, f"--cuts must make at most {most} bins to be learned on.")
+        self.named_cuts = named_cuts(self.cuts)
+        for _, cuts in self.named_cuts:
+            require(len(cuts) < most, f"--cuts must make at most {most} bins to be learned on.")
         self.preparations: list[Preparation] = []
         for name in dict.fromkeys(methods):
             method = METHODS[name]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Variable
+from bnprep.network.dataset import GAP_FILTERED, Variable
+from bnprep.network.model.cases import state_codes
 from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.prediction import log_likelihoods, predict
 from bnprep.network.model.smoothing import smoothed
@@ -37,7 +38,7 @@ class Scorer:
         return self._of_classes(np.tile(self._class_shares(), (len(self.rows), 1)))
 
     def score(self, network: Fitted, variables: list[Variable]) -> Outcome:
-        codes = np.array([_states(variable)[self.rows] for variable in variables])
+        codes = np.array([state_codes(variable)[self.rows] for variable in variables])
         codes[codes >= np.array([[table.shape[-1]] for table in network.tables])] = -1  # filtered only in this fold
         if self.target is None:
             # Within its bin a value has its own column's density, so only the dependence sets preparations apart.
@@ -64,23 +65,17 @@ class Scorer:
 
     def _log_share(self, variable: Variable, states: np.ndarray) -> np.ndarray:
         """Of each of these states among the training rows, with filtered as one; 0 where it is missing."""
-        counts = np.bincount(_states(variable) + 1, self.training, len(variable.levels or ()) + 2)[1:]
+        counts = np.bincount(state_codes(variable) + 1, self.training, len(variable.levels or ()) + 2)[1:]
         applies = smoothed(np.array([counts[:-1].sum(), counts[-1]])) if counts[-1] else np.ones(2)
         return np.log([*smoothed(counts[:-1]) * applies[0], applies[1], 1])[states]
 
     def _log_alone(self, variable: Variable) -> np.ndarray:
         """The log density of a column's held-out cells, from that column alone."""
         if variable.values is None:
-            return self._log_share(variable, _states(variable)[self.rows])
+            return self._log_share(variable, state_codes(variable)[self.rows])
         has_value = (variable.codes < GAP_FILTERED) & np.isfinite(variable.values)
         fitted, new = has_value & (self.training > 0), has_value[self.rows]
         applies = Variable("", [""], np.where(variable.codes < GAP_FILTERED, 0, variable.codes))
         logs = self._log_alone(applies)
         logs[new] += log_density(variable.values[fitted], self.training[fitted], variable.values[self.rows][new])
         return logs
-
-
-def _states(variable: Variable) -> np.ndarray:
-    """As probability tables have them: filtered comes last, and missing is -1."""
-    codes = np.where(variable.codes == GAP_FILTERED, len(variable.levels or ()), variable.codes.astype(np.int16))
-    return np.where(variable.codes == GAP_MISSING, -1, codes)

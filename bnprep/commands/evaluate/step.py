@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from bnprep.binning import marginal
 from bnprep.binning.methods import DEFAULT_BINS, METHODS
-from bnprep.binning.options import parse_cuts, per_column
 from bnprep.binning.task import binned_codes, sorted_values
 from bnprep.commands.design import COUNT, clusters_of, weights_of
 from bnprep.commands.evaluate.folds import deal
@@ -89,7 +88,7 @@ class Evaluate(Step[Options]):
         inspect(table, selected, self.runtime)
         weights, find = weights_of(table, options), Finder(table, options)
         design = [part.column for part in (weights, clusters_of(table, options.cluster, self.runtime)) if part]
-        cuts = {name: own for named, own in per_column(options.cuts, lists=True) for name in find(named, "cuts")}
+        cuts = {name: own for named, own in options.named_cuts for name in find(named, "cuts")}
         measurements = {
             column.name: column
             for column in selected
@@ -127,7 +126,7 @@ class Evaluate(Step[Options]):
         if len(set(folds.fold[is_scored[folds.row]].tolist())) < 2:
             subject = "the table" if target is None else f"--target {shown(target.name)}"
             raise DataError(f"{subject} is observed in too few rows or clusters to both fit on and hold out.")
-        fixed = {places[name]: np.array(parse_cuts(own)) for name, own in cuts.items() if name in places}
+        fixed = {places[name]: np.array(own) for name, own in cuts.items() if name in places}
         to_bin = {places[name] for name in measurements if name in places} - fixed.keys() - {node}
         return task, Trial(
             replace(task.data, variables=variables),
@@ -212,6 +211,6 @@ def _flags(chosen: Candidate, target: str | None, options: Options) -> str:
     words += ["--target", target] if target and METHODS[chosen["method"]].supervised else []
     words += ["--weights", options.weights] if options.weights else []
     words += ["--weight-kind", options.weight_kind] if options.weight_kind else []
-    for columns, setting in per_column(options.cuts, lists=True):
-        words += ["--cuts", f"{columns}={','.join(map(spell_number, parse_cuts(setting)))}"]
+    for columns, cuts in options.named_cuts:
+        words += ["--cuts", f"{columns}={','.join(map(spell_number, cuts))}"]
     return shlex.join(words)

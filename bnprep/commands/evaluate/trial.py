@@ -50,8 +50,7 @@ def run_fold(trial: Trial, fold: int) -> list[Outcome]:
     weights, parts = trial.folds.weights_outside(fold, trial.data.rows), trial.held_out(fold)
     cutting = Cutting(trial.data.variables, weights, trial.fixed_cuts, trial.target, trial.seed)
     scorer = Scorer(cutting.variables, weights, trial.target, trial.folds.row[parts], trial.folds.weight[parts])
-    measured = [node for node, variable in enumerate(cutting.variables) if variable.values is not None]
-    outcomes = [scorer.baseline()]
+    measured, outcomes = cutting.measured, [scorer.baseline()]
     for preparation in trial.preparations:
         variables = cutting.binned(preparation)
         training = _training_data(trial.data, variables, weights)

@@ -19,7 +19,7 @@ from bnprep.network.imputation.rows import Predictors
 from bnprep.network.imputation.scales import Scale
 from bnprep.network.imputation.start import Start
 from bnprep.network.model.fitted import Fitted
-from bnprep.network.model.skip_rules import SkipRule
+from bnprep.network.model.skip_rules import SkipRule, gate_arcs
 
 Packed = Annotated[str, Meta(description="Little-endian 32-bit floats, deflated with zlib, in Base64")]
 _LARGEST = 1e9  # of a packed number, all of which are on standardised scales
@@ -160,7 +160,7 @@ def load_imputer(stored: StoredImputer) -> Imputer:
     codings = [_load_coding(variable) for variable in stored["variables"]]
     expect(len({coding.name for coding in codings}) == len(codings), "a variable is there twice")
     sizes, widths = np.array([(coding.size, len(coding.shapes)) for coding in codings]).T
-    rules, predictors, is_gate = {}, [], np.zeros((len(codings),) * 2, bool)
+    rules, predictors = {}, []
     for node, variable in enumerate(stored["variables"]):
         nodes = _others(variable["predictors"], node, len(codings))
         relevance = _unpack(variable["relevance"], widths[nodes].sum())
@@ -169,8 +169,7 @@ def load_imputer(stored: StoredImputer) -> Imputer:
             gates = _others(rule["gates"], node, len(codings))
             expect(gates and variable["skippable"], "a skip rule has no gate, or nothing to skip")
             rules[node] = SkipRule(gates, *(_unpack(one, *sizes[gates]) > 0 for one in (rule["always"], rule["never"])))
-            is_gate[gates, node] = True
-    expect(not graph.closure(is_gate).diagonal().any(), "a variable is its own gate")
+    expect(not graph.closure(gate_arcs(rules, len(codings))).diagonal().any(), "a variable is its own gate")
     members = [_load_member(member, codings, predictors, widths.sum()) for member in stored["members"]]
     start = _load_start(stored["start"], widths.sum())
     return Imputer(codings, Gates(rules, [coding.answers for coding in codings]), predictors, start, members)

@@ -5,7 +5,7 @@ import numpy as np
 from bnprep.network import graph
 from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.imputation.coding import UNKNOWN
-from bnprep.network.model.skip_rules import SkipRule
+from bnprep.network.model.skip_rules import SkipRule, gate_arcs
 
 _MOST_THRESHOLDS = 30  # of one measurement
 _LEAST_SURPRISE = 15.0  # in nats: that filtered cells should lie beyond every observed one by chance
@@ -15,9 +15,7 @@ class Gates:
     def __init__(self, rules: dict[int, SkipRule], answers: list[int]) -> None:
         """`answers` has each variable's number of states besides `*`, which is also the code of its `*`."""
         self.rules, self.answers = rules, answers
-        is_gate = np.zeros((len(answers),) * 2, bool)
-        for node, rule in rules.items():
-            is_gate[rule.gates, node] = True
+        is_gate = gate_arcs(rules, len(answers))
         # Gates come before their answers, and both before the variables that should see them agree.
         is_free = (is_gate.sum(0) + is_gate.sum(1) == 0).tolist()
         self.order: list[int] = sorted(graph.topological_order(is_gate).tolist(), key=lambda node: is_free[node])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset
+from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 
 FILTERED_STATE = "*"
 _MOST_COPIES = 50_000  # in all
@@ -18,10 +18,8 @@ class Cases:
         self.states: list[list[str]] = []
         self.codes: list[np.ndarray] = []  # -1 where missing
         for variable in data.variables:
-            levels, filtered = variable.levels or [], variable.codes == GAP_FILTERED
-            self.states.append([*levels, FILTERED_STATE] if filtered.any() else levels)
-            codes = np.where(filtered, len(levels), variable.codes.astype(np.int16))
-            codes = np.where(variable.codes == GAP_MISSING, np.int16(-1), codes)
+            levels, codes = variable.levels or [], state_codes(variable)
+            self.states.append([*levels, FILTERED_STATE] if (variable.codes == GAP_FILTERED).any() else levels)
             self.codes.append(codes if self._copies is None else np.repeat(codes, self._copies))
         self.sizes = [len(states) for states in self.states]
         self.skippable = [node for node, size in enumerate(self.sizes) if size > self.observed_sizes[node]]
@@ -44,6 +42,12 @@ class Cases:
     def count(self, family: list[int], weights: np.ndarray | None, codes: list[np.ndarray]) -> np.ndarray:
         """From `codes` in which no cell is missing."""
         return count_family(family, self.sizes, weights, codes)
+
+
+def state_codes(variable: Variable) -> np.ndarray:
+    """As probability tables have them: filtered comes last, and missing is -1."""
+    codes = np.where(variable.codes == GAP_FILTERED, len(variable.levels or ()), variable.codes.astype(np.int16))
+    return np.where(variable.codes == GAP_MISSING, np.int16(-1), codes)
 
 
 def count_family(

@@ -5,7 +5,7 @@ import numpy as np
 from bnprep.network import graph
 from bnprep.network.model.cases import Cases
 from bnprep.network.model.fitted import Fitted
-from bnprep.network.model.skip_rules import SkipRule
+from bnprep.network.model.skip_rules import SkipRule, gate_arcs
 
 _TINY = 1e-12  # so that a row that is impossible as it stands can still move
 
@@ -15,11 +15,8 @@ class Filler:
         self.cases = cases
         self.missing = {node: np.flatnonzero(codes < 0) for node, codes in enumerate(cases.codes) if codes.min() < 0}
         self.may_be_filtered = {node: self._not_known_to_apply(rule) for node, rule in rules.items()}
-        is_gate = np.zeros((len(cases.sizes),) * 2, bool)
-        for node, rule in rules.items():
-            is_gate[rule.gates, node] = True
         self.groups = []  # a gate and the variables behind it, with the rows where it and some of them are missing
-        for gate, behind in enumerate(graph.closure(is_gate)):
+        for gate, behind in enumerate(graph.closure(gate_arcs(rules, len(cases.sizes)))):
             members = [node for node in self.missing if behind[node]]
             if gate in self.missing and members:
                 rows = self.missing[gate]

@@ -29,6 +29,14 @@ class SkipRule(NamedTuple):
     never: np.ndarray
 
 
+def gate_arcs(rules: dict[int, SkipRule], n_nodes: int) -> np.ndarray:
+    """From each gate to the variable that it opens."""
+    arcs = np.zeros((n_nodes, n_nodes), bool)
+    for node, rule in rules.items():
+        arcs[rule.gates, node] = True
+    return arcs
+
+
 def find_skip_rules(cases: Cases, allowed: np.ndarray) -> dict[int, SkipRule]:
     """For the variables that have gates. No variable is a gate of its own gates."""
     finder = _Finder(cases, allowed)

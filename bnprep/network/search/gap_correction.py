@@ -27,10 +27,11 @@ def without_gap_arcs(learner: "Learner") -> tuple["Learner", list[GapArc]]:
         dag = learner.learn(generator, weights, start=dag)
         stated = constraints.required | constraints.joined
         new = [arc for arc in check.explained(dag) if not stated[arc.source, arc.target]]
-        if number and not new:
+        if new:
+            allowed = constraints.allowed.copy()
+            for source, target, _, _ in new:
+                allowed[source, target] = allowed[target, source] = dag[source, target] = False
+            learner, found = learner.under(replace(constraints, allowed=allowed)), found + new
+        elif number:
             break
-        allowed = constraints.allowed.copy()
-        for source, target, _, _ in new:
-            allowed[source, target] = allowed[target, source] = dag[source, target] = False
-        learner, found = learner.under(replace(constraints, allowed=allowed)), found + new
     return learner, found
