@@ -34,9 +34,9 @@ def topological_order(arcs: np.ndarray, preference: np.ndarray | None = None) ->
     among = arcs[np.ix_(preference, preference)]
     waiting, order = among.sum(0), []
     for _ in preference:
-        order.append(int(np.argmax(waiting == 0)))
+        order.append(waiting.argmin())
         waiting -= among[order[-1]]
-        waiting[order[-1]] = -1
+        waiting[order[-1]] = 2 * len(arcs)
     return preference[order]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
-from bnprep.network.search.kernels.state import LANES, Rows, Variables
+from bnprep.network.search.kernels.state import Rows, Variables
 from bnprep.stats.information import prior_share
 
 _LEAST_VARIANCE = 1e-10
@@ -30,22 +30,20 @@ def encode(data: Dataset) -> Encoded:
     codes = np.array([variable.codes[kept_rows] for variable in data.variables])
     n_strata, n_codes = n_states.copy(), n_states.copy()
     weights = data.weights if distinct_row is None else np.bincount(distinct_row, data.weights)
-    shares = []
+    shares = np.ones((len(codes), n_states.max(initial=0) + 2))
     for node in range(len(codes)):
         codes[node], gaps = _recode(codes[node], n_states[node])
         n_strata[node] += GAP_FILTERED in gaps
         n_codes[node] += len(gaps)
-        shares += [*prior_share(np.bincount(codes[node], weights, 256)[: n_states[node]]), *[1.0] * len(gaps)]
-    n_lanes = n_codes - 1
-    first_lane = 1 + np.cumsum(n_lanes) - n_lanes
+        shares[node, : n_states[node]] = prior_share(np.bincount(codes[node], weights, 256)[: n_states[node]])
 
     column = np.cumsum(continuous) * continuous
     values = np.ones((codes.shape[1] if continuous.any() else 1, 1 + continuous.sum()))
     least_variance = np.zeros(len(codes))
     for node in np.flatnonzero(continuous).tolist():
         values[:, column[node]], least_variance[node], _ = standardize(data.variables[node])
-    variables = Variables(n_states, n_strata, n_codes, first_lane, column, least_variance, np.array(shares), binned)
-    rows = Rows(codes, _lane_bits(codes, first_lane, n_lanes), values, counts=np.zeros(0, np.int32))
+    variables = Variables(n_states, n_strata, n_codes, column, least_variance, shares, binned)
+    rows = Rows(codes, values, counts=np.zeros(0, np.int32))
     return Encoded(variables, rows, distinct_row)
 
 
@@ -58,20 +56,6 @@ def _recode(codes: np.ndarray, n_states: int) -> tuple[np.ndarray, list[int]]:
     new_code = np.zeros(256, np.uint8)
     new_code[old_codes] = range(len(old_codes))
     return new_code.take(codes), gaps
-
-
-def _lane_bits(codes: np.ndarray, first_lane: np.ndarray, n_lanes: np.ndarray) -> np.ndarray:
-    """For each row, the bits of lane 0 and of its codes' lanes."""
-    n_words = n_lanes.sum() // LANES + 1
-    bits = np.zeros((n_words, codes.shape[1]), np.uint16)
-    bits[0] = 1
-    for node in range(len(codes)):
-        lane_of_code = first_lane[node] - 1 + np.arange(n_lanes[node] + 1)
-        for word in set((lane_of_code[1:] // LANES).tolist()):
-            bit_of_code = np.where(lane_of_code // LANES == word, 1 << lane_of_code % LANES, 0).astype(np.uint16)
-            bit_of_code[0] = 0  # code 0 has no lane
-            bits[word] |= bit_of_code.take(codes[node])
-    return np.ascontiguousarray(bits.T)
 
 
 def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:

@@ -7,6 +7,7 @@ from bnprep.network.dataset import GAP_MISSING
 from bnprep.network.gap_arcs import GapArc, GapCheck
 from bnprep.network.resampling import draw_weights, generator_for
 from bnprep.network.search.ranking import by_ranks
+from bnprep.network.search.scores import SCORES
 
 if TYPE_CHECKING:
     from bnprep.network.search.learner import Learner
@@ -19,7 +20,8 @@ def without_gap_arcs(learner: "Learner") -> tuple["Learner", list[GapArc]]:
     data = learner.data
     if not any((variable.codes == GAP_MISSING).any() for variable in data.variables):
         return learner, []
-    check, found, dag = GapCheck(by_ranks(data)), list[GapArc](), None
+    ranked = learner.scored if SCORES[learner.score_name].uses_ranks else by_ranks(data)
+    check, found, dag = GapCheck(ranked), list[GapArc](), None
     for number in range(_MOST_ROUNDS if check.predictors else 0):
         # Later rounds learn on resamples, which bring out the weaker arcs that replicates would find.
         generator, constraints = generator_for(0, number), learner.constraints

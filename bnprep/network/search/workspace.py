@@ -10,84 +10,121 @@ import numpy as np
 from bnprep import limits
 from bnprep.network.search.kernels import state
 from bnprep.network.search.kernels.gaussian import count_moments
-from bnprep.network.search.kernels.state import LANES, PARENT_SET
-from bnprep.stats.information import x_log_x
+from bnprep.network.search.kernels.state import LANES, PARENT_SET, QUEUES, ROWS_AT_ONCE
+from bnprep.network.search.kernels.vectors import in_fours
 
 _MEMORY_BYTES = 128 << 20
 # A family whose tables do not fit takes no further parent, so their room grows with the lanes.
 _TABLE_BYTES = 64 << 20
 _LEAST_CELLS = 1024
 _MOST_TERMS = limits.PARENTS + 2
+_MOST_CODES = 256
+_MOST_MERGED_CELLS = 1 << 20
 
 
 class Workspace(NamedTuple):
     rows: state.Rows
     totals: state.Totals
-    counting: state.Counting
-    listing: state.Listing
-    regression: state.Regression
-    candidates: state.Candidates
+    scratch: tuple[state.Counting, state.Merging, state.Terms, state.Listing, state.Regression, state.Candidates]
     memory: state.Memory
     search: state.Search
 
 
-def allocate(data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> Workspace:
+def allocate(variables: state.Variables, data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> Workspace:
     n_nodes, (n_variables, n_rows) = len(most_complete), data.codes.shape
-    n_lanes, n_columns = data.bits.shape[1] * LANES, data.values.shape[1]
+    n_rows += ROWS_AT_ONCE
+    n_lanes, n_columns = int((variables.n_codes - 1).sum()) + 2 * LANES, data.values.shape[1]
     return Workspace(
-        state.Rows(*map(np.empty_like, data._replace(counts=np.empty(n_rows, np.int32)))),
-        state.Totals(np.empty(n_lanes, np.int32), np.empty((n_columns, n_columns)), np.empty(n_columns)),
-        _counting(n_rows, n_lanes),
-        _listing(n_lanes),
-        _regression(n_columns, n_lanes),
-        state.Candidates._make(np.empty((len(state.Candidates._fields), n_variables)))._replace(gain=np.empty(n_nodes)),
+        state.Rows(np.zeros((n_variables, n_rows), np.uint8), np.empty_like(data.values), np.empty(n_rows, np.int32)),
+        state.Totals(
+            np.empty(1, np.int64),
+            np.empty(variables.shares.shape, np.int32),
+            np.empty(n_variables),
+            np.empty(n_variables),
+            np.empty((n_columns, n_columns)),
+        ),
+        (
+            _counting(n_variables, n_rows, n_lanes),
+            _merging(n_nodes, n_variables, n_rows, n_lanes),
+            _terms(),
+            _listing(n_lanes),
+            _regression(n_columns, n_lanes),
+            state.Candidates(np.empty(n_nodes, np.int64), *np.empty((len(state.Candidates._fields) - 1, n_nodes))),
+        ),
         _memory(n_nodes),
         _search(n_nodes, most_complete, stop),
     )
 
 
-def _counting(n_rows: int, n_lanes: int) -> state.Counting:
+def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:
     return state.Counting(
         parents=np.empty(limits.PARENTS + 1, np.int64),
+        allowed=np.empty(n_variables, np.int64),
+        first_lane=np.zeros(n_variables, np.int64),
+        lane_totals=np.empty(n_lanes, np.int32),
+        bits=np.empty((n_lanes // LANES + 2, n_rows), np.uint16),
         cell_of_row=np.empty(n_rows, np.int32),
-        picked_rows=np.empty(n_rows, np.uint32),
-        table=_aligned_counters(max(_TABLE_BYTES // 4, _LEAST_CELLS * n_lanes)),
-        margin=_aligned_counters(n_lanes),
-        kept=_aligned_counters(n_lanes),
-        lane_terms=np.empty(n_lanes),
-        running_sums=np.empty(n_lanes + 1, np.int64),
-        x_log_x=x_log_x(np.arange(1 << 16)),
+        table=_aligned(_count_counters(n_lanes), np.int32),
+    )
+
+
+def _merging(n_nodes: int, n_variables: int, n_rows: int, n_lanes: int) -> state.Merging:
+    return state.Merging(
+        members=np.empty((n_nodes, n_variables), bool),
+        first_line=np.empty(n_nodes, np.int64),
+        first_counter=np.empty(n_nodes, np.int64),
+        n_lines=np.empty(n_nodes, np.int64),
+        used=np.empty(2, np.int64),
+        examples=np.empty(_count_counters(n_lanes) // LANES, np.uint32),
+        counters=_aligned(_count_counters(n_lanes), np.int32),
+        ends=np.empty(_MOST_MERGED_CELLS * QUEUES, np.uint32),
+        sorted_rows=np.empty(n_rows, np.uint32),
+        line_ends=np.zeros(n_rows + 2, np.uint32),
+        line_codes=np.empty((n_variables, n_rows), np.uint8),
+    )
+
+
+def _count_counters(n_lanes: int) -> int:
+    return 2 * max(_TABLE_BYTES // 4, _LEAST_CELLS * n_lanes)
+
+
+def _terms() -> state.Terms:
+    most = 2 * limits.FAMILY_CELLS + 2 * _MOST_CODES  # a group may have a single cell
+    return state.Terms(
+        starts=np.empty(most, np.uint32),
+        line_shares=np.empty(most),
+        rest=np.empty(most, np.int32),
+        counts=_aligned(most, np.float64),
+        shares=_aligned(most, np.float64),
     )
 
 
 def _listing(n_lanes: int) -> state.Listing:
-    most = limits.FAMILY_CELLS
+    most, most_members = limits.FAMILY_CELLS, limits.PARENTS + 1
+    padded, margins = 4 * most, most_members * _MOST_CODES * _MOST_CODES
     return state.Listing(
         groups=np.empty(most, np.int64),
-        group_shares=np.empty(most),
         group_codes=np.empty(most * limits.PARENTS, np.uint8),
-        group_chances=np.empty(most),
+        group_chances=_aligned(padded, np.float64),
         line_group=np.empty(most, np.uint32),
-        line_code=np.empty(most, np.uint8),
-        line_shares=np.empty(most),
+        line_margins=np.empty((most_members, most + LANES), np.uint32),
         line_totals=np.empty(most),
-        weights=np.empty(most),
-        expected=np.empty(most),
-        margin=np.empty(most),
-        expected_margin=np.empty(most),
-        pooled=np.empty((2, 256, n_lanes)),
-        state_totals=np.empty(256),
-        whole=np.ones(1),
-        terms=np.empty(2 * most + LANES),
-        term_partners=np.empty(2 * most + LANES),
+        weights=_aligned(padded, np.float64),
+        expected=_aligned(padded, np.float64),
+        margin_starts=np.empty(most_members + 1, np.int64),
+        margins=_aligned(margins, np.float64),
+        expected_margins=_aligned(margins, np.float64),
+        factors=_aligned(margins, np.float64),
+        pooled=np.empty((_MOST_CODES, n_lanes)),
     )
 
 
 def _regression(n_columns: int, n_lanes: int) -> state.Regression:
-    n_moments = count_moments(_MOST_TERMS)
+    n_moments, n_used = in_fours(count_moments(_MOST_TERMS)), in_fours(_MOST_TERMS + n_columns)
     room = max(_TABLE_BYTES // 8, _LEAST_CELLS * n_lanes // 2) if n_columns > 1 else 0
     return state.Regression(
-        term_columns=np.empty(_MOST_TERMS, np.int64),
+        columns=np.empty(n_used, np.int64),
+        row_values=np.empty(n_used),
         products=np.empty(room),
         squares=np.empty(room // 3),  # a regression has two terms or more, so `products` is at least twice this
         lane_moments=np.empty(room),
@@ -97,8 +134,8 @@ def _regression(n_columns: int, n_lanes: int) -> state.Regression:
         pooled_moments=np.empty(n_moments),
         group_factor=np.empty(n_moments),
         part_factor=np.empty(n_moments),
-        partial_products=np.empty((_MOST_TERMS, n_columns)),
-        partial_squares=np.empty(n_columns),
+        partial_products=np.empty((_MOST_TERMS, n_used)),
+        partial_squares=np.empty(n_used),
     )
 
 
@@ -113,6 +150,8 @@ def _memory(n_nodes: int) -> state.Memory:
         gains=np.empty((n_slots, n_nodes)),
         ranked=np.empty((n_slots, n_nodes), np.int16),
         n_used=np.zeros(1, np.int64),
+        single_keys=np.empty(max(n_slots // 4, 1), np.uint64),
+        single_gains=np.empty(max(n_slots // 4, 1)),
         trail_keys=np.empty(4 * limits.PARENTS, np.uint64),
         trail_gains=np.empty(4 * limits.PARENTS),
     )
@@ -130,7 +169,11 @@ def _search(n_nodes: int, most_complete: np.ndarray, stop: np.ndarray) -> state.
     )
     climbing = state.Climbing(
         toggle_gain=np.empty((n_nodes, n_nodes)),
-        ancestors=np.empty((n_nodes, n_nodes), bool),
+        allowed_arcs=np.empty((n_nodes * n_nodes, 2), np.int64),
+        ancestors=np.empty(((n_nodes + 63) // 64, n_nodes), np.int64),
+        tier_ancestors=np.empty(((n_nodes + 63) // 64, n_nodes), np.int64),
+        lone_gain=np.empty((n_nodes, n_nodes)),
+        n_gains=np.empty((n_nodes, n_nodes), np.uint8),
         visited=np.empty(200 + 2 * limits.PARENTS * n_nodes, np.uint64),
     )
     return state.Search(
@@ -145,8 +188,8 @@ def _search(n_nodes: int, most_complete: np.ndarray, stop: np.ndarray) -> state.
     )
 
 
-def _aligned_counters(length: int) -> np.ndarray:
-    """Counters that start on a cache line, so that no vector straddles two."""
-    spare = np.empty(length + LANES, np.int32)
-    start = -spare.ctypes.data % 64 // 4
+def _aligned(length: int, kind: type) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    spare: np.ndarray = np.empty(length + LANES, kind)
+    start = -spare.ctypes.data % 64 // spare.itemsize
     return spare[start : start + length]

@@ -8,12 +8,13 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.compiler import inlined, kernel, summing
 from bnprep.network.search.kernels.gamma import log
-from bnprep.network.search.kernels.listing import NOBODY, Listed, add_up, code_in_line, margin_of
-from bnprep.network.search.kernels.state import Listing, Problem
-from bnprep.network.search.kernels.tables import cell_counts, lane_of, sum_group
-from bnprep.network.search.kernels.vectors import fill
+from bnprep.network.search.kernels.lanes import lane_of
+from bnprep.network.search.kernels.listing import Listed
+from bnprep.network.search.kernels.state import Family, Listing, Problem
+from bnprep.network.search.kernels.terms import with_parents
+from bnprep.network.search.kernels.vectors import add_fours, fill, in_fours, multiply_four
 
 _MOST_ROUNDS = 12
 _SETTLED = 0.02  # nats gained in a round
@@ -22,24 +23,24 @@ _TINY = 1e-200
 
 
 @kernel
-def additive_deficit(problem: Problem, listed: Listed, at_start: float, useful: float) -> float:
-    """The deficit, or infinity once it is plain that it will not fall to `useful`.
+def additive_deficit(problem: Problem, listed: Listed, unit: float, at_start: float, useful: float) -> float:
+    """The deficit, or infinity once it is plain that it will not fall to `useful`. A count weighs `unit`.
 
     `at_start` is the deficit of `listing.group_chances`, or infinity if that is not known.
     """
-    listing, n_states = problem.listing, listed.n_states
+    listing, width, last = problem.listing, listed.width, listed.n_members - 1
+    # The start allows for the parents already, so the first round matches only any candidate.
+    position, deficit = last if listed.is_split else 0, at_start
+    fill(listing.expected[: listed.n_lines * width], 0.0)
+    fill(listing.expected_margins[: listing.margin_starts[last + 1]], 0.0)
     for line in range(listed.n_lines):
-        start, total = listing.line_group[line] * n_states, listing.line_totals[line]
-        for state in range(n_states):
-            listing.expected[np.uint64(line * n_states + state)] = (
-                total * listing.group_chances[np.uint64(start + state)]
-            )
-    n_members, deficit = len(listed.parents) + (listed.candidate != NOBODY), at_start
-    for number in range(_MOST_ROUNDS):
-        # The start allows for the parents already, so the first round matches only the candidate.
-        for position in range(n_members - 1 if listed.candidate != NOBODY and not number else 0, n_members):
-            _match(problem, listed, position)
-        previous, deficit = deficit, _deficit(listing, listed.n_lines * n_states)
+        start, margin = listing.line_group[line] * width, listing.line_margins[position, line]
+        add_fours(listing.expected, line * width, listing.group_chances, start, width, listing.line_totals[line])
+        add_fours(listing.expected_margins, margin, listing.expected, line * width, width, 1.0)
+    for _ in range(_MOST_ROUNDS):
+        for member in range(position, last + 1):
+            _match(listing, listed, member)
+        position, previous, deficit = 0, deficit, unit * _surprises(listing, listed.n_lines * width)
         if deficit - _HOPE * (previous - deficit) > useful:
             return math.inf
         if previous - deficit < _SETTLED:
@@ -48,36 +49,31 @@ def additive_deficit(problem: Problem, listed: Listed, at_start: float, useful: 
 
 
 @kernel
-def keep_as_start(problem: Problem, listed: Listed) -> None:
-    """After a fit of the family's own table: fits with a candidate go on from it. This also fills `listing.pooled`."""
-    listing, counting, n_states = problem.listing, problem.counting, listed.n_states
-    for state in range(n_states):
-        fill(listing.pooled[0, state], 0.0)
-        fill(listing.pooled[1, state], 0.0)
+def _match(listing: Listing, listed: Listed, position: int) -> None:
+    """Scale the expected cells to the margin of one member, and then each line back to its total.
+
+    That member's `expected_margins` must be up to date, and the next one's are left so.
+    """
+    width, expected, margins, starts = listed.width, listing.expected, listing.expected_margins, listing.margin_starts
+    following = (position + 1) % listed.n_members
+    own, next_ones, factors = listing.line_margins[position], listing.line_margins[following], listing.factors
+    for cell in range(starts[position], starts[position + 1]):
+        factors[np.uint64(cell)] = listing.margins[np.uint64(cell)] / (margins[np.uint64(cell)] + _TINY)
+    fill(margins[starts[following] : starts[following + 1]], 0.0)
     for line in range(listed.n_lines):
-        sum_group(counting, listing.groups[line], n_states)
-        for state in range(n_states):
-            cell, counts = line * n_states + state, cell_counts(counting, listing.groups[line] * n_states + state)
-            listing.group_chances[cell] = chance = listing.expected[cell] / listing.line_totals[line]
-            observed, expected, margin = listing.pooled[0, state], listing.pooled[1, state], counting.margin
-            for lane in range(len(margin)):
-                observed[lane] += counts[lane]
-                expected[lane] += chance * margin[lane]
+        total = _TINY
+        for four in range(0, width, 4):
+            total += multiply_four(expected, line * width + four, factors, own[line] + four)
+        add_fours(expected, line * width, expected, line * width, width, listing.line_totals[line] / total - 1)
+        add_fours(margins, next_ones[line], expected, line * width, width, 1.0)
 
 
-@kernel
-def first_gain(problem: Problem, n_states: int, candidate: int) -> float:
-    """In counts, about what the first round would gain with this candidate. It needs no listing, so it is quick."""
-    variables, pooled, gain = problem.variables, problem.listing.pooled, 0.0
-    for state in range(n_states):
-        observed, expected = pooled[0, state, 0], pooled[1, state, 0]
-        for code in range(1, variables.n_codes[candidate]):
-            lane = lane_of(variables, candidate, code)
-            observed, expected = observed - pooled[0, state, lane], expected - pooled[1, state, lane]
-            if code < variables.n_states[candidate]:
-                gain += _surprise(pooled[0, state, lane], pooled[1, state, lane])
-        gain += _surprise(observed, expected)
-    return gain
+@summing
+def _surprises(listing: Listing, n_cells: int) -> float:
+    weights, expected, total = listing.weights, listing.expected, 0.0
+    for cell in range(n_cells):
+        total += _surprise(weights[cell], expected[cell])
+    return total
 
 
 @inlined
@@ -86,30 +82,44 @@ def _surprise(weight: float, expected: float) -> float:
 
 
 @kernel
-def _match(problem: Problem, listed: Listed, position: int) -> None:
-    """Scale the expected cells to the margin of one member, and then each line back to its total."""
-    listing, n_states, expected = problem.listing, listed.n_states, problem.listing.expected
-    factors = margin_of(problem, listed, position, listing.margin)
-    expected_margin = margin_of(problem, listed, position, listing.expected_margin)
-    add_up(listing, listed, listing.weights, position, factors)
-    add_up(listing, listed, expected, position, expected_margin)
-    for cell in range(len(factors)):
-        factors[cell] /= expected_margin[cell] + _TINY
-    for line in range(listed.n_lines):
-        start, total = code_in_line(listing, listed, line, position) * n_states, _TINY
-        for state in range(n_states):
-            expected[np.uint64(line * n_states + state)] *= factors[np.uint64(start + state)]
-            total += expected[np.uint64(line * n_states + state)]
-        factor = listing.line_totals[line] / total
-        for state in range(n_states):
-            expected[np.uint64(line * n_states + state)] *= factor
+def start_evenly(problem: Problem, family: Family) -> None:
+    """Have fits start from the same shares of the child in every group."""
+    n_states, width = problem.variables.n_states[family.child], in_fours(problem.variables.n_states[family.child])
+    chances, shares = problem.listing.group_chances, problem.variables.shares[family.child]
+    for place in range(family.n_occupied_groups):
+        for state in range(width):
+            chances[place * width + state] = shares[state] if state < n_states else 0.0
 
 
 @kernel
-def _deficit(listing: Listing, n_cells: int) -> float:
-    weights, expected, terms, total = listing.weights, listing.expected, listing.terms, 0.0
-    for cell in range(n_cells):
-        terms[cell] = _surprise(weights[cell], expected[cell])
-    for cell in range(n_cells):
-        total += terms[cell]
-    return total
+def start_from(problem: Problem, family: Family, cells: np.ndarray) -> None:
+    """Have fits with a candidate go on from these cells of the family's own table. This also fills `listing.pooled`."""
+    listing, terms, n_states = problem.listing, problem.terms, problem.variables.n_states[family.child]
+    lines, width, place = with_parents(problem, family), in_fours(problem.variables.n_states[family.child]), 0
+    for state in range(n_states):
+        fill(listing.pooled[state, : family.n_lanes], 0.0)
+    for line in range(lines.first, lines.end):
+        if terms.line_shares[line] < 0:
+            group_counts = problem.counting.table[terms.starts[line] :]
+            for state in range(n_states):
+                listing.group_chances[place * width + state] = chance = cells[place * width + state] / group_counts[0]
+                pooled = listing.pooled[state]
+                for lane in range(family.n_lanes):
+                    pooled[lane] += chance * group_counts[lane]
+            place += 1
+
+
+@kernel
+def first_gain(problem: Problem, n_states: int, candidate: int) -> float:
+    """In counts, about what the first round would gain with this candidate. It needs no listing, so it is quick."""
+    variables, listing, table, n_cells = problem.variables, problem.listing, problem.counting.table, 0
+    weights, expected = listing.weights, listing.expected
+    for state in range(n_states):
+        start, pooled, rest = problem.terms.starts[state], listing.pooled[state], n_cells
+        weights[rest], expected[rest], n_cells = table[start], pooled[0], n_cells + 1
+        for code in range(1, variables.n_codes[candidate]):
+            lane = lane_of(problem.counting, candidate, code)
+            weights[n_cells], expected[n_cells] = table[start + lane], pooled[lane]
+            weights[rest], expected[rest] = weights[rest] - weights[n_cells], expected[rest] - expected[n_cells]
+            n_cells += code < variables.n_states[candidate]
+    return _surprises(listing, n_cells)

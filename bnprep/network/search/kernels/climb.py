@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.network.search.kernels.ancestry import find_ancestors, leads_to, note_tiers, pass_on_ancestors
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import Weigh
-from bnprep.network.search.kernels.memory import family_key, look_up
-from bnprep.network.search.kernels.network_score import total_gain
-from bnprep.network.search.kernels.state import IMPOSSIBLE, Climbing, Memory, Problem, Search
-from bnprep.network.search.kernels.vectors import copy_matrix
+from bnprep.network.search.kernels.memory import family_key, gain_from, look_up
+from bnprep.network.search.kernels.network_score import list_parents, total_gain
+from bnprep.network.search.kernels.state import IMPOSSIBLE, NOBODY, Climbing, Memory, Problem, Search
+from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
 
 _NO_MOVE, _ADD, _DELETE, _REVERSE = range(4)
+_MOST_GAINS = 4  # from moves of one arc: with gaps, moves can gain all the way round a circle
 
 
 class _Move(NamedTuple):
@@ -25,16 +27,21 @@ class _Move(NamedTuple):
 def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
     """Improve `search.arcs`, going on for `patience` moves past the best network: hill climbing if 0, else tabu."""
     arcs, climbing, before, tolerance = search.arcs, search.climbing, problem.rules.before, problem.settings.tolerance
-    _find_ancestors(arcs, before, climbing.ancestors)
+    allowed_arcs = climbing.allowed_arcs[
+        : _list_allowed_arcs(problem.rules.allowed, search.order, climbing.allowed_arcs)
+    ]
+    note_tiers(climbing, before)
+    find_ancestors(climbing, arcs, allowed_arcs)
     copy_matrix(search.best_arcs, arcs)
     for child in range(len(arcs)):
+        fill(climbing.n_gains[child], 0)
         _update_toggle_gains(weigh, problem, memory, search, child)
     climbing.visited[0] = 0
     score, best_score, moves_since_best, best_total = 0.0, 0.0, 0, 0.0
     for step in range(1, len(climbing.visited)):
         # While patience lasts, the best move is made even if it loses.
         least_gain = 0.0 if moves_since_best >= patience else IMPOSSIBLE / 2
-        move = _best_move(arcs, search.order, before, climbing, memory.member_keys, step, least_gain, tolerance)
+        move = _best_move(arcs, allowed_arcs, before, climbing, memory.member_keys, step, least_gain, tolerance)
         kind, source, target, gain = move
         if kind == _NO_MOVE or search.stop[0]:
             break
@@ -43,12 +50,13 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
         climbing.visited[step] = climbing.visited[step - 1] ^ _move_key(memory.member_keys, kind, source, target)
         arcs[source, target], arcs[target, source] = kind == _ADD, kind == _REVERSE
         if kind == _ADD:
-            _pass_on_ancestors(climbing.ancestors, source, target)
+            pass_on_ancestors(climbing.ancestors, source, target)
         else:
-            _find_ancestors(arcs, before, climbing.ancestors)
+            find_ancestors(climbing, arcs, allowed_arcs)
         _update_toggle_gains(weigh, problem, memory, search, target)
         if kind == _REVERSE:
             _update_toggle_gains(weigh, problem, memory, search, source)
+        climbing.n_gains[source, target] += gain > tolerance
         score += gain
         moves_since_best += 1
         if score > best_score + tolerance and moves_since_best > 1:
@@ -61,9 +69,19 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
 
 
 @kernel
+def _list_allowed_arcs(allowed: np.ndarray, order: np.ndarray, listed: np.ndarray) -> int:
+    n_listed = 0
+    for source in order:
+        for target in order:
+            listed[n_listed, 0], listed[n_listed, 1] = source, target
+            n_listed += allowed[source, target]
+    return n_listed
+
+
+@kernel
 def _best_move(
     arcs: np.ndarray,
-    order: np.ndarray,
+    allowed_arcs: np.ndarray,
     before: np.ndarray,
     climbing: Climbing,
     member_keys: np.ndarray,
@@ -74,24 +92,24 @@ def _best_move(
     """The legal move to a new network that gains most, if any gains more than `least_gain`."""
     toggle_gain, visited = climbing.toggle_gain, climbing.visited
     best = _Move(_NO_MOVE, 0, 0, least_gain)
-    for first in range(len(order)):
-        source = order[first]
-        for second in range(len(order)):
-            target = order[second]
-            if toggle_gain[source, target] < best.gain - tolerance and not arcs[source, target]:
+    for number in range(len(allowed_arcs)):
+        source, target = allowed_arcs[number, 0], allowed_arcs[number, 1]
+        if toggle_gain[source, target] < best.gain - tolerance and not arcs[source, target]:
+            continue
+        for kind in range(_DELETE, _REVERSE + 1) if arcs[source, target] else range(_ADD, _ADD + 1):
+            gain = toggle_gain[source, target] + (toggle_gain[target, source] if kind == _REVERSE else 0.0)
+            # Among equal gains, additions come before deletions, and those before reversals.
+            if gain <= best.gain + (-tolerance if kind < best.kind else tolerance):
                 continue
-            for kind in range(_DELETE, _REVERSE + 1) if arcs[source, target] else range(_ADD, _ADD + 1):
-                gain = toggle_gain[source, target] + (toggle_gain[target, source] if kind == _REVERSE else 0.0)
-                # Among equal gains, additions come before deletions, and those before reversals.
-                if gain <= best.gain + (-tolerance if kind < best.kind else tolerance):
-                    continue
-                if _makes_cycle(arcs, before, climbing.ancestors, kind, source, target):
-                    continue
-                key, is_new = visited[n_visited - 1] ^ _move_key(member_keys, kind, source, target), True
-                for step in range(n_visited):
-                    is_new &= visited[step] != key
-                if is_new:
-                    best = _Move(kind, source, target, gain)
+            if climbing.n_gains[source, target] == _MOST_GAINS:
+                continue
+            if _makes_cycle(arcs, before, climbing.ancestors, kind, source, target):
+                continue
+            key, is_new = visited[n_visited - 1] ^ _move_key(member_keys, kind, source, target), True
+            for step in range(n_visited):
+                is_new &= visited[step] != key
+            if is_new:
+                best = _Move(kind, source, target, gain)
     return best
 
 
@@ -106,55 +124,39 @@ def _move_key(member_keys: np.ndarray, kind: int, source: int, target: int) -> n
 def _makes_cycle(
     arcs: np.ndarray, before: np.ndarray, ancestors: np.ndarray, kind: int, source: int, target: int
 ) -> bool:
-    """Tiers count as arcs here, so breaking one is a cycle too."""
     if kind == _ADD:
-        return ancestors[source, target]
+        return leads_to(ancestors, target, source)
     if kind == _REVERSE:
         for other in range(len(arcs)):
             leads_to_target = (arcs[other, target] and other != source) or before[other, target]
-            if leads_to_target and ancestors[other, source]:
+            if leads_to_target and leads_to(ancestors, source, other):
                 return True
     return False
 
 
 @kernel
+def survey(weigh: Weigh, problem: Problem, search: Search) -> None:
+    """Put in `toggle_gain` what each arc would add to `search.arcs`, and in `lone_gain` what it would alone."""
+    for child in range(len(search.arcs)):
+        parents = search.parents[: list_parents(search, child)]
+        weigh(problem, child, parents, NOBODY)
+        copy(search.climbing.toggle_gain[:, child], problem.candidates.gain)
+        if len(parents):
+            weigh(problem, child, parents[:0], NOBODY)
+        copy(search.climbing.lone_gain[:, child], problem.candidates.gain)
+
+
+@kernel
 def _update_toggle_gains(weigh: Weigh, problem: Problem, memory: Memory, search: Search, child: int) -> None:
     """For every arc into a child whose parents have changed."""
-    parents, toggle_gain, size = search.parents, search.climbing.toggle_gain, 0
-    for parent in range(len(search.arcs)):
-        if search.arcs[parent, child]:
-            parents[size], size = parent, size + 1
-    key = family_key(memory, child, parents[:size])
-    slot = look_up(weigh, problem, memory, key, child, parents[:size])
-    for other in range(len(search.arcs)):
-        toggle_gain[other, child] = memory.gains[slot, other] if problem.rules.allowed[other, child] else IMPOSSIBLE
+    parents, size = search.parents, list_parents(search, child)
+    slot = look_up(weigh, problem, memory, family_key(memory, child, parents[:size]), child, parents[:size])
+    copy(search.climbing.toggle_gain[:, child], memory.gains[slot])
 
     # Deleting a parent loses just what adding it back would gain, so both are judged on the same rows.
     for position in range(size - 1, -1, -1):
         left_out = parents[position]
         parents[position], parents[size - 1] = parents[size - 1], left_out
-        slot = look_up(weigh, problem, memory, key ^ memory.member_keys[child, left_out], child, parents[: size - 1])
-        if not problem.rules.required[left_out, child] and memory.gains[slot, left_out] > IMPOSSIBLE:
-            toggle_gain[left_out, child] = -memory.gains[slot, left_out]
-
-
-@kernel
-def _find_ancestors(arcs: np.ndarray, before: np.ndarray, ancestors: np.ndarray) -> None:
-    for node in range(len(arcs)):
-        for other in range(len(arcs)):
-            ancestors[node, other] = before[other, node] or other == node
-    for source in range(len(arcs)):
-        for target in range(len(arcs)):
-            if arcs[source, target] and not ancestors[target, source]:
-                _pass_on_ancestors(ancestors, source, target)
-
-
-@kernel
-def _pass_on_ancestors(ancestors: np.ndarray, source: int, target: int) -> None:
-    """After a new arc, the target and its descendants inherit the source's ancestors."""
-    inherited = ancestors[source]
-    for node in range(len(ancestors)):
-        if ancestors[node, target] and not ancestors[node, source]:
-            own = ancestors[node]
-            for other in range(len(own)):
-                own[other] |= inherited[other]
+        if not problem.rules.required[left_out, child]:
+            loss = gain_from(weigh, problem, memory, child, parents[: size - 1], left_out)
+            search.climbing.toggle_gain[left_out, child] = -loss if loss > IMPOSSIBLE else IMPOSSIBLE

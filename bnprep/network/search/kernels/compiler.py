@@ -30,6 +30,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+def summing(function: Function) -> Function:
+    """A kernel whose sum may be added up in any order, as vector instructions need."""
+    options = {**_OPTIONS, "fastmath": {"reassoc", "contract"}}
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **options)(function))
+
+
 def view(function: Function) -> Function:
     """A kernel that returns part of an array. Without reference counting, numba allows that only if it is pasted in."""
     return cast(Function, numba.njit(inline="always")(function))

@@ -4,76 +4,81 @@ A table's log-likelihood is the sum of n ln n over its cells, less the same sum 
 every cell and group by its own states. Both with and without it, only the rows where it is observed are used.
 """
 
-import math
-
 import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.state import Counting, Family, Problem, Variables
-from bnprep.network.search.kernels.tables import (
-    cell_counts,
-    count_missing,
-    count_observed,
-    count_occupied,
-    count_table,
-    has_filtered_parent,
-    lane_of,
-    sum_group,
-)
+from bnprep.network.search.kernels.lanes import count_words, lane_of, list_allowed, number_lanes, seen_as
+from bnprep.network.search.kernels.merging import count_table
+from bnprep.network.search.kernels.state import LANES, NOBODY, Family, Problem
+from bnprep.network.search.kernels.tables import add_line
+from bnprep.network.search.kernels.terms import likelihood, list_terms, with_parents
 from bnprep.network.search.kernels.vectors import fill
 
 
 @kernel
-def measure_discrete(problem: Problem, child: int, parents: np.ndarray) -> Family:
-    """Count the family, and fill the candidates' `fit`, `observed` and `missing`, which start at zero."""
-    variables, counting, candidates = problem.variables, problem.counting, problem.candidates
-    n_states = variables.n_states[child]
-    n_groups, n_filtered_groups = count_table(problem, child, parents) // n_states, 0
-    fill(counting.lane_terms, 0.0)
-    for group in range(n_groups):
-        occupied = count_occupied(counting, group, n_states)
-        if occupied:
-            n_filtered_groups += has_filtered_parent(variables, parents, group)
-        # Where the child has one state only, no candidate has anything to explain.
-        if occupied > 1:
-            for state in range(n_states):
-                counts = cell_counts(counting, group * n_states + state)
-                if counts[0]:
-                    _add_split(variables, counting, counts, 1.0, candidates.fit)
-            sum_group(counting, group, n_states)
-            _add_split(variables, counting, counting.margin, -1.0, candidates.fit)
-
-    for candidate in range(len(candidates.fit)):
-        for code in range(1, variables.n_states[candidate]):
-            candidates.fit[candidate] += counting.lane_terms[lane_of(variables, candidate, code)]
-        candidates.fit[candidate] *= problem.settings.unit
-        candidates.observed[candidate] = count_observed(variables, counting.kept, candidate)
-        candidates.missing[candidate] = count_missing(variables, counting.kept, candidate)
-    return Family(child, parents, n_groups, n_filtered_groups, float(counting.kept[0]))
+def measure_discrete(problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray) -> Family:
+    """Count the family, and fill the `fit`, `observed` and `missing` of these candidates."""
+    variables, counting, candidates, terms = problem.variables, problem.counting, problem.candidates, problem.terms
+    allowed = counting.allowed[: list_allowed(problem, child, counting.allowed)]
+    n_lanes = count_words(number_lanes(problem, child, allowed)) * LANES
+    family = _list_lines(
+        problem, child, parents, nodes, n_lanes, count_table(problem, child, parents, allowed, n_lanes)
+    )
+    lines, all_kept = with_parents(problem, family), counting.table[terms.starts[variables.n_states[child]] :]
+    on_all_rows = likelihood(terms, list_terms(problem, lines, NOBODY, False))
+    for node in nodes:
+        candidate, observed, missing = seen_as(variables, node, child), all_kept[0], 0
+        for code in range(variables.n_states[candidate], variables.n_codes[candidate]):
+            gaps = all_kept[lane_of(counting, candidate, code)]
+            observed -= gaps
+            missing = gaps if code == variables.n_strata[candidate] else missing
+        candidates.observed[node], candidates.missing[node] = observed, missing
+        without = on_all_rows
+        if observed < all_kept[0]:
+            without = likelihood(terms, list_terms(problem, lines, candidate, False))
+        gained = likelihood(terms, list_terms(problem, lines, candidate, True)) - without
+        candidates.fit[node] = gained * problem.settings.unit
+    return family
 
 
 @inlined
-def _add_split(variables: Variables, counting: Counting, counts: np.ndarray, sign: float, fit: np.ndarray) -> None:
-    """Add `sign` times the change in the sum of n ln n when each candidate splits these counts.
-
-    The terms of the states that have a lane go to `lane_terms`, to be handed to their candidates once at the end.
-    """
-    known, running_sums, total = counting.x_log_x, counting.running_sums, 0
-    for lane in range(len(counts)):
-        running_sums[lane] = total
-        total += counts[lane]
-        counting.lane_terms[lane] += sign * _x_log_x(counts[lane], known)
-    running_sums[len(counts)] = total
-    for candidate in range(len(fit)):
-        # Unsigned indices spare numba its check for negative ones.
-        first_lane = np.uint64(variables.first_lane[candidate])
-        first_gap_lane = first_lane + np.uint64(variables.n_states[candidate] - 1)
-        end_lane = first_lane + np.uint64(variables.n_codes[candidate] - 1)
-        in_first_state = counts[0] - running_sums[end_lane] + running_sums[first_lane]
-        observed = counts[0] - running_sums[end_lane] + running_sums[first_gap_lane]
-        fit[candidate] += sign * (_x_log_x(in_first_state, known) - _x_log_x(observed, known))
-
-
-@inlined
-def _x_log_x(count: int, known: np.ndarray) -> float:
-    return known[np.uint32(count)] if count < len(known) else count * math.log(count)
+def _list_lines(
+    problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray, n_lanes: int, n_cells: int
+) -> Family:
+    """Add the cells up by state and by group, in further lines of the table, and list the lines that have rows."""
+    variables, table, terms, listing = problem.variables, problem.counting.table, problem.terms, problem.listing
+    n_states, child_shares = variables.n_states[child], variables.shares[child]
+    first_sum, n_lines, n_occupied, n_filtered = n_cells + 1, n_states + 1, 0, 0
+    fill(table[first_sum * n_lanes : (first_sum + n_lines) * n_lanes], 0)
+    for group in range(n_cells // n_states):
+        total = 0
+        for cell in range(group * n_states, (group + 1) * n_states):
+            total += table[np.uint64(cell * n_lanes)]
+        if not total:
+            continue
+        share, rest, is_filtered = 1.0, np.uint32(group), False
+        for position in range(len(parents)):
+            parent = parents[position]
+            n_strata = np.uint32(variables.n_strata[parent])
+            listing.group_codes[n_occupied * len(parents) + position] = code = rest % n_strata
+            share *= variables.shares[parent, code]
+            is_filtered |= code == variables.n_states[parent]
+            rest //= n_strata
+        own_sum = first_sum + n_states + 1 + n_occupied
+        fill(table[own_sum * n_lanes : (own_sum + 1) * n_lanes], 0)
+        for state in range(n_states):
+            cell = group * n_states + state
+            if table[np.uint64(cell * n_lanes)]:
+                add_line(table, own_sum, table, cell, n_lanes, 1)
+                add_line(table, first_sum + state, table, cell, n_lanes, 1)
+                terms.starts[n_lines], terms.line_shares[n_lines] = cell * n_lanes, share * child_shares[state]
+                n_lines += 1
+        terms.starts[n_lines], terms.line_shares[n_lines] = own_sum * n_lanes, -share
+        listing.groups[n_occupied] = group
+        n_lines, n_occupied, n_filtered = n_lines + 1, n_occupied + 1, n_filtered + is_filtered
+    for state in range(n_states):
+        add_line(table, first_sum + n_states, table, first_sum + state, n_lanes, 1)
+        terms.starts[state], terms.line_shares[state] = (first_sum + state) * n_lanes, child_shares[state]
+    terms.starts[n_states], terms.line_shares[n_states] = (first_sum + n_states) * n_lanes, -1.0
+    kept = float(table[terms.starts[n_states]])
+    return Family(child, parents, nodes, n_lanes, n_cells // n_states, n_occupied, n_filtered, n_lines, kept)

@@ -7,11 +7,10 @@ import numpy as np
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import Weigh
 from bnprep.network.search.kernels.memory import family_key, look_up
-from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem
+from bnprep.network.search.kernels.state import IMPOSSIBLE, NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy
 
 ParentSet = Any  # one element of an array of `state.PARENT_SET`; writing to it writes to the array
-_NOBODY = -1
 
 
 @inlined
@@ -39,7 +38,7 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
     n_changes = 0
     while n_changes < len(memory.trail_keys):
         # 1. Move the doubted parent to the end of the list, and look up the family without it.
-        left_out, others_key, n_others = _NOBODY, key, size
+        left_out, others_key, n_others = NOBODY, key, size
         if doubted < size:
             left_out, n_others = parents[doubted], size - 1
             parents[doubted], parents[n_others] = parents[n_others], left_out
@@ -48,12 +47,12 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
 
         # 2. Dropping it loses what adding it back would gain.
         loss, must_go, must_stay = 0.0, False, False
-        if left_out != _NOBODY:
+        if left_out != NOBODY:
             must_go, must_stay = place[left_out] > place[child], problem.rules.required[left_out, child]
             loss = memory.gains[slot, left_out] if memory.gains[slot, left_out] > IMPOSSIBLE else 0.0
 
         # 3. Find the best candidate that comes before the child. Better ones that come after it are watched.
-        best, gain = _NOBODY, 0.0
+        best, gain = NOBODY, 0.0
         for candidate in memory.ranked[slot]:
             if candidate < 0:
                 break
@@ -67,7 +66,7 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
             memory.trail_keys[n_changes], memory.trail_gains[n_changes] = key, gained
             n_changes += 1
             gained, key, size = gained + gain - loss, others_key, n_others
-            if best != _NOBODY:
+            if best != NOBODY:
                 parents[size], key, size = best, key ^ member_keys[best], size + 1
             doubted = size
             # With gaps, exchanges are judged on differing rows, and can go round in a circle that gains nothing.
@@ -76,7 +75,7 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
                 gained = memory.trail_gains[earlier]
                 break
         else:
-            if left_out != _NOBODY:
+            if left_out != NOBODY:
                 parents[n_others], parents[doubted] = parents[doubted], left_out
             doubted -= 1
             if doubted < 0:

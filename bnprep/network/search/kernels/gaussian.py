@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel, view
+from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, set_bits
 from bnprep.network.search.kernels.state import LANES, Family, Problem
-from bnprep.network.search.kernels.tables import assign_cells, count_node_lanes, has_filtered_parent, lane_of
-from bnprep.network.search.kernels.vectors import add_scaled, add_squares, copy, fill, lowest_set_bit
+from bnprep.network.search.kernels.tables import assign_cells, has_filtered_parent
+from bnprep.network.search.kernels.vectors import add_fours, add_scaled, copy, fill, in_fours, lowest_set_bit
 
 _NEGLIGIBLE = 1e-11  # a variance that is only rounding error
 
@@ -22,6 +23,8 @@ class _Model(NamedTuple):
     """What all the regressions of one family share."""
 
     n_terms: int
+    n_columns: int  # the terms and the continuous candidates, padded to a multiple of four
+    n_lanes: int
     negligible: float  # a sum of squares that is only rounding error
     least_variance: float
 
@@ -38,86 +41,102 @@ def count_moments(n_terms: int) -> int:
 
 
 @kernel
-def measure_gaussian(problem: Problem, child: int, parents: np.ndarray) -> Family:
-    """Sum the family's products, and fill the candidates' `fit`, `observed` and `missing`, which start at zero."""
-    variables, term_columns = problem.variables, problem.regression.term_columns
-    term_columns[0], n_terms = 0, 1
+def measure_gaussian(problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray) -> Family:
+    """Sum the family's products, and fill the `fit`, `observed` and `missing` of these candidates."""
+    variables, columns, candidates = problem.variables, problem.regression.columns, problem.candidates
+    columns[0], n_terms, n_lanes = 0, 1, number_lanes(problem, child, nodes)
+    # With no categories and no gaps, the totals hold everything, and no row is visited.
+    needs_rows = n_lanes > 1 or variables.n_codes[child] > 1
     for parent in parents:
-        if variables.column[parent]:
-            term_columns[n_terms] = variables.column[parent]
-            n_terms += 1
-    term_columns[n_terms] = variables.column[child]
-    n_terms += 1
+        columns[n_terms] = variables.column[parent]
+        n_terms += variables.column[parent] > 0
+        needs_rows |= variables.n_codes[parent] > 1
+    columns[n_terms] = variables.column[child]
+    n_columns = n_terms = n_terms + 1
+    for node in nodes:
+        columns[n_columns] = variables.column[node]
+        n_columns += variables.column[node] > 0
+        candidates.fit[node] = candidates.observed[node] = candidates.missing[node] = 0.0
 
-    model = _Model(n_terms, _NEGLIGIBLE * problem.settings.total_weight, variables.least_variance[child])
-    n_groups, n_filtered_groups, kept = _sum_products(problem, child, parents, n_terms), 0, 0.0
-    per_group = count_node_lanes(variables) * count_moments(n_terms)
+    fill(columns[n_columns : in_fours(n_columns)], 0)
+    if needs_rows:
+        set_bits(problem, child, nodes, n_lanes)
+    negligible = _NEGLIGIBLE * problem.settings.total_weight
+    model = _Model(n_terms, in_fours(n_columns), n_lanes, negligible, variables.least_variance[child])
+    n_groups = _sum_products(problem, model, child, parents, problem.settings.n_rows if needs_rows else 0)
+    per_group, n_occupied, n_filtered, kept = n_lanes * in_fours(count_moments(n_terms)), 0, 0, 0.0
     for group in range(n_groups):
-        lane_moments = problem.regression.lane_moments[group * per_group : (group + 1) * per_group]
-        n_rows = lane_moments[count_moments(n_terms) - 1]
-        if n_rows:
-            kept += _measure_group(problem, model, group, lane_moments)
-            n_filtered_groups += has_filtered_parent(variables, parents, group)
-    return Family(child, parents, n_groups, n_filtered_groups, kept)
+        lane_moments = _row(problem.regression.lane_moments, group, per_group)
+        if lane_moments[count_moments(n_terms) - 1]:
+            kept += _measure_group(problem, model, nodes, group, lane_moments)
+            n_occupied, n_filtered = n_occupied + 1, n_filtered + has_filtered_parent(variables, parents, group)
+    return Family(child, parents, nodes, n_lanes, n_groups, n_occupied, n_filtered, 0, kept)
 
 
 @kernel
-def _sum_products(problem: Problem, child: int, parents: np.ndarray, n_terms: int) -> int:
+def _sum_products(problem: Problem, model: _Model, child: int, parents: np.ndarray, n_visited: int) -> int:
     """Fill `products`, `squares` and `lane_moments`, and return the number of groups."""
-    variables, rows, regression = problem.variables, problem.rows, problem.regression
+    rows, regression, counting = problem.rows, problem.regression, problem.counting
     products, squares, lane_moments = regression.products, regression.squares, regression.lane_moments
-    term_columns, row_moments = regression.term_columns, regression.row_moments
-    n_columns, n_lanes, n_moments = rows.values.shape[1], count_node_lanes(variables), count_moments(n_terms)
+    n_terms, n_columns, n_lanes, n_moments = model.n_terms, model.n_columns, model.n_lanes, count_moments(model.n_terms)
+    columns, values, row_moments = regression.columns[:n_columns], regression.row_values, regression.row_moments
 
-    # Data with no categories and no gaps use lane 0 alone. The totals then hold everything, and no row is visited.
-    group_of_row = problem.counting.cell_of_row[: problem.settings.n_rows if n_lanes > 1 else 0]
-    n_groups = assign_cells(variables, rows.codes, child, parents, group_of_row)
+    group_of_row = counting.cell_of_row[:n_visited]
+    n_groups = assign_cells(problem.variables, rows.codes, child, parents, problem.variables.n_strata, group_of_row)
     fill(products[: (n_groups + 1) * n_terms * n_columns], 0.0)
     fill(squares[: (n_groups + 1) * n_columns], 0.0)
-    fill(lane_moments[: n_groups * n_lanes * n_moments], 0.0)
-    lane_moments[n_moments - 1] = problem.settings.n_rows - len(group_of_row)
+    stride, row_squares = in_fours(n_moments), regression.partial_squares
+    fill(lane_moments[: n_groups * n_lanes * stride], 0.0)
+    fill(row_moments[:stride], 0.0)
+    lane_moments[n_moments - 1] = problem.settings.n_rows - n_visited
 
     row_moments[n_moments - 1] = 1
-    for row in range(len(group_of_row)):
-        group, values, weight = group_of_row[row], rows.values[row], rows.counts[row] * problem.settings.unit
+    for row in range(n_visited):
+        group, weight, all_values = group_of_row[row], rows.counts[row] * problem.settings.unit, rows.values[row]
+        for column in range(n_columns if group else n_terms):
+            values[column] = value = all_values[np.uint64(columns[column])]
+            row_squares[column] = value * value
         # 1. The products with every column, for the continuous candidates. Step 3 finds group 0's more cheaply.
         if group:
             for term in range(n_terms):
-                target = _row(products, group * n_terms + term, n_columns)
-                add_scaled(target, values, weight * values[term_columns[term]])
-            add_squares(_row(squares, group, n_columns), values, weight)
+                add_fours(products, (group * n_terms + term) * n_columns, values, 0, n_columns, weight * values[term])
+            add_fours(squares, group * n_columns, row_squares, 0, n_columns, weight)
         if group == n_groups:
             continue
         # 2. The moments by lane, for the discrete candidates and for gaps.
         moment = 0
         for first in range(n_terms):
-            weighted = weight * values[term_columns[first]]
+            weighted = weight * values[first]
             for second in range(first + 1):
-                row_moments[moment] = weighted * values[term_columns[second]]
+                row_moments[np.uint64(moment)] = weighted * values[second]
                 moment += 1
-        for word in range((n_lanes - 1) // LANES + 1):
-            bits = np.int64(rows.bits[row, word]) & ((1 << min(LANES, n_lanes - word * LANES)) - 1)
+        for word in range(count_words(n_lanes)):
+            bits = np.int64(counting.bits[word, row])
             while bits:
                 lane = word * LANES + lowest_set_bit(bits)
                 bits &= bits - 1
-                add_scaled(_row(lane_moments, group * n_lanes + lane, n_moments), row_moments, 1.0)
+                add_fours(lane_moments, (group * n_lanes + lane) * stride, row_moments, 0, stride, 1.0)
 
     # 3. Group 0's products are what the other groups, and the rows left out, leave of the totals.
     for term in range(n_terms):
-        add_scaled(_row(products, term, n_columns), problem.totals.products[term_columns[term]], 1.0)
-    add_scaled(squares[:n_columns], problem.totals.squares, 1.0)
-    for group in range(1, n_groups + 1):
+        totals, own = problem.totals.products[columns[term]], _row(products, term, n_columns)
+        for column in range(n_columns):
+            own[column] = totals[np.uint64(columns[column])]
+    for column in range(n_columns):
+        squares[column] = problem.totals.products[np.uint64(columns[column]), np.uint64(columns[column])]
+    for group in range(1, n_groups + 1 if n_visited else 0):
         add_scaled(products[: n_terms * n_columns], _row(products, group, n_terms * n_columns), -1.0)
         add_scaled(squares[:n_columns], _row(squares, group, n_columns), -1.0)
     return n_groups
 
 
 @kernel
-def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np.ndarray) -> float:
+def _measure_group(problem: Problem, model: _Model, nodes: np.ndarray, group: int, lane_moments: np.ndarray) -> float:
     """Add one group's evidence about each candidate, on the rows where that is observed. Return the group's count."""
     variables, regression, candidates = problem.variables, problem.regression, problem.candidates
-    n_terms, n_columns, unit = model.n_terms, problem.rows.values.shape[1], problem.settings.unit
+    n_terms, n_columns, unit = model.n_terms, model.n_columns, problem.settings.unit
     n_moments = count_moments(n_terms)
+    stride = in_fours(n_moments)
     products, squares = (
         _row(regression.products, group, n_terms * n_columns),
         _row(regression.squares, group, n_columns),
@@ -130,27 +149,29 @@ def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np
     moment = 0
     for first in range(n_terms):
         for second in range(first + 1):
-            whole[moment] = products[first * n_columns + regression.term_columns[second]]
+            whole[moment] = products[first * n_columns + second]
             moment += 1
     whole[moment] = lane_moments[moment]
     whole_fit = _regress(whole, model, regression.group_factor)
     _regress_out(products, squares, n_terms, regression.group_factor, 0, n_columns, partial_products, partial_squares)
 
-    for candidate in range(len(candidates.gain)):
+    column = n_terms - 1
+    for candidate in nodes:
         # 2. Take out the rows where the candidate has a gap.
-        n_states, column, observed = variables.n_states[candidate], variables.column[candidate], whole
+        n_states, is_continuous, observed = variables.n_states[candidate], variables.column[candidate] > 0, whole
+        column += is_continuous
         if variables.n_codes[candidate] > 1:
             observed = rest
             copy(rest, whole)
         for code in range(n_states, variables.n_codes[candidate]):
-            gap = _row(lane_moments, lane_of(variables, candidate, code), n_moments)
+            gap = lane_moments[lane_of(problem.counting, candidate, code) * stride :][:n_moments]
             add_scaled(rest, gap, -1.0)
             if code == variables.n_strata[candidate]:
                 candidates.missing[candidate] += gap[0] / unit
         candidates.observed[candidate] += observed[0] / unit
 
         # 3. A continuous candidate adds a slope, which explains the part of the residual that the two share.
-        if column and _is_enough(observed, n_terms + 1):
+        if is_continuous and _is_enough(observed, n_terms + 1):
             without = whole_fit
             if observed[n_moments - 1] < whole[n_moments - 1]:
                 without = _regress(observed, model, part_factor)
@@ -164,10 +185,10 @@ def _measure_group(problem: Problem, model: _Model, group: int, lane_moments: np
 
         # 4. A discrete candidate gives each of its categories a regression. One that is too small for that is
         #    left out both with and without the candidate. Code 0 comes last, as what the others leave.
-        elif not column:
+        elif not is_continuous:
             fill(pooled, 0.0)
             for code in range(n_states - 1, -1, -1):
-                part = _row(lane_moments, lane_of(variables, candidate, code), n_moments) if code else rest
+                part = lane_moments[lane_of(problem.counting, candidate, code) * stride :][:n_moments] if code else rest
                 if _is_enough(part, n_terms):
                     candidates.fit[candidate] += _regress(part, model, part_factor).likelihood
                     add_scaled(pooled, part, 1.0)

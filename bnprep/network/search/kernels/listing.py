@@ -4,114 +4,74 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel, view
-from bnprep.network.search.kernels.state import Family, Listing, Problem
-from bnprep.network.search.kernels.tables import cell_counts, cell_total, count_observed, lane_of, prior_shares
-from bnprep.network.search.kernels.vectors import fill
-
-NOBODY = -1
+from bnprep.network.search.kernels.compiler import kernel
+from bnprep.network.search.kernels.lanes import lane_of
+from bnprep.network.search.kernels.state import NOBODY, Family, Problem
+from bnprep.network.search.kernels.vectors import add_fours, fill, in_fours
 
 
 class Listed(NamedTuple):
     """The table that `problem.listing` holds. Its *members* are the family's parents and then any candidate."""
 
     n_lines: int
-    n_states: int
-    parents: np.ndarray
-    candidate: int  # the one that splits the groups, or `NOBODY`
+    width: int  # the child's states, with their padding
+    n_members: int
+    is_split: bool  # by a candidate
 
 
 @kernel
-def list_groups(problem: Problem, family: Family) -> int:
-    """Note the groups that have any rows, and return their number. Fits start from the shares of the child."""
-    variables, listing, n_parents = problem.variables, problem.listing, len(family.parents)
-    n_states, n_listed = variables.n_states[family.child], 0
-    for group in range(family.n_groups):
-        total = 0
-        for state in range(n_states):
-            total += cell_total(problem.counting, group * n_states + state)
-            listing.group_chances[n_listed * n_states + state] = prior_shares(variables, family.child)[state]
-        if not total:
-            continue
-        share, rest = 1.0, np.uint32(group)
-        for position, parent in enumerate(family.parents):
-            n_strata = np.uint32(variables.n_strata[parent])
-            listing.group_codes[n_listed * n_parents + position] = code = rest % n_strata
-            share *= prior_shares(variables, parent)[code]
-            rest //= n_strata
-        listing.groups[n_listed], listing.group_shares[n_listed] = group, share
-        n_listed += 1
-    return n_listed
-
-
-@kernel
-def list_table(problem: Problem, family: Family, n_groups: int, candidate: int, splits: bool, unit: float) -> Listed:
+def list_table(problem: Problem, family: Family, candidate: int, splits: bool) -> Listed:
     """The table on the rows where the candidate is observed, with or without the candidate as a parent."""
     variables, listing, table = problem.variables, problem.listing, problem.counting.table
-    n_states, n_lanes, n_lines = variables.n_states[family.child], len(problem.counting.margin), 0
-    n_codes, first_lane = variables.n_states[candidate] if splits else 1, lane_of(variables, candidate, 1)
-    has_gaps = candidate != NOBODY and variables.n_codes[candidate] > variables.n_states[candidate]
-    weights, shares = listing.weights, prior_shares(variables, candidate if splits else family.child)
-    for place in range(n_groups):
-        first_cell = listing.groups[place] * n_states
+    n_states, width, n_lanes = (
+        variables.n_states[family.child],
+        in_fours(variables.n_states[family.child]),
+        family.n_lanes,
+    )
+    n_parents, weights, starts = len(family.parents), listing.weights, listing.margin_starts
+    n_codes, first_gap, end_code, first_lane = 1, 0, 0, 0
+    if candidate != NOBODY:
+        first_gap, end_code = variables.n_states[candidate], variables.n_codes[candidate]
+        n_codes, first_lane = first_gap if splits else 1, lane_of(problem.counting, candidate, 0)
+    starts[0] = 0
+    for position in range(n_parents):
+        starts[position + 1] = starts[position] + variables.n_strata[family.parents[position]] * width
+    starts[n_parents + 1] = starts[n_parents] + n_codes * width
+    fill(weights[: family.n_occupied_groups * n_codes * width], 0.0)
+
+    n_lines, line_starts = 0, listing.line_margins[n_parents]
+    for place in range(family.n_occupied_groups):
         # Code 0 has no lane, so its line starts with everything, and gives up what the other codes have.
-        rest = n_lines * n_states
+        first_cell, rest, rest_total = listing.groups[place] * n_states * n_lanes, n_lines, 0
         for state in range(n_states):
-            whole = table[np.uint64((first_cell + state) * n_lanes)]
-            if has_gaps:
-                whole = count_observed(variables, cell_counts(problem.counting, first_cell + state), candidate)
-            weights[np.uint64(rest + state)] = whole
+            cell = first_cell + state * n_lanes
+            count = table[np.uint64(cell)]
+            for code in range(first_gap, end_code):
+                count -= table[np.uint64(cell + first_lane + code)]
+            weights[np.uint64(rest * width + state)] = count
+            rest_total += count
         n_lines += 1
         for code in range(1, n_codes):
-            total = 0
+            total, at = 0, np.uint64(n_lines)
             for state in range(n_states):
-                count = table[np.uint64((first_cell + state) * n_lanes + first_lane + code - 1)]
-                weights[np.uint64(n_lines * n_states + state)] = count * unit
-                weights[np.uint64(rest + state)] -= count
+                count = table[np.uint64(first_cell + state * n_lanes + first_lane + code)]
+                weights[np.uint64(n_lines * width + state)] = count
+                weights[np.uint64(rest * width + state)] -= count
                 total += count
-            _describe_line(listing, n_lines, place, code, shares[code], total * unit)
-            n_lines += total > 0
-        rest_total = 0.0
-        for state in range(n_states):
-            weights[np.uint64(rest + state)] *= unit
-            rest_total += weights[np.uint64(rest + state)]
-        _describe_line(listing, rest // n_states, place, 0, shares[0] if splits else 1.0, rest_total)
-    return Listed(n_lines, n_states, family.parents, candidate if splits else NOBODY)
+            listing.line_group[at], listing.line_totals[at] = place, total
+            line_starts[at] = starts[n_parents] + code * width
+            n_lines, rest_total = n_lines + (total > 0), rest_total - total
+        listing.line_group[rest], listing.line_totals[rest], line_starts[rest] = place, rest_total, starts[n_parents]
 
-
-@inlined
-def _describe_line(listing: Listing, line: int, place: int, code: int, share: float, total: float) -> None:
-    at = np.uint64(line)
-    listing.line_group[at], listing.line_code[at] = place, code
-    listing.line_shares[at], listing.line_totals[at] = listing.group_shares[place] * share, total
-
-
-@inlined
-def member_at(listed: Listed, position: int) -> int:
-    return listed.parents[position] if position < len(listed.parents) else listed.candidate
-
-
-@inlined
-def code_in_line(listing: Listing, listed: Listed, line: int, position: int) -> int:
-    """Of the member at that position."""
-    n_parents = len(listed.parents)
-    if position == n_parents:
-        return listing.line_code[np.uint64(line)]
-    return listing.group_codes[np.uint64(listing.line_group[np.uint64(line)] * n_parents + position)]
-
-
-@kernel
-def add_up(listing: Listing, listed: Listed, cells: np.ndarray, position: int, margin: np.ndarray) -> None:
-    """Fill `margin`, which is codes by states, with the cells' sums by the code of one member."""
-    n_states = listed.n_states
-    fill(margin, 0.0)
-    for line in range(listed.n_lines):
-        start = code_in_line(listing, listed, line, position) * n_states
-        for state in range(n_states):
-            margin[np.uint64(start + state)] += cells[np.uint64(line * n_states + state)]
-
-
-@view
-def margin_of(problem: Problem, listed: Listed, position: int, room: np.ndarray) -> np.ndarray:
-    """As much of `room` as that member's margin takes."""
-    return room[: problem.variables.n_strata[member_at(listed, position)] * listed.n_states]
+    listed = Listed(n_lines, width, n_parents + splits, splits)
+    for position in range(n_parents):
+        line_starts, start = listing.line_margins[position], starts[position]
+        for line in range(n_lines):
+            line_starts[line] = (
+                start + width * listing.group_codes[np.uint64(listing.line_group[line] * n_parents + position)]
+            )
+    fill(listing.margins[: starts[listed.n_members]], 0.0)
+    for line in range(n_lines):
+        for position in range(listed.n_members):
+            add_fours(listing.margins, listing.line_margins[position, line], weights, line * width, width, 1.0)
+    return listed

@@ -4,7 +4,7 @@ import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import Weigh
-from bnprep.network.search.kernels.state import Memory, Problem
+from bnprep.network.search.kernels.state import NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy, fill
 
 
@@ -14,8 +14,23 @@ def look_up(weigh: Weigh, problem: Problem, memory: Memory, key: np.uint64, chil
     bucket = _find_bucket(memory.bucket_keys, key)
     if memory.bucket_keys[bucket]:
         return memory.bucket_slots[bucket]
-    weigh(problem, child, parents)
-    return _remember(memory, key, problem.candidates.gain, problem.rules.allowed[:, child], problem.settings.tolerance)
+    weigh(problem, child, parents, NOBODY)
+    return _remember(memory, key, problem.candidates.gain, problem.settings.tolerance)
+
+
+@kernel
+def gain_from(weigh: Weigh, problem: Problem, memory: Memory, child: int, parents: np.ndarray, candidate: int) -> float:
+    """Of one candidate. Unless the whole family is remembered, it is weighed alone, which is quicker."""
+    key = family_key(memory, child, parents)
+    bucket = _find_bucket(memory.bucket_keys, key)
+    if memory.bucket_keys[bucket]:
+        return memory.gains[memory.bucket_slots[bucket], candidate]
+    key ^= memory.member_keys[child, candidate] >> np.uint64(1)
+    bucket = key & np.uint64(len(memory.single_keys) - 1)
+    if memory.single_keys[bucket] != key:
+        weigh(problem, child, parents, candidate)
+        memory.single_keys[bucket], memory.single_gains[bucket] = key, problem.candidates.gain[candidate]
+    return memory.single_gains[bucket]
 
 
 @inlined
@@ -30,6 +45,7 @@ def family_key(memory: Memory, child: int, parents: np.ndarray) -> np.uint64:
 @inlined
 def forget(memory: Memory) -> None:
     fill(memory.bucket_keys, 0)
+    fill(memory.single_keys, 0)
     memory.n_used[0] = 0
 
 
@@ -44,7 +60,7 @@ def _find_bucket(bucket_keys: np.ndarray, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _remember(memory: Memory, key: np.uint64, gains: np.ndarray, allowed: np.ndarray, tolerance: float) -> int:
+def _remember(memory: Memory, key: np.uint64, gains: np.ndarray, tolerance: float) -> int:
     """Store a new family's gains and rank its candidates. A full memory starts afresh."""
     if memory.n_used[0] == len(memory.gains):
         forget(memory)
@@ -56,7 +72,7 @@ def _remember(memory: Memory, key: np.uint64, gains: np.ndarray, allowed: np.nda
     # An insertion sort: few candidates gain, and those with equal gains stay in the order of their names.
     ranked, n_ranked = memory.ranked[slot], 0
     for candidate in range(len(gains)):
-        if gains[candidate] > tolerance and allowed[candidate]:
+        if gains[candidate] > tolerance:
             rank = n_ranked
             while rank and gains[ranked[rank - 1]] < gains[candidate] - tolerance:
                 ranked[rank] = ranked[rank - 1]

@@ -3,9 +3,9 @@
 With gaps the sum depends on the order in which parents are added, so the most complete always come first.
 """
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.compiler import kernel
 from bnprep.network.search.kernels.gains import Weigh
-from bnprep.network.search.kernels.memory import family_key, look_up
+from bnprep.network.search.kernels.memory import gain_from
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
 
 
@@ -14,12 +14,10 @@ def total_gain(weigh: Weigh, problem: Problem, memory: Memory, search: Search) -
     """Of `search.arcs`, from remembered gains."""
     total = 0.0
     for child in range(len(search.arcs)):
-        parents = search.parents[: _list_parents(search, child)]
-        for position in range(len(parents)):
-            earlier = parents[:position]
-            slot = look_up(weigh, problem, memory, family_key(memory, child, earlier), child, earlier)
-            if memory.gains[slot, parents[position]] > IMPOSSIBLE:
-                total += memory.gains[slot, parents[position]]
+        parents = search.parents[: list_parents(search, child)]
+        for position in range(len(parents) - 1, -1, -1):
+            gain = gain_from(weigh, problem, memory, child, parents[:position], parents[position])
+            total += gain if gain > IMPOSSIBLE else 0.0
     return total
 
 
@@ -28,10 +26,10 @@ def gain_fit_and_cost(weigh: Weigh, problem: Problem, search: Search) -> tuple[f
     """Of `search.arcs`. The memory keeps only gains, so this weighs each family afresh."""
     candidates, gain, fit, cost = problem.candidates, 0.0, 0.0, 0.0
     for child in range(len(search.arcs)):
-        parents = search.parents[: _list_parents(search, child)]
-        for position in range(len(parents)):
-            weigh(problem, child, parents[:position])
+        parents = search.parents[: list_parents(search, child)]
+        for position in range(len(parents) - 1, -1, -1):
             parent = parents[position]
+            weigh(problem, child, parents[:position], parent)
             if candidates.gain[parent] > IMPOSSIBLE:
                 gain += candidates.gain[parent]
                 fit += candidates.fit[parent] * candidates.scale[parent]
@@ -39,8 +37,8 @@ def gain_fit_and_cost(weigh: Weigh, problem: Problem, search: Search) -> tuple[f
     return gain, fit, cost
 
 
-@inlined
-def _list_parents(search: Search, child: int) -> int:
+@kernel
+def list_parents(search: Search, child: int) -> int:
     """Fill `search.parents`, the most complete first, and return their number."""
     n_parents = 0
     for node in search.most_complete:

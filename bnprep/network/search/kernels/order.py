@@ -15,6 +15,7 @@ from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Sea
 from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
 
 _MOST_SWEEPS = 30
+_MOST_LOSS = 50.0  # nats; a node that has lost more on its way seldom makes that up further on
 
 
 @kernel
@@ -77,7 +78,7 @@ def _move_to_best_place(weigh: Weigh, problem: Problem, memory: Memory, search: 
     home = place[node] // 2
     best_gain, best_position, n_ties = 0.0, home, 1
     for step in (-1, 1):
-        # 3a. Slide the node to the left, and then to the right, as far as the constraints let it go.
+        # 3a. Slide the node to the left, and then to the right, as far as the constraints and its loss allow.
         gain, position = 0.0, home + step
         copy_parent_set(trial[node], current[node])
         while 0 <= position < len(order) and _may_pass(problem.rules.before, node, order[position]):
@@ -94,6 +95,8 @@ def _move_to_best_place(weigh: Weigh, problem: Problem, memory: Memory, search: 
                 if _random_below(ordering.random, n_ties) == 0:
                     best_gain, best_position = gain, position
                     copy_parent_set(ordering.at_best_place[0], trial[node])
+            if gain < best_gain - _MOST_LOSS:
+                break
             position += step
 
     # 3d. Go there, and adopt the trial parents of the nodes on the way.

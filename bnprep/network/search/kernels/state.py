@@ -17,25 +17,27 @@ import numpy as np
 from bnprep import limits
 
 LANES = 16  # in one word of a row's bits
+ROWS_AT_ONCE = 32  # have their bits set together, so arrays of rows have room for that many more
+QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
 JOINING_BONUS = 1e6  # for an edge that is required in either direction
-SCORE_ONLY, ORDER, ARC_MOVES, FINAL_MOVES = range(4)  # the jobs that `entry.run` does
+NOBODY = -1
+TABU_PATIENCE = 20  # arc moves past the best network
+TAKE_ROWS, SCORE, SURVEY, ORDER, ARC_MOVES = range(5)  # the jobs that `entry.run` does
 
 
 class Variables(NamedTuple):
     n_states: np.ndarray  # int64 (variables): observed states
     n_strata: np.ndarray  # int64 (variables): those, plus filtered: a parent's codes in the rows that count
     n_codes: np.ndarray  # int64 (variables): those, plus missing
-    first_lane: np.ndarray  # int64 (variables): the lane of code 1
     column: np.ndarray  # int64 (variables): the column in `Rows.values`; 0 for a discrete variable
     least_variance: np.ndarray  # float64 (variables): what the rounding of a continuous variable alone would give
-    shares: np.ndarray  # float64 (all codes, variable by variable): each state's `prior_share`, and 1 for a gap
+    shares: np.ndarray  # float64 (variables, codes): each state's `prior_share`, and 1 for a gap
     binned: np.ndarray  # int64 (nodes): the node's twin, or the node itself if it has none
 
 
 class Rows(NamedTuple):
     codes: np.ndarray  # uint8 (variables, rows)
-    bits: np.ndarray  # uint16 (rows, words): the lanes that each row sets
     values: np.ndarray  # float64 (rows, columns): standardised, with 0 in gaps; column 0 is all ones
     counts: np.ndarray  # int32 (rows)
 
@@ -43,9 +45,11 @@ class Rows(NamedTuple):
 class Totals(NamedTuple):
     """Weighted sums over all rows."""
 
-    lanes: np.ndarray  # int32 (lanes): the count in each lane
+    all_rows: np.ndarray  # int64 (1): their count
+    by_code: np.ndarray  # int32 (variables, codes): the count of each code but the first
+    observed: np.ndarray  # float64 (variables): the count of the rows where it has no gap
+    applies: np.ndarray  # float64 (variables): the count of those where it is not filtered
     products: np.ndarray  # float64 (columns, columns)
-    squares: np.ndarray  # float64 (columns)
 
 
 class Settings(NamedTuple):
@@ -56,6 +60,7 @@ class Settings(NamedTuple):
     max_parents: int
     max_cells: int
     is_searching: bool  # if so, a gain that is surely negative need not be exact
+    is_rough: bool  # if so, no gain need be exact, as long as the promising candidates come first
     is_final: bool  # false before a search's last phase, while a score may leave out its slowest part
     arc_charge: float  # what `auto` charges for any arc
     imaginary_rows: float  # BDeu's
@@ -75,45 +80,69 @@ class Counting(NamedTuple):
     """Scratch space for counting one family."""
 
     parents: np.ndarray  # int64 (most parents + 1): the parents as the child sees them, twins included
+    allowed: np.ndarray  # int64 (nodes): room to list those that may be parents of the child
+    first_lane: np.ndarray  # int64 (variables): the lane of a candidate's code 1
+    lane_totals: np.ndarray  # int32 (lanes): the count of all rows in each lane
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
-    picked_rows: np.ndarray  # uint32 (rows): the rows that a pass has to visit
-    table: np.ndarray  # int32 (cells + 1, lanes), flat: the counts; the extra cell has the rows left out
-    margin: np.ndarray  # int32 (lanes): one group's cells, added up
-    kept: np.ndarray  # int32 (lanes): all groups' cells, added up
-    lane_terms: np.ndarray  # float64 (lanes): each lane's part of the log-likelihood
-    running_sums: np.ndarray  # int64 (lanes + 1): one cell's counts in all earlier lanes
-    x_log_x: np.ndarray  # float64 (65536): n ln n, looked up for small n
+    table: np.ndarray  # int32 (lines, lanes), flat: a line for each cell, one for the rows left out, and then sums
+
+
+class Merging(NamedTuple):
+    """For each discrete child, the family that was last counted from the rows: see `merging.py`."""
+
+    members: np.ndarray  # bool (child, variable): that family's parents
+    first_line: np.ndarray  # int64 (nodes): where its lines start in `examples`
+    first_counter: np.ndarray  # int64 (nodes): and in `counters`
+    n_lines: np.ndarray  # int64 (nodes): 0 if there is no such family
+    used: np.ndarray  # int64 (2): the lines, and the counters, that are in use
+    examples: np.ndarray  # uint32 (lines): one of the rows in each line
+    counters: np.ndarray  # int32 (lines, lanes), flat
+    ends: np.ndarray  # uint32 (cells + 1, QUEUES), flat: where each queue's rows end in `sorted_rows`
+    sorted_rows: np.ndarray  # uint32 (rows): cell by cell
+    line_ends: np.ndarray  # uint32 (rows + 1): 0, and then where each cell that has any rows ends
+    line_codes: np.ndarray  # uint8 (variables, rows): room for the codes of one family's `examples`
+
+
+class Terms(NamedTuple):
+    """Scratch space for scores that are a sum over a table's cells, less a sum over its groups: see `terms.py`."""
+
+    starts: np.ndarray  # uint32 (lines): where each line with any rows starts in `Counting.table`
+    line_shares: np.ndarray  # float64 (lines): the product of its members' `Variables.shares`; negative for a group
+    rest: np.ndarray  # int32 (lines): what is left of each, as a candidate's codes are taken out
+    counts: np.ndarray  # float64 (terms): the count of each term
+    shares: np.ndarray  # float64 (terms): and its signed share
 
 
 class Listing(NamedTuple):
-    """Scratch space for one table of a discrete child, as a list of *lines*: its groups that have any rows.
+    """Scratch space for the additive model of one table, as a list of *lines*: its groups that have any rows.
 
-    `listing.py` lists the family's own table, or that table split by one candidate. `additive.py` fits a model to it.
+    `listing.py` lists the family's own table, or that table split by one candidate. `additive.py` fits the model.
+    The child's states are padded with empty ones to a multiple of four.
     """
 
     groups: np.ndarray  # int64 (lines): the family's own groups that have any rows
-    group_shares: np.ndarray  # float64 (lines): for each of those, the product of its parents' `Variables.shares`
-    group_codes: np.ndarray  # uint8 (lines, parents), flat: and its parents' codes
+    group_codes: np.ndarray  # uint8 (lines, parents), flat: for each of those, its parents' codes
     group_chances: np.ndarray  # float64 (lines, states), flat: and where a fit of the child's distribution starts
-    line_group: np.ndarray  # uint32 (lines): each line's place in those four arrays
-    line_code: np.ndarray  # uint8 (lines): the candidate's code
-    line_shares: np.ndarray  # float64 (lines)
-    line_totals: np.ndarray  # float64 (lines): the weight of each
-    weights: np.ndarray  # float64 (lines, states), flat: the weight of each cell
+    line_group: np.ndarray  # uint32 (lines): each line's place in those three arrays
+    line_margins: np.ndarray  # uint32 (members, lines): where each line is added up in `margins`
+    line_totals: np.ndarray  # float64 (lines): the count of each
+    weights: np.ndarray  # float64 (lines, states), flat: the count of each cell
     expected: np.ndarray  # float64 (lines, states), flat: the same, as the additive model has it
-    margin: np.ndarray  # float64 (codes, states), flat: `weights`, added up by the codes of one parent
-    expected_margin: np.ndarray  # float64 (codes, states), flat: `expected`, likewise
-    pooled: np.ndarray  # float64 (2, states, lanes): the counts in all groups, and what `group_chances` expect of them
-    state_totals: np.ndarray  # float64 (states): the weight of each state of the child
-    whole: np.ndarray  # float64 (1): 1, the share of the one line that a table without parents has
-    terms: np.ndarray  # float64 (2 * cells): room to line weights up for a loop in vector instructions
-    term_partners: np.ndarray  # float64 (2 * cells): and the number that goes with each
+    margin_starts: np.ndarray  # int64 (members + 1): where each member's margin starts in the next three arrays
+    margins: np.ndarray  # float64 (all members' codes, states), flat: `weights`, added up by one member's codes
+    expected_margins: np.ndarray  # float64, likewise: `expected`, added up
+    factors: np.ndarray  # float64, likewise: what would bring those to `margins`
+    pooled: np.ndarray  # float64 (states, lanes): what `group_chances` expect of the counts in all groups
 
 
 class Regression(NamedTuple):
     """Scratch space for a continuous child. `gaussian.py` says what terms, moments and factors are."""
 
-    term_columns: np.ndarray  # int64 (terms): each term's column in `Rows.values`
+    columns: (
+        np.ndarray
+    )  # int64 (terms + columns): the columns of `Rows.values` in use: the terms', then the candidates'
+    row_values: np.ndarray  # float64 (terms + columns): one row's values in those
     products: np.ndarray  # float64 (groups + 1, terms, columns), flat: weighted sums of a term times a column
     squares: np.ndarray  # float64 (groups + 1, columns), flat: weighted sums of squares
     lane_moments: np.ndarray  # float64 (groups, lanes, moments), flat: of the rows that set each lane
@@ -128,14 +157,15 @@ class Regression(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """What `gains.weigh_candidates` finds out about each candidate. Every array but the last is float64 (variables)."""
+    """What `gains.weigh_candidates` finds out about each candidate. Every array but the first is float64 (nodes)."""
 
+    nodes: np.ndarray  # int64 (nodes): room to list the candidates
     fit: np.ndarray  # the log-likelihood that it adds, on the rows where it is observed
     cost: np.ndarray  # what the score charges for it
     observed: np.ndarray  # the count of the family's rows where it is observed
     missing: np.ndarray  # the count of those where it is missing
     scale: np.ndarray  # what makes up for the rows lost to missing cells
-    gain: np.ndarray  # (nodes): the scaled fit less the scaled and weighted cost, or `IMPOSSIBLE`
+    gain: np.ndarray  # the scaled fit less the scaled and weighted cost, or `IMPOSSIBLE`
 
 
 class Problem(NamedTuple):
@@ -145,6 +175,8 @@ class Problem(NamedTuple):
     settings: Settings
     rules: Rules
     counting: Counting
+    merging: Merging
+    terms: Terms
     listing: Listing
     regression: Regression
     candidates: Candidates
@@ -154,9 +186,13 @@ class Family(NamedTuple):
     """A family that has just been counted, as a score sees it."""
 
     child: int
-    parents: np.ndarray  # int64 (parents)
+    parents: np.ndarray  # int64 (parents): as the child sees them
+    candidates: np.ndarray  # int64 (candidates): as nodes
+    n_lanes: int  # those that were counted
     n_groups: int  # empty ones and those with a filtered parent included
+    n_occupied_groups: int
     n_filtered_groups: int  # those that have a filtered parent and are not empty
+    n_lines: int  # of a discrete child, in `Terms.starts`
     kept: float  # the count of the rows where the child is observed and no parent is missing
 
 
@@ -167,8 +203,10 @@ class Memory(NamedTuple):
     bucket_keys: np.ndarray  # uint64 (buckets): a family's key, or 0 in a free bucket
     bucket_slots: np.ndarray  # int32 (buckets): that family's row in the next two arrays
     gains: np.ndarray  # float64 (slots, nodes)
-    ranked: np.ndarray  # int16 (slots, nodes): the allowed candidates that gain, best first, and then -1
+    ranked: np.ndarray  # int16 (slots, nodes): the candidates that gain, best first, and then -1
     n_used: np.ndarray  # int64 (1): the slots in use
+    single_keys: np.ndarray  # uint64 (buckets): the key of a family with one candidate that was weighed alone
+    single_gains: np.ndarray  # float64 (buckets): its gain
     trail_keys: np.ndarray  # uint64 (changes): the families that one refit has passed through
     trail_gains: np.ndarray  # float64 (changes): what it had gained at each
 
@@ -194,7 +232,13 @@ class Climbing(NamedTuple):
     """The state of the search by arc moves."""
 
     toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, if it is there, deleting it
-    ancestors: np.ndarray  # bool (node, other): the other is the node itself, or comes before it by arcs and tiers
+    allowed_arcs: np.ndarray  # int64 (arcs, 2): from and to, as `Search.order` ranks them
+    ancestors: (
+        np.ndarray
+    )  # int64 (words, node): a bit for the node itself, and for all that precede it by arcs and tiers
+    tier_ancestors: np.ndarray  # int64 (words, node): the same, by tiers alone
+    lone_gain: np.ndarray  # float64 (from, to): after a survey, the gain from that arc in an empty network
+    n_gains: np.ndarray  # uint8 (from, to): how often a move of that arc has gained
     visited: np.ndarray  # uint64 (steps): a hash of the network after each step
 
 

@@ -1,6 +1,6 @@
 """The innermost loops. Kernels use these for whole-array operations, as numba's own would allocate.
 
-The two busiest are written in vector instructions that LLVM fits to any processor. On rows this short, a loop
+The busiest are written in vector instructions that LLVM fits to any processor. On rows this short, a loop
 that LLVM vectorises by itself spends most of its time in checks and remainders.
 """
 
@@ -10,15 +10,17 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.state import LANES
+from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, vector: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int, vector: Any) -> Any:
+    """Of a vector in the array that is argument number `at`. The next argument is its offset."""
+    data = context.make_array(signature.args[at])(context, builder, arguments[at]).data
+    return builder.bitcast(builder.gep(data, [arguments[at + 1]]), vector.as_pointer())
 
 
 def _repeated(builder: Any, value: Any, vector: Any) -> Any:
@@ -28,37 +30,88 @@ def _repeated(builder: Any, value: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def _add_where_set(_: Any, counters: Any, start: Any, word: Any, weight: Any) -> Any:
-    """`counters[start + k] += weight` for each set bit k of a 16-bit word."""
+def _set_lanes(_: Any, bits: Any, start: Any, codes: Any, codes_start: Any, shift: Any) -> Any:
+    """For `ROWS_AT_ONCE` rows, set bit `code + shift` of the row's word, if it has that bit and the code is not 0."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, offset, bits, amount = arguments
-        vector = ir.VectorType(ir.IntType(32), LANES)
-        address = _address(context, builder, signature.args[0], array, offset, vector)
-        each = ir.Constant(vector, [1 << lane for lane in range(LANES)])
-        own_bits = builder.and_(_repeated(builder, builder.zext(bits, ir.IntType(32)), vector), each)
-        is_set, zeros = builder.icmp_unsigned("==", own_bits, each), ir.Constant(vector, [0] * LANES)
-        added = builder.select(is_set, _repeated(builder, amount, vector), zeros)
-        builder.store(builder.add(builder.load(address, align=4), added), address, align=4)
+        vector, narrow = (ir.VectorType(ir.IntType(size), ROWS_AT_ONCE) for size in (LANES, 8))
+        words = _address(context, builder, signature, arguments, 0, vector)
+        code = builder.load(_address(context, builder, signature, arguments, 2, narrow), align=1)
+        code = builder.zext(code, vector)
+        lane = builder.add(code, _repeated(builder, arguments[4], vector))
+        zeros, ones, ends = (ir.Constant(vector, [value] * ROWS_AT_ONCE) for value in (0, 1, LANES))
+        is_set = builder.and_(builder.icmp_unsigned("!=", code, zeros), builder.icmp_unsigned("<", lane, ends))
+        added = builder.select(is_set, builder.shl(ones, lane), zeros)
+        builder.store(builder.or_(builder.load(words, align=2), added), words, align=2)
         return context.get_dummy_value()
 
-    return numba.void(counters, numba.int64, numba.uint16, numba.int32), generate
+    return numba.void(bits, numba.int64, codes, numba.int64, numba.int16), generate
+
+
+def _counting(n_words: int) -> Any:
+    """An instruction that adds up some rows' counts in the lanes that they set, in the first `n_words` of `bits`.
+
+    The sums stay in registers until they go to `counters`.
+    """
+
+    @intrinsic
+    def count(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
+            words, amounts, listed = (
+                context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (2, 3, 4)
+            )
+            length = builder.extract_value(words.shape, 1)
+            sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
+            with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
+                row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
+                amount = _repeated(builder, builder.load(builder.gep(amounts.data, [row])), vector)
+                for word, total in enumerate(sums):
+                    own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
+                    is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
+                    so_far = builder.load(total)
+                    builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
+            target = _address(context, builder, signature, arguments, 0, vector)
+            for word, total in enumerate(sums):
+                builder.store(builder.load(total), builder.gep(target, [whole(word)]), align=4)
+            return context.get_dummy_value()
+
+        return numba.void(counters, numba.int64, bits, counts, rows), generate
+
+    return count
+
+
+def _adding(element: Any, width: int) -> Any:
+    """An instruction for `target[start : start + width] += factor * source[source_start : source_start + width]`."""
+
+    @intrinsic
+    def add(_: Any, target: Any, start: Any, source: Any, source_start: Any, factor: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector, is_float = ir.VectorType(context.get_value_type(element), width), element == numba.float64
+            times, plus = (builder.fmul, builder.fadd) if is_float else (builder.mul, builder.add)
+            into, out_of = (_address(context, builder, signature, arguments, at, vector) for at in (0, 2))
+            added = times(builder.load(out_of, align=4), _repeated(builder, arguments[4], vector))
+            builder.store(plus(builder.load(into, align=4), added), into, align=4)
+            return context.get_dummy_value()
+
+        return numba.void(target, numba.int64, source, numba.int64, element), generate
+
+    return add
 
 
 @intrinsic
-def _add_four(_: Any, target: Any, source: Any, start: Any, factor: Any) -> Any:
-    """`target[start : start + 4] += factor * source[start : start + 4]`."""
+def _multiply_four(_: Any, target: Any, start: Any, source: Any, source_start: Any) -> Any:
+    """Multiply four numbers of `target` by four of `source`, and return their new sum."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), 4)
-        into, out_of = (
-            _address(context, builder, signature.args[side], arguments[side], arguments[2], vector) for side in (0, 1)
-        )
-        added = builder.fmul(builder.load(out_of, align=8), _repeated(builder, arguments[3], vector))
-        builder.store(builder.fadd(builder.load(into, align=8), added), into, align=8)
-        return context.get_dummy_value()
+        into, out_of = (_address(context, builder, signature, arguments, at, vector) for at in (0, 2))
+        product = builder.fmul(builder.load(into, align=8), builder.load(out_of, align=8))
+        builder.store(product, into, align=8)
+        a, b, c, d = (builder.extract_element(product, ir.IntType(32)(place)) for place in range(4))
+        return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
 
-    return numba.void(target, source, numba.int64, numba.float64), generate
+    return numba.float64(target, numba.int64, source, numba.int64), generate
 
 
 @intrinsic
@@ -71,7 +124,12 @@ def _lowest_set_bit(_: Any, bits: Any) -> Any:
     return numba.int64(numba.int64), generate
 
 
-add_where_set: Callable[[Any, int, int, int], None] = _add_where_set
+set_lanes: Callable[[Any, int, Any, int, int], None] = _set_lanes
+count_two_words: Callable[[Any, int, Any, Any, Any], None] = _counting(2)
+count_four_words: Callable[[Any, int, Any, Any, Any], None] = _counting(4)
+add_word: Callable[[Any, int, Any, int, int], None] = _adding(numba.int32, LANES)
+add_four: Callable[[Any, int, Any, int, float], None] = _adding(numba.float64, 4)
+multiply_four: Callable[[Any, int, Any, int], float] = _multiply_four
 lowest_set_bit: Callable[[Any], int] = _lowest_set_bit
 
 
@@ -80,18 +138,26 @@ def add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
     """`target += factor * source`, over the length of `target`."""
     fours = len(target) >> 2
     for four in range(fours):
-        _add_four(target, source, 4 * four, factor)
+        add_four(target, 4 * four, source, 4 * four, factor)
     for left in range(3):
         last = np.uint64(4 * fours + left)
         if last < np.uint64(len(target)):
             target[last] += factor * source[last]
 
 
-@kernel
-def add_squares(target: np.ndarray, source: np.ndarray, factor: float) -> None:
-    """`target += factor * source**2`, over the length of `target`."""
-    for index in range(len(target)):
-        target[index] += factor * source[index] * source[index]
+@inlined
+def add_fours(
+    target: np.ndarray, start: int, source: np.ndarray, source_start: int, length: int, factor: float
+) -> None:
+    """As `add_scaled`, for a stretch whose length is a multiple of four. That is much quicker on short ones."""
+    for four in range(length >> 2):
+        add_four(target, start + 4 * four, source, source_start + 4 * four, factor)
+
+
+@inlined
+def in_fours(length: int) -> int:
+    """Rounded up."""
+    return (length + 3) & -4
 
 
 @inlined

@@ -47,10 +47,10 @@ class Formula(Protocol):
     """What a score's module defines."""
 
     def add_costs(self, problem: "Problem", family: "Family") -> float:
-        """A kernel. Add to `problem.candidates.cost` what each candidate would cost as one more parent.
+        """A kernel. Put in `problem.candidates.cost` what each of `family.candidates` would cost as one more parent.
 
         Return what the present parents cost, over having none. The candidates' `fit` is already filled and,
-        for a discrete child, `kernels/tables.py` reads the family's counts.
+        for a discrete child, `kernels/terms.py` reads the family's counts.
         """
 
     def empty_cost(self, margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:

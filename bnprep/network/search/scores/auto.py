@@ -12,14 +12,13 @@ each parent would cost alone, plus the likelihood that is lost by having no inte
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from bnprep.network.search.kernels.additive import additive_deficit, first_gain, keep_as_start
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
+from bnprep.network.search.kernels.compiler import inlined, kernel, summing
 from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
-from bnprep.network.search.kernels.listing import NOBODY, Listed, add_up, list_groups, list_table, margin_of, member_at
-from bnprep.network.search.kernels.state import Family, Problem
-from bnprep.network.search.kernels.tables import prior_shares, seen_as
+from bnprep.network.search.kernels.lanes import seen_as
+from bnprep.network.search.kernels.listing import Listed, list_table
+from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
+from bnprep.network.search.kernels.terms import likelihood, list_terms, padded, signed, with_parents, without_parents
 from bnprep.network.search.scores import Margin, bic
 from bnprep.stats.information import prior_share
 
@@ -32,13 +31,13 @@ _ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
 _PAIR_COST = 4.0  # the same, for a small one
 _LEAST_ROWS_FOR_A_GROUP = 5  # on average, under the additive model: a full table is still what gets fitted later
 _MOST_ADDITIVE_GROUPS = 200  # or, given enough rows, faint effects would make every family large and slow
-_VECTOR = 8  # numbers
 
 
 class _Costs(NamedTuple):
     """What a category's parents cost, over having none."""
 
-    overfit: float  # of the table in all: see `_overfit`
+    alone: float  # the overfit of the child with no parents
+    evidence: float  # of its table with these
     table: float
     pairs: float  # of each parent's table with the child alone, added up
     deficit: float  # of the additive model; infinite where that is not on offer
@@ -54,31 +53,48 @@ def add_costs(problem: Problem, family: Family) -> float:
         charge = max(charge, math.log(2 * (len(candidates.gain) - 1)))
     if variables.column[child]:
         parameters_cost = bic.add_costs(problem, family)
-        for candidate in range(len(candidates.gain)):
-            candidates.cost[candidate] += charge
+        for node in family.candidates:
+            candidates.cost[node] += charge
         return parameters_cost + charge * len(family.parents)
 
-    n_cells = family.n_groups * variables.n_states[child]
-    if n_cells > settings.max_cells:
+    if settings.is_rough:
+        _add_rough_costs(problem, family)
         return 0.0
-    n_listed = list_groups(problem, family)
-    listed = list_table(problem, family, n_listed, NOBODY, False, settings.unit)
-    own = _costs(problem, family, listed)
-    if own.deficit < math.inf:
-        keep_as_start(problem, listed)
-    for node in range(len(candidates.gain)):
-        candidate = seen_as(variables, node, child)
-        if node != child and n_cells * variables.n_strata[candidate] <= settings.max_cells:
-            candidates.cost[candidate] = charge + _added_cost(problem, family, n_listed, own, node, charge)
+    may_be_additive = len(family.parents) > 0 and _offers_additive(problem, bic.charged_groups(variables, family))
+    if may_be_additive:
+        start_evenly(problem, family)
+    own = _costs(problem, family, NOBODY, settings.unit, may_be_additive)
+    if may_be_additive:
+        start_from(problem, family, problem.listing.expected)
+    for node in family.candidates:
+        candidates.cost[node] = charge + _added_cost(problem, family, own, node, charge)
     return own.least + charge * len(family.parents)
 
 
+@kernel
+def _add_rough_costs(problem: Problem, family: Family) -> None:
+    """From the sizes of the tables alone."""
+    variables, candidates, child = problem.variables, problem.candidates, family.child
+    n_states, n_groups = variables.n_states[child], bic.charged_groups(variables, family)
+    list_table(problem, family, NOBODY, False)
+    start_from(problem, family, problem.listing.weights)
+    for node in family.candidates:
+        candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
+        n_codes = variables.n_states[candidate]
+        as_table = _ROUGH_COST * _size_cost(problem, n_groups, n_groups * n_codes, n_states)
+        hope = 2 * first_gain(problem, n_states, candidate) * problem.settings.unit
+        as_additive = (candidates.fit[node] - hope) / design_effect + _PAIR_COST * _size_cost(
+            problem, 1.0, n_codes, n_states
+        )
+        candidates.cost[node] = min(as_table, as_additive)
+
+
 @inlined
-def _added_cost(problem: Problem, family: Family, n_listed: int, own: _Costs, node: int, charge: float) -> float:
+def _added_cost(problem: Problem, family: Family, own: _Costs, node: int, charge: float) -> float:
     """Of one more parent. Most cannot pay for themselves, and a search needs only a rough idea of what those lose."""
     variables, settings, child = problem.variables, problem.settings, family.child
     candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
-    fit, unit = problem.candidates.fit[candidate] / design_effect, settings.unit / design_effect
+    fit, unit = problem.candidates.fit[node] / design_effect, settings.unit / design_effect
     n_states, n_codes = variables.n_states[child], variables.n_states[candidate]
     n_groups = bic.charged_groups(variables, family)
     growth = _size_cost(problem, n_groups, n_groups * n_codes, n_states)
@@ -96,97 +112,93 @@ def _added_cost(problem: Problem, family: Family, n_listed: int, own: _Costs, no
     if not (may_be_table or may_be_additive):
         return cost
 
-    listing, own_overfit = problem.listing, own.overfit
-    if design_effect > 1 or variables.n_codes[candidate] > n_codes:
-        listed = list_table(problem, family, n_listed, candidate, False, unit)
-        own = _costs(problem, family, listed) if may_be_additive else own
-        own_overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
-    listed = list_table(problem, family, n_listed, candidate, True, unit)
+    lines, own_evidence = with_parents(problem, family), own.evidence
+    if design_effect > 1 or problem.candidates.observed[node] < family.kept:
+        if may_be_additive:
+            own = _costs(problem, family, candidate, unit, True)
+            own_evidence = own.evidence
+        else:
+            own_evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, False), unit)
     if may_be_table:
-        overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
-        cost = own.table + growth + _temper(problem) * max(overfit - own_overfit, 0.0) - own.least
-    if may_be_additive:
-        useful = min(cost, budget) + own.least - own.pairs - least_pair_cost
-        deficit = additive_deficit(problem, listed, own.deficit + fit, useful) if useful > 0 else math.inf
+        evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, True), unit)
+        cost = own.table + growth + _temper(problem) * max(fit - evidence + own_evidence, 0.0) - own.least
+    useful = min(cost, budget) + own.least - own.pairs - least_pair_cost
+    if may_be_additive and useful > 0:
+        listed = list_table(problem, family, candidate, True)
+        pair = _pair_cost(problem, family, listed, len(family.parents), candidate, unit, own.alone)
+        useful -= pair - least_pair_cost
+        deficit = additive_deficit(problem, listed, unit, own.deficit + fit, useful) if useful > 0 else math.inf
         if deficit < useful:
-            pairs = own.pairs + _pair_cost(problem, child, listed, len(family.parents))
-            cost = min(cost, max(pairs + deficit - own.least, 0.0))
+            cost = min(cost, max(own.pairs + pair + deficit - own.least, 0.0))
     return cost
 
 
 @kernel
-def _costs(problem: Problem, family: Family, listed: Listed) -> _Costs:
-    """Of the family's own parents."""
-    child, listing, n_groups = family.child, problem.listing, bic.charged_groups(problem.variables, family)
-    overfit = _overfit(problem, child, listing.weights, listing.line_shares[: listed.n_lines])
-    table = _table_cost(problem, child, listed, overfit, n_groups)
-    if not len(family.parents) or not _offers_additive(problem, n_groups):
-        return _Costs(overfit, table, 0.0, math.inf, table)
-    pairs = 0.0
+def _costs(problem: Problem, family: Family, candidate: int, unit: float, may_be_additive: bool) -> _Costs:
+    """Of the family's own parents, on the rows where the candidate is observed."""
+    terms, n_states = problem.terms, problem.variables.n_states[family.child]
+    alone = _overfit(terms, list_terms(problem, without_parents(problem, family), candidate, False), unit)
+    n_terms = list_terms(problem, with_parents(problem, family), candidate, False)
+    evidence = _evidence(terms, n_terms, unit)
+    overfit = likelihood(terms, n_terms) * unit - evidence
+    table = _table_cost(problem, overfit - alone, bic.charged_groups(problem.variables, family), n_states)
+    if not may_be_additive:
+        return _Costs(alone, evidence, table, 0.0, math.inf, table)
+    listed, pairs = list_table(problem, family, candidate, False), 0.0
     for position in range(len(family.parents)):
-        pairs += _pair_cost(problem, child, listed, position)
-    deficit = additive_deficit(problem, listed, math.inf, math.inf)
-    return _Costs(overfit, table, pairs, deficit, min(table, pairs + deficit))
+        pairs += _pair_cost(problem, family, listed, position, family.parents[position], unit, alone)
+    deficit = additive_deficit(problem, listed, unit, math.inf, math.inf)
+    return _Costs(alone, evidence, table, pairs, deficit, min(table, pairs + deficit))
 
 
 @kernel
-def _pair_cost(problem: Problem, child: int, listed: Listed, position: int) -> float:
-    """What one member would cost as the only parent."""
-    member, margin = member_at(listed, position), margin_of(problem, listed, position, problem.listing.margin)
-    add_up(problem.listing, listed, problem.listing.weights, position, margin)
-    n_codes = problem.variables.n_states[member]
-    for cell in range(n_codes * listed.n_states, len(margin)):
-        if margin[cell]:  # a filtered stratum is charged for only if it occurs
-            n_codes = problem.variables.n_strata[member]
-    overfit = _overfit(problem, child, margin, prior_shares(problem.variables, member)[:n_codes])
-    return _table_cost(problem, child, listed, overfit, n_codes)
-
-
-@kernel
-def _table_cost(problem: Problem, child: int, listed: Listed, overfit: float, n_groups: float) -> float:
-    """Of a table with this overfit, over that of the child alone on the listed rows."""
-    listing, n_states = problem.listing, listed.n_states
-    for state in range(n_states):
-        total = 0.0
-        for line in range(listed.n_lines):
-            total += listing.weights[np.uint64(line * n_states + state)]
-        listing.state_totals[state] = total
-    added = max(overfit - _overfit(problem, child, listing.state_totals, listing.whole), 0.0)
-    return _temper(problem) * added + _size_cost(problem, 1.0, n_groups, n_states)
-
-
-@kernel
-def _overfit(problem: Problem, child: int, weights: np.ndarray, line_shares: np.ndarray) -> float:
-    """A table's log-likelihood less its BDe score: the cells' terms, less those of the lines."""
-    terms, priors, n_states = problem.listing.terms, problem.listing.term_partners, problem.variables.n_states[child]
-    child_shares, n_lines = prior_shares(problem.variables, child), len(line_shares)
-    n_terms = np.uint64(n_lines)
-    for line in range(n_lines):
-        prior, total = IMAGINARY_ROWS * line_shares[line], 0.0
+def _pair_cost(
+    problem: Problem, family: Family, listed: Listed, position: int, member: int, unit: float, alone: float
+) -> float:
+    """What one member of the listed table would cost as the only parent."""
+    variables, terms, listing = problem.variables, problem.terms, problem.listing
+    n_states, n_codes, n_terms = variables.n_states[family.child], variables.n_states[member], 0
+    margin = listing.margins[listing.margin_starts[position] : listing.margin_starts[position + 1]]
+    for code in range(len(margin) // listed.width):
+        share, total = variables.shares[member, code], 0.0
         for state in range(n_states):
-            weight = weights[np.uint64(line * n_states + state)]
-            terms[n_terms], priors[n_terms] = weight, prior * child_shares[state]
-            n_terms += np.uint64(weight > 0)
-            total += weight
-        terms[line], priors[line] = total, prior
-    # Filling the last vector with empty cells spares the loop a slow remainder.
-    end = np.int64(n_terms) + -np.int64(n_terms) % _VECTOR
-    for term in range(np.int64(n_terms), end):
-        terms[term], priors[term] = 0.0, 1.0
-    for term in range(end):
-        terms[term] = _term(terms[term], priors[term])
-    overfit = 0.0
-    for term in range(end):
-        overfit += -terms[term] if term < n_lines else terms[term]
-    return overfit
+            count = margin[code * listed.width + state]
+            terms.counts[n_terms], terms.shares[n_terms] = count, share * variables.shares[family.child, state]
+            n_terms, total = n_terms + (count > 0), total + count
+        terms.counts[n_terms], terms.shares[n_terms] = total, -share
+        n_terms += 1
+        if total:  # a filtered stratum is charged for only if it occurs
+            n_codes = max(n_codes, code + 1)
+    return _table_cost(problem, _overfit(terms, padded(terms, n_terms), unit) - alone, n_codes, n_states)
+
+
+@inlined
+def _table_cost(problem: Problem, added_overfit: float, n_groups: float, n_states: int) -> float:
+    return _temper(problem) * max(added_overfit, 0.0) + _size_cost(problem, 1.0, n_groups, n_states)
+
+
+@inlined
+def _overfit(terms: Terms, n_terms: int, unit: float) -> float:
+    """A table's log-likelihood less its evidence."""
+    return likelihood(terms, n_terms) * unit - _evidence(terms, n_terms, unit)
+
+
+@summing
+def _evidence(terms: Terms, n_terms: int, unit: float) -> float:
+    """A table's BDe score."""
+    counts, shares, total = terms.counts, terms.shares, 0.0
+    for term in range(n_terms):
+        total += signed(log_gamma_ratio(IMAGINARY_ROWS * abs(shares[term]), counts[term] * unit), shares[term])
+    return total
 
 
 def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
     cost = bic.empty_cost([margin for margin in margins if margin.counts is None], total_weight, n_nodes, 0)
-    for counts, _ in margins:
+    for counts, fit in margins:
         if counts is not None:
             priors = IMAGINARY_ROWS * prior_share(counts)
-            cost += sum(map(_term, counts.tolist(), priors.tolist())) - _term(counts.sum(), IMAGINARY_ROWS)
+            cells = sum(map(log_gamma_ratio, priors.tolist(), counts.tolist()))
+            cost += fit - cells + log_gamma_ratio(IMAGINARY_ROWS, counts.sum())
     return cost
 
 
@@ -218,8 +230,3 @@ def _size_cost(problem: Problem, before: float, after: float, n_states: int) -> 
 def _parameters_within(room: float, before: float, after: float, n_states: int) -> float:
     """The parameters added, counting each for less as the cells outgrow `room`. Equivalent networks get equal sums."""
     return room * log((room + after * n_states) * (room + before) / ((room + after) * (room + before * n_states)))
-
-
-@inlined
-def _term(weight: float, prior: float) -> float:
-    return weight * log(weight + 1e-300) - log_gamma_ratio(prior, weight)

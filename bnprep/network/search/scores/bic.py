@@ -3,6 +3,7 @@
 import math
 
 from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.state import Family, Problem, Variables
 from bnprep.network.search.scores import Margin
 
@@ -16,10 +17,11 @@ def add_costs(problem: Problem, family: Family) -> float:
     without_parents = 2 if variables.column[family.child] else variables.n_states[family.child] - 1
     per_group = without_parents + n_slopes
 
-    for candidate in range(len(variables.n_states)):
+    for node in family.candidates:
+        candidate = seen_as(variables, node, family.child)
         # A continuous candidate adds a slope to each group, and a discrete one splits each group.
         added = n_groups if variables.column[candidate] else n_groups * (variables.n_states[candidate] - 1) * per_group
-        problem.candidates.cost[candidate] += added * price
+        problem.candidates.cost[node] = added * price
     return (n_groups * per_group - without_parents) * price
 
 

@@ -15,8 +15,8 @@ def add_costs(problem: Problem, family: Family) -> float:
     parameters_cost = bic.add_costs(problem, family)
     p, k = len(problem.candidates.cost), len(family.parents)
     one_more = math.log((p - k) / (k + 1))  # ln C(p, k + 1) - ln C(p, k)
-    for candidate in range(p):
-        problem.candidates.cost[candidate] += one_more
+    for node in family.candidates:
+        problem.candidates.cost[node] += one_more
     return parameters_cost + (math.lgamma(p + 1.0) - math.lgamma(k + 1.0) - math.lgamma(p - k + 1.0))
 
 

@@ -1,0 +1,113 @@
+"""Counting a discrete family, with as few passes over the rows as may be.
+
+A pass merges the rows that agree on the child and its parents, missing ones included, into *lines* of counts by lane.
+The lines are kept, since a search often asks next about some of those parents, and that needs only the lines.
+"""
+
+import numpy as np
+
+from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.network.search.kernels.lanes import set_bits
+from bnprep.network.search.kernels.state import LANES, QUEUES, Merging, Problem
+from bnprep.network.search.kernels.tables import add_line, assign_cells
+from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
+
+_USUAL_COUNTERS = 1 << 21  # past this, the lines of all children are forgotten
+
+
+@kernel
+def count_table(problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int) -> int:
+    """Fill the cells' lines in `counting.table`, and return the number of cells. The `allowed` nodes have lanes."""
+    variables, merging, table = problem.variables, problem.merging, problem.counting.table
+    is_merged = merging.n_lines[child] > 0
+    for parent in parents:
+        is_merged &= merging.members[child, parent]
+    if not is_merged:
+        _merge_rows(problem, child, parents, allowed, n_lanes)
+
+    examples = merging.examples[merging.first_line[child] :][: merging.n_lines[child]]
+    for position in range(-1, len(parents)):
+        member = child if position < 0 else parents[position]
+        codes, line_codes = problem.rows.codes[member], merging.line_codes[member]
+        for line in range(len(examples)):
+            line_codes[line] = codes[examples[line]]
+    cell_of_line, counters = (
+        problem.counting.cell_of_row[: len(examples)],
+        merging.counters[merging.first_counter[child] :],
+    )
+    n_cells = assign_cells(variables, merging.line_codes, child, parents, variables.n_strata, cell_of_line)
+    fill(table[: (n_cells + 1) * n_lanes], 0)
+    for line in range(len(examples)):
+        add_line(table, cell_of_line[line], counters, line, n_lanes, 1)
+    return n_cells
+
+
+@inlined
+def forget_lines(merging: Merging) -> None:
+    fill(merging.n_lines, 0)
+    fill(merging.used, 0)
+
+
+@kernel
+def _merge_rows(problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int) -> None:
+    merging, counting = problem.merging, problem.counting
+    n_lines = _sort_rows(problem, child, parents)
+    if merging.used[1] + n_lines * n_lanes > _USUAL_COUNTERS:
+        forget_lines(merging)
+    fill(merging.members[child], False)
+    for parent in parents:
+        merging.members[child, parent] = True
+    merging.first_line[child], merging.first_counter[child] = merging.used[0], merging.used[1]
+    merging.n_lines[child] = n_lines
+    examples, counters, ends = (
+        merging.examples[merging.used[0] :],
+        merging.counters[merging.used[1] :],
+        merging.line_ends,
+    )
+    merging.used[0] += n_lines
+    merging.used[1] += n_lines * n_lanes
+
+    # The fullest line is not counted, as it is what the others leave of the totals.
+    fullest = 0
+    for line in range(n_lines):
+        examples[line] = merging.sorted_rows[ends[line]]
+        if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
+            fullest = line
+    set_bits(problem, child, allowed, n_lanes)
+    # Going backwards lets the last words of one line spill into the next, where the first words overwrite them.
+    for lane in range((n_lanes - 1) // (4 * LANES) * 4 * LANES, -1, -4 * LANES):
+        bits = counting.bits[lane // LANES :]
+        for line in range(n_lines):
+            start, rows = line * n_lanes + lane, merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
+            if n_lanes - lane > 2 * LANES:
+                count_four_words(counters, start, bits, problem.rows.counts, rows)
+            else:
+                count_two_words(counters, start, bits, problem.rows.counts, rows)
+    copy(counters[fullest * n_lanes : (fullest + 1) * n_lanes], counting.lane_totals)
+    for line in range(n_lines):
+        if line != fullest:
+            add_line(counters, fullest, counters, line, n_lanes, -1)
+
+
+@inlined
+def _sort_rows(problem: Problem, child: int, parents: np.ndarray) -> int:
+    """Fill `sorted_rows` and `line_ends` by a counting sort, and return the number of lines."""
+    variables, merging = problem.variables, problem.merging
+    cell_of_row, sorted_rows = problem.counting.cell_of_row[: problem.settings.n_rows], merging.sorted_rows
+    n_cells = assign_cells(variables, problem.rows.codes, child, parents, variables.n_codes, cell_of_row) + 1
+    ends, line_ends, n_lines, n_sorted = merging.ends[: n_cells * QUEUES], merging.line_ends, 0, 0
+    fill(ends, 0)
+    for row in range(len(cell_of_row)):
+        cell_of_row[row] = cell_of_row[row] * QUEUES + (row & (QUEUES - 1))
+    for row in range(len(cell_of_row)):
+        ends[np.uint32(cell_of_row[row])] += 1
+    for cell in range(n_cells):
+        for queue in range(cell * QUEUES, (cell + 1) * QUEUES):
+            ends[np.uint64(queue)], n_sorted = n_sorted, n_sorted + ends[np.uint64(queue)]
+        line_ends[n_lines + 1] = n_sorted
+        n_lines += n_sorted > line_ends[n_lines]
+    for row in range(len(cell_of_row)):
+        own_queue = np.uint32(cell_of_row[row])
+        place = ends[own_queue]
+        ends[own_queue], sorted_rows[place] = place + 1, row
+    return n_lines
