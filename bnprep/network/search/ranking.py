@@ -3,7 +3,9 @@
 As a child, or beside other measurements, one is its normal scores. As the parent of a category, it is a few bins.
 """
 
+import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -52,13 +54,25 @@ def _ranked(variable: Variable, weights: np.ndarray) -> Variable:
 
 def _normal_scores(shares: np.ndarray) -> np.ndarray:
     """For each value in order, the mean of a standard normal over that value's share of the distribution."""
-    from scipy.special import ndtri
-
-    bounds = ndtri(np.clip(np.concatenate([[0], np.cumsum(shares[:-1]), [1]]), 0, 1))
+    bounds = _normal_quantiles(np.clip(np.concatenate([[0], np.cumsum(shares[:-1]), [1]]), 0, 1))
     density = np.exp(-(bounds**2) / 2) / np.sqrt(2 * np.pi)
     # For a tiny share the difference is all rounding error, and the middle is as good as the mean.
-    middles = ndtri(np.clip(_mid_ranks(shares), 1e-9, 1 - 1e-9))
+    middles = _normal_quantiles(np.clip(_mid_ranks(shares), 1e-9, 1 - 1e-9))
     return np.where(shares > 1e-7, -np.diff(density) / shares, middles)
+
+
+def _normal_quantiles(chances: np.ndarray) -> np.ndarray:
+    """From a fine table, since importing scipy's would take longer than most searches do."""
+    with np.errstate(divide="ignore"):
+        log_tails = np.log(np.minimum(chances, 1 - chances))
+    return np.copysign(np.interp(log_tails, *_normal_table()), chances - 0.5)
+
+
+@cache
+def _normal_table() -> tuple[np.ndarray, np.ndarray]:
+    """The logs of some tails' chances, and where those tails start."""
+    starts = np.linspace(9, 0, 1 << 15)
+    return np.log(np.fromiter(map(math.erfc, (starts / math.sqrt(2)).tolist()), float) / 2), starts
 
 
 def _around_spike(shares: np.ndarray, total: float) -> np.ndarray:
