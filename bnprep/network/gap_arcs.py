@@ -24,6 +24,7 @@ _MOST_STRATIFYING = 2  # variables; more would leave too few rows in a stratum t
 _TREND_SPREAD = 3.0  # more than an indicator has, so that the regression prefers the trend
 _LEAST_ROWS = 20  # both complete and not
 _MOST_ROWS = 50_000  # an even sample of a longer table
+_MOST_LEFT = 0.9  # of an association, if the gaps are to explain it
 _LEAST_EVIDENCE = 4.0  # in nats: about the least that any score charges for an arc
 
 
@@ -95,24 +96,35 @@ class GapCheck:
     def _associations(
         self, members: list[int], given: tuple[int, ...], blank: list[int], pickers: list[int]
     ) -> tuple[Association, Association] | None:
-        """Of the first two members, plain and corrected. None if too few rows are complete, or too few are not."""
+        """Of the first two members, plain and corrected. None if the rows are too few, or it hardly changes."""
         source, target, codes = members[0], members[1], self._codes
         usable = (codes[source] != GAP_FILTERED) & (codes[target] != GAP_FILTERED) & (self._weights > 0)
         usable &= np.all([codes[node] != GAP_MISSING for node in members if node not in blank], axis=0)
-        complete = np.all([codes[node][usable] != GAP_MISSING for node in blank], axis=0)
-        if min(complete.sum(), (~complete).sum()) < _LEAST_ROWS:
+        complete = np.all([codes[node] != GAP_MISSING for node in blank], axis=0)
+        if min(np.count_nonzero(usable & complete), np.count_nonzero(usable & ~complete)) < _LEAST_ROWS:
             return None
 
-        blocks = [self._columns(node)[:, usable] for node in members]
+        rows, sizes, weights = self._merged(members, np.flatnonzero(usable))
+        blocks = [self._columns(node).take(rows, 1) for node in members]
         owner = np.repeat(members, [len(block) for block in blocks])
         beside = [block for node, block in zip(members, blocks) if node not in (*blank, pickers[0])]
         if self._data.variables[pickers[0]].levels and beside:
-            blocks.append(_trend(self._strata(pickers[:1], usable), np.vstack(beside)))
+            blocks.append(_trend(self._strata(pickers[:1], rows), np.vstack(beside), sizes))
             owner = np.append(owner, -1)
-        parts = Parts(owner == source, owner == target, np.isin(owner, given), np.isin(owner, blank))
-        strata, effects = self._strata(pickers[:_MOST_STRATIFYING], usable), self._data.design_effects
-        weights = self._weights[usable] / (1 if effects is None else effects[source, target])
-        return plain_and_corrected(np.vstack(blocks).T, parts, complete, strata, weights)
+        parts = Parts(owner == source, owner == target, *((owner[:, None] == own).any(1) for own in (given, blank)))
+        strata, effects = self._strata(pickers[:_MOST_STRATIFYING], rows), self._data.design_effects
+        weights /= 1 if effects is None else effects[source, target]
+        return plain_and_corrected(np.vstack(blocks).T, parts, complete[rows], strata, weights, _MOST_LEFT)
+
+    def _merged(self, members: list[int], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """One of each set of rows that agree on the members, with the set's size and its weight."""
+        is_discrete = all(self._data.variables[node].levels for node in members)
+        sets = (
+            _combinations([self._codes[node].take(rows) for node in members]) if is_discrete else np.arange(len(rows))
+        )
+        examples = np.empty(sets.max() + 1, int)
+        examples[sets] = rows
+        return examples, np.bincount(sets), np.bincount(sets, self._weights[rows])
 
     def _find_predictors(self) -> dict[int, list[int]]:
         gappy = [node for node, codes in enumerate(self._codes) if (codes == GAP_MISSING).sum() >= _LEAST_ROWS]
@@ -124,7 +136,7 @@ class GapCheck:
 
     def _needed(self, node: int, best_first: list[int]) -> list[int]:
         """Without the predictors that tell no more than the better ones, as their mere neighbours do."""
-        applies = self._codes[node] != GAP_FILTERED
+        applies = np.flatnonzero(self._codes[node] != GAP_FILTERED)
         missing, needed = self._codes[node][applies] == GAP_MISSING, best_first[:1]
 
         def cost(predictors: list[int]) -> float:
@@ -139,7 +151,7 @@ class GapCheck:
 
     def _rough_evidence(self, source: int, target: int, given: tuple[int, ...]) -> float:
         """The log-likelihood that the arc adds between bins, less what chance would."""
-        rows = (self._codes[source] < GAP_FILTERED) & (self._codes[target] < GAP_FILTERED)
+        rows = np.flatnonzero((self._codes[source] < GAP_FILTERED) & (self._codes[target] < GAP_FILTERED))
         groups, first, second = self._strata(given, rows), self._states[source][rows], self._states[target][rows]
         shape = [int(own.max(initial=0)) + 1 for own in (groups, first, second)]
         if math.prod(shape) > limits.TABLE_CELLS:
@@ -150,12 +162,22 @@ class GapCheck:
         return float(total_entropy(counts.sum(1)).sum() - total_entropy(counts.reshape(-1, shape[2])).sum() - freedom)
 
     def _strata(self, nodes: Sequence[int], rows: np.ndarray) -> np.ndarray:
-        """Each row's combination of states, numbered from 0."""
-        strata = np.zeros(np.count_nonzero(rows), np.int64)
-        for node in nodes:
-            keys = strata * 256 + self._states[node][rows]
-            strata = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
-        return strata
+        return _combinations([self._states[node].take(rows) for node in nodes] or [np.zeros(len(rows), np.uint8)])
+
+
+def _combinations(columns: list[np.ndarray]) -> np.ndarray:
+    """Each row's combination of codes, numbered from 0."""
+    keys, n_keys = np.zeros(len(columns[0]), np.int64), 1
+    for position, column in enumerate(columns):
+        codes = column + np.uint8(2)  # the gap codes wrap round to 0 and 1
+        n_codes = int(codes.max(initial=0)) + 1
+        keys *= n_codes
+        keys += codes
+        n_keys *= n_codes
+        if n_keys > len(keys) or position == len(columns) - 1:
+            numbers = np.cumsum(np.bincount(keys, minlength=1) > 0)
+            keys, n_keys = (numbers - 1).take(keys), int(numbers[-1])
+    return keys
 
 
 def _is_explained(plain: Association, corrected: Association, is_plain_case: bool) -> bool:
@@ -168,17 +190,18 @@ def _is_explained(plain: Association, corrected: Association, is_plain_case: boo
         return False
     share_left = corrected.correlation / plain.correlation
     is_precise = corrected.variance < (plain.correlation / 2) ** 2
-    could_be_chance = share_left < 0.9 and corrected.evidence < _LEAST_EVIDENCE
+    could_be_chance = share_left < _MOST_LEFT and corrected.evidence < _LEAST_EVIDENCE
     return (abs(share_left) < 1 / 3 and is_precise) or (is_plain_case and could_be_chance)
 
 
-def _trend(categories: np.ndarray, beside: np.ndarray) -> np.ndarray:
+def _trend(categories: np.ndarray, beside: np.ndarray, repeats: np.ndarray) -> np.ndarray:
     """For each row, its category's place on the line that the other columns' means lie closest to.
 
     A category with no complete row is taken to carry on that trend, as the top bin of a measurement would.
     """
-    sizes = np.bincount(categories)
-    means = np.array([np.bincount(categories, column) / sizes - column.mean() for column in beside])
+    sizes = np.bincount(categories, repeats)
+    sums = np.array([np.bincount(categories, column) for column in beside * repeats])
+    means = sums / sizes - sums.sum(1, keepdims=True) / sizes.sum()
     places = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[2][0] / np.sqrt(sizes / sizes.sum())
     return _TREND_SPREAD * places[None, categories]
 

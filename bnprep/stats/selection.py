@@ -40,12 +40,22 @@ class Parts(NamedTuple):
 
 
 def plain_and_corrected(
-    columns: np.ndarray, parts: Parts, complete: np.ndarray, strata: np.ndarray, weights: np.ndarray
-) -> tuple[Association, Association]:
-    """The association in the complete rows, and in all. Rows in one of the `strata` are complete equally often."""
+    columns: np.ndarray,
+    parts: Parts,
+    complete: np.ndarray,
+    strata: np.ndarray,
+    weights: np.ndarray,
+    most_left: float = np.inf,
+) -> tuple[Association, Association] | None:
+    """The association in the complete rows, and in all. Rows in one of the `strata` are complete equally often.
+
+    If the correction leaves `most_left` of it or more, the slowest part is spared and the result is None.
+    """
     own, own_weights = columns[complete], weights[complete]
     plain = _covariance(own, own_weights)
-    scores = _canonical_scores(_partial(plain, parts.given), parts)
+    plain_partial = _partial(plain, parts.given)
+    scores = _canonical_scores(plain_partial, parts)
+    correlation = float(_pair(plain_partial, scores)[0, 1])
 
     stands_for = (
         np.bincount(strata, weights)[strata[complete]] / np.bincount(strata[complete], own_weights)[strata[complete]]
@@ -59,18 +69,23 @@ def plain_and_corrected(
     change = _covariance(columns[:, whole], weights) - among_complete
     uncertainty = np.linalg.inv(effective_rows * among_complete + np.eye(len(among_complete)) / _UNSEEN_SLOPE**2)
     slopes = effective_rows * uncertainty @ reweighted[np.ix_(whole, gappy)]
-    noise = np.random.default_rng(0).normal(size=(_DRAWS, *slopes.shape)) * np.sqrt(reweighted.diagonal()[gappy])
-    drawn = slopes + np.linalg.cholesky(uncertainty) @ noise
-
-    loadings = np.zeros((_DRAWS + 1, len(change), len(plain)))
-    loadings[:, :, whole], loadings[:, :, gappy] = np.eye(len(change)), [slopes, *drawn]
-    carried_over = reweighted + loadings.transpose(0, 2, 1) @ change @ loadings
     # The scale stays that of the complete rows: a wild extrapolation must not shrink the association by its spread.
     scale = np.sqrt(max(_pair(_partial(reweighted, parts.given), scores).diagonal().prod(), _RIDGE))
-    best, *others = _pair(_partial(carried_over, parts.given), scores)[:, 0, 1] / scale
+
+    def carried_over(stacked_slopes: np.ndarray) -> np.ndarray:
+        loadings = np.zeros((len(stacked_slopes), len(change), len(plain)))
+        loadings[:, :, whole], loadings[:, :, gappy] = np.eye(len(change)), stacked_slopes
+        covariances = reweighted + loadings.transpose(0, 2, 1) @ change @ loadings
+        return _pair(_partial(covariances, parts.given), scores)[:, 0, 1] / scale
+
+    best = float(carried_over(slopes[None])[0])
+    if best >= most_left * correlation:
+        return None
+    noise = np.random.default_rng(0).normal(size=(_DRAWS, *slopes.shape)) * np.sqrt(reweighted.diagonal()[gappy])
+    others = carried_over(slopes + np.linalg.cholesky(uncertainty) @ noise)
     return (
-        Association(float(_pair(_partial(plain, parts.given), scores)[0, 1]), 1 / own_weights.sum()),
-        Association(float(best), 1 / effective_rows + float(np.mean((np.array(others) - best) ** 2))),
+        Association(correlation, 1 / own_weights.sum()),
+        Association(best, 1 / effective_rows + float(np.mean((others - best) ** 2))),
     )
 
 
