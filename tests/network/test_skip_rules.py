@@ -171,3 +171,44 @@ def test_a_heavy_row_with_gaps_is_not_filled_by_one_draw():
     bnprep.bootstrap(counted, replicates=20, mixture="m.json", weights="n", weight_kind="count", require="b->a")
     for network in stored_networks("m.json"):
         assert exact(network, "a", {"b": "p"}) == pytest.approx([0.3, 0.7], abs=0.05)
+
+
+def gates_of(frame):
+    found = bnprep.bootstrap(frame.astype(str), replicates=0, max_parents=0, network="n.net").report
+    return {tuple(sorted(arc)) for arc in arcs_of({"arcs": found["network_file"]["gates"]})}
+
+
+def houses(generator, rows):
+    """The newer the district, the rarer an alley, until there is none. No rule says so."""
+    district = generator.integers(12, size=rows)
+    chance = np.array([0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0, 0, 0, 0])[district]
+    alley = np.where(generator.random(rows) < chance, generator.choice(["gravel", "paved"], rows), "*")
+    frame = pd.DataFrame({"district": np.array(list("abcdefghijkl"))[district], "alley": alley})
+    return frame.assign(
+        is_new=(district > 7) & (generator.random(rows) < 0.7), kind=generator.choice(list("pqrs"), rows)
+    )
+
+
+@pytest.mark.parametrize("rows", [3000, 30_000])
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_the_far_end_of_a_trend_is_no_gate(rows, is_mirrored):
+    frame = houses(np.random.default_rng(0), rows)
+    if is_mirrored:
+        frame["alley"] = np.where(frame.alley == "*", np.resize(["gravel", "paved"], rows), "*")
+    assert gates_of(frame) == set()
+
+
+def test_a_true_gate_is_found_beside_a_trend():
+    frame = houses(np.random.default_rng(0), 6000)
+    frame.loc[frame.kind == "p", "alley"] = "*"
+    assert gates_of(frame) == {("alley", "kind")}
+
+
+def test_a_few_answers_behind_a_gate_bring_in_no_other_gates():
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.choice(list("abcd"), (3000, 6))).add_prefix("v")
+    frame["shed"] = frame.v0.map({"a": "no", "b": "no", "c": "no", "d": "yes"})
+    frame["size"] = np.where(frame.pop("v0") == "d", generator.choice(["small", "large"], 3000), "*")
+    frame["kind"] = np.where((frame.shed == "no") & (frame.v1 == "a"), "flat", "house")  # no flat has a shed
+    frame.loc[frame.index[(frame.shed == "no") & (frame.kind == "house")][:60:6], "size"] = "small"
+    assert gates_of(frame) == {("shed", "size")}

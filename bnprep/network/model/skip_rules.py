@@ -12,13 +12,20 @@ import numpy as np
 
 from bnprep.network import graph
 from bnprep.network.model.cases import Cases
-from bnprep.stats.information import total_entropy
+from bnprep.network.model.gate_evidence import (
+    Conditions,
+    Evidence,
+    besides,
+    explains_most,
+    gain,
+    likeliest_states,
+    only,
+)
 
 _MOST_CONDITIONS, _MOST_PARTIAL_GATES = 4, 2
 _MOST_CONFIGURATIONS = 20_000  # of one variable's gates
 _KNOWN_SHARE = 0.75  # of the filtered rows, in which gates must not be missing to count as the explanation
-
-Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
+_OBSERVED, _FILTERED = 0, 1  # the sides of counts
 
 
 class SkipRule(NamedTuple):
@@ -39,6 +46,8 @@ def gate_arcs(rules: dict[int, SkipRule], n_nodes: int) -> np.ndarray:
 
 def find_skip_rules(cases: Cases, allowed: np.ndarray) -> dict[int, SkipRule]:
     """For the variables that have gates. No variable is a gate of its own gates."""
+    if not cases.skippable:
+        return {}
     finder = _Finder(cases, allowed)
     # A variable behind a gate that is itself filtered is mostly filtered more often, so it chooses first.
     nodes = sorted(cases.skippable, key=lambda node: -finder.filtered_totals[node])
@@ -53,7 +62,7 @@ class _Finder:
         self.cases, self.allowed, self.is_gate = cases, allowed, np.zeros_like(allowed)
         self.filtered_totals = [cases.total(cases.filtered(node)) for node in range(len(allowed))]
         self.alternatives: dict[int, list[Conditions]] = {}
-        self.log_rows = math.log(cases.total(np.ones(len(cases.codes[0]), bool)))
+        self.evidence = Evidence(cases)
 
     def find_alternatives(self, node: int) -> None:
         """Less natural gates are tried only while filtered cells are left unexplained."""
@@ -66,7 +75,7 @@ class _Finder:
                 left = self.cases.total(self._unexplained(node, found)) if is_mostly_covered else left
                 best, least = (found, left) if left < least else (best, least)
         self.alternatives[node] = best
-        self.is_gate[[gate for conditions in best for gate in conditions], node] = True
+        self.is_gate[list(_gates(best)), node] = True
 
     def rule(self, node: int) -> SkipRule:
         found = self.alternatives[node]
@@ -94,7 +103,7 @@ class _Finder:
         """The filtered cells that are known to meet none of these alternatives."""
         rows = self.cases.filtered(node)
         for conditions in found:
-            rows &= ~self._meeting(conditions) & self._known(conditions)
+            rows &= ~self.evidence.meeting(conditions) & self.evidence.known(conditions)
         return rows
 
     def _candidates(self, node: int) -> list[int]:
@@ -109,45 +118,76 @@ class _Finder:
 
     def _cover(self, node: int, candidates: list[int]) -> tuple[list[Conditions], float]:
         """Alternatives, and how many filtered cells they leave unexplained."""
-        left, observed = self.cases.filtered(node), self.cases.observed(node)
         found: list[Conditions] = []
-        while left.any() and (conditions := self._conditions(left, observed, candidates, _MOST_CONDITIONS)):
-            conditions = self._widened(conditions, self.cases.filtered(node), observed)
-            if not self._fits({gate for own in (*found, conditions) for gate in own}):
-                break
+        while conditions := self._next(node, found, candidates, _MOST_CONDITIONS):
             found.append(conditions)
-            left &= ~self._meeting(conditions)
-        return found, self.cases.total(left)
+        sound = self._without_pockets(node, found, candidates)
+        # A pocket may have taken in all the rows of a true gate.
+        if (misleading := _gates(found) - _gates(sound)) and (
+            hidden := self._next(node, sound, [gate for gate in candidates if gate not in misleading], 1)
+        ):
+            sound = self._without_pockets(node, [*sound, hidden], candidates)
+        return sound, self.cases.total(self._uncovered(node, sound))
+
+    def _next(self, node: int, found: list[Conditions], candidates: list[int], most: int) -> Conditions:
+        """One more alternative, or none."""
+        observed, left = self.cases.observed(node), self._uncovered(node, found)
+        conditions = self._conditions(left, observed, candidates, most) if left.any() else {}
+        conditions = self._widened(conditions, self.cases.filtered(node), observed)
+        return conditions if self._fits(_gates([*found, conditions])) else {}
+
+    def _without_pockets(self, node: int, found: list[Conditions], rivals: list[int]) -> list[Conditions]:
+        """Where filtered cells are left unexplained, an alternative may be only a place where answers are rare."""
+        observed = self.cases.observed(node)
+        while (left := self._unexplained(node, found)).any():
+            sound = []
+            for place, conditions in enumerate(found):
+                filtered = left | self._uncovered(node, found[:place]) & self.evidence.meeting(conditions)
+                if self.evidence.is_a_jump(conditions, observed, filtered, rivals):
+                    sound.append(conditions)
+            if len(sound) == len(found):
+                break
+            found = sound
+        return found
+
+    def _uncovered(self, node: int, found: list[Conditions]) -> np.ndarray:
+        return self.cases.filtered(node) & ~np.any([*map(self.evidence.meeting, found)], axis=0)
 
     def _conditions(self, filtered: np.ndarray, observed: np.ndarray, candidates: list[int], most: int) -> Conditions:
         """Some that many of these filtered rows meet, and none of the observed ones. Empty if there are none."""
-        enough: Conditions = {}
-        partial: Conditions = {}
-        most_covered = best_gain = 0.0
-        for gate, counts in self._counts(filtered, observed, candidates):
-            closed = (counts[:, 0] == 0) & (counts[:, 1] > 0)
-            if counts[closed, 1].sum() > most_covered * (1 + 1e-9) and self._is_no_accident(counts, closed):
-                enough, most_covered = {gate: closed}, counts[closed, 1].sum()
-            gain, likely = _likeliest_states(counts)
-            if gain > best_gain * (1 + 1e-9) and counts[likely, 0].any() and self._is_no_accident(counts, likely):
-                partial, best_gain = {gate: likely}, gain
-        if most == 1 or not partial or (enough and self._meeting(enough)[filtered].all()):
+        evidence = self.evidence
+        counts = evidence.counts(observed, filtered, candidates)
+        closed = only(_FILTERED, counts)
+        covered = (counts[..., _FILTERED] * closed).sum(1) * evidence.are_no_accident(counts, closed, candidates)
+        enough = self._best(candidates, closed, covered)
+        if most == 1 or (enough and evidence.meeting(enough)[filtered].all()):
             return enough
-        within, others = self._meeting(partial), [gate for gate in candidates if gate not in partial]
+        likely, gains = likeliest_states(counts)
+        is_partial = (counts[..., _OBSERVED] * likely).any(1) & evidence.are_no_accident(counts, likely, candidates)
+        if not (partial := self._best(candidates, likely, gains * is_partial)):
+            return enough
+        within, others = evidence.meeting(partial), [gate for gate in candidates if gate not in partial]
         rest = self._conditions(filtered & within, observed & within, others, most - 1)
-        is_better = rest and (not enough or self._meeting(partial | rest)[filtered].all())
+        is_better = rest and (not enough or evidence.meeting(partial | rest)[filtered].all())
         return partial | rest if is_better else enough
+
+    def _best(self, gates: list[int], states: np.ndarray, merits: np.ndarray) -> Conditions:
+        """The first of the gates with the most merit, if any has some, in its chosen states."""
+        if not (merits > 0).any():
+            return {}
+        place = int(np.argmax(merits >= merits.max() * (1 - 1e-9)))
+        return self.evidence.condition(gates[place], states[place])
 
     def _widened(self, conditions: Conditions, filtered: np.ndarray, observed: np.ndarray) -> Conditions:
         """Each condition takes in every state that the others leave always filtered, or goes if it is not needed."""
         for gate in list(conditions):
-            others = {other: states for other, states in conditions.items() if other != gate}
-            within = self._meeting(others)
+            others = besides(conditions, gate)
+            within = self.evidence.meeting(others)
             if others and not (observed & within).any():
                 conditions = others
             else:
-                _, counts = next(self._counts(filtered & within, observed & within, [gate]))
-                conditions = others | {gate: conditions[gate] | (counts[:, 0] == 0) & (counts[:, 1] > 0)}
+                closed = only(_FILTERED, self.evidence.counts_of_one(observed & within, filtered & within, gate))
+                conditions = others | {gate: conditions[gate] | closed}
         return conditions
 
     def _exemptions(self, node: int, filtered: np.ndarray) -> list[Conditions]:
@@ -155,56 +195,30 @@ class _Finder:
 
         Each comes with the states, if any, in which the variable is never filtered.
         """
-        observed, found = self.cases.observed(node), list[Conditions]()
+        evidence, observed, found = self.evidence, self.cases.observed(node), list[Conditions]()
         gates = set(np.flatnonzero(self.is_gate[:, node]).tolist())
-        total = self.cases.total(filtered)
         for _ in range(_MOST_PARTIAL_GATES):
             usable = [
                 gate for gate in self._candidates(node) if self._can_join(gate, node) and self._fits({gate, *gates})
             ]
-            best, best_gain = Conditions(), 0.0
-            for gate, counts in self._counts(filtered, observed, usable):
-                gain, exempt = _gain(counts), (counts[:, 1] == 0) & (counts[:, 0] > 0)
-                exempt &= self._is_no_accident(counts, exempt)
-                is_telling = (
-                    exempt.any() or gain > max(float(total_entropy(counts.sum(0))), len(counts) * self.log_rows) / 2
-                )
-                is_known = counts[:, 1].sum() >= _KNOWN_SHARE * total
-                if is_telling and is_known and gain > best_gain * (1 + 1e-9):
-                    best, best_gain = {gate: exempt}, gain
-            if best:
+            counts = evidence.counts(observed, filtered, usable)
+            gains, exempt = gain(counts), only(_OBSERVED, counts)
+            gains *= counts[..., _FILTERED].sum(1) >= _KNOWN_SHARE * self.cases.total(filtered)
+            exempt &= evidence.are_no_accident(counts, exempt, usable)[:, None]
+            is_telling = explains_most(counts) & (gains > evidence.sizes[usable] * evidence.log_rows / 2)
+            for place in np.flatnonzero(exempt.any(1) & ~is_telling):
+                condition = evidence.condition(usable[place], exempt[place])
+                exempt[place] &= evidence.is_a_jump(condition, filtered, observed, usable)
+            if best := self._best(usable, exempt, gains * (is_telling | exempt.any(1))):
                 found.append(best)
                 gates |= set(best)
             if not any(states.any() for states in best.values()):
                 break
-            observed = observed & ~self._meeting(best)
+            observed = observed & ~evidence.meeting(best)
         return found
-
-    def _counts(self, filtered: np.ndarray, observed: np.ndarray, gates: list[int]) -> Iterator[tuple[int, np.ndarray]]:
-        """For each state of each gate, the weight of the observed rows and of the filtered ones."""
-        rows = np.flatnonzero(filtered | observed)
-        weights = None if self.cases.weights is None else self.cases.weights[rows]
-        offsets = filtered[rows].astype(np.int16) + 2  # the first two places take the rows where the gate is missing
-        for gate in gates:
-            counts = np.bincount(2 * self.cases.codes[gate][rows] + offsets, weights, 2 * self.cases.sizes[gate] + 2)
-            yield gate, counts[2:].reshape(-1, 2)
-
-    def _is_no_accident(self, counts: np.ndarray, states: np.ndarray) -> bool:
-        """Whether setting these states apart saves more than it takes to name the gate, the states and a share."""
-        cost = math.log(len(self.allowed) * len(states) * math.comb(len(states), int(states.sum()))) + self.log_rows / 2
-        return _gain(np.stack([counts[states].sum(0), counts[~states].sum(0)])) > cost
 
     def _fits(self, gates: set[int]) -> bool:
         return math.prod(self.cases.sizes[gate] for gate in gates) <= _MOST_CONFIGURATIONS
-
-    def _known(self, conditions: Conditions) -> np.ndarray:
-        return self._meeting({gate: np.ones_like(states) for gate, states in conditions.items()})
-
-    def _meeting(self, conditions: Conditions) -> np.ndarray:
-        rows = np.ones(len(self.cases.codes[0]), bool)
-        for gate, states in conditions.items():
-            rows &= np.append(states, False)[self.cases.codes[gate]]
-        return rows
 
     def _table(self, gates: list[int], alternatives: list[Conditions]) -> np.ndarray:
         table = np.zeros([self.cases.sizes[gate] for gate in gates], bool)
@@ -214,18 +228,5 @@ class _Finder:
         return table
 
 
-def _gain(counts: np.ndarray) -> float:
-    """What the rows of a table tell about its columns, in nats."""
-    return float(total_entropy(counts.sum(0)) - total_entropy(counts).sum())
-
-
-def _likeliest_states(counts: np.ndarray) -> tuple[float, np.ndarray]:
-    """The states that best gather the filtered rows, by Quinlan's FOIL gain, and that gain."""
-    shares = np.divide(counts[:, 1], counts.sum(1), out=np.zeros(len(counts)), where=counts[:, 1] > 0)
-    if not shares.any():
-        return 0.0, shares > 0
-    order = np.argsort(-shares, kind="stable")
-    running = counts[order].cumsum(0)
-    log_shares = np.log(running[:, 1] / running.sum(1))
-    gains = running[:, 1] * (log_shares - log_shares[-1])
-    return float(gains.max()), shares >= shares[order[gains.argmax()]]
+def _gates(alternatives: list[Conditions]) -> set[int]:
+    return {gate for conditions in alternatives for gate in conditions}
