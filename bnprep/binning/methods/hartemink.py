@@ -1,6 +1,7 @@
 """Hartemink's method: merge neighbouring bins so as to keep the most mutual information with the rest."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from bnprep.binning import marginal
 from bnprep.binning.sample import Sample
 from bnprep.binning.task import Cutter, Task, binned_codes, sorted_values
 from bnprep.errors import DataError, require, shown
-from bnprep.stats.information import joint_counts, x_log_x_up_to
+from bnprep.stats.information import x_log_x_up_to
+from bnprep.stats.pair_counts import PairCounts, count_pairs
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 
@@ -78,7 +80,7 @@ def surviving_cuts(
     map_: Callable = map,
 ) -> list[np.ndarray]:
     """For each column, the places among its initial cuts that are left once it has `targets` bins."""
-    merger = _Merger(_count_pairs(batches, sizes, rows, weights, map_), sizes, rows)
+    merger = _Merger(count_pairs(batches, sizes, rows, weights, map_), sizes, rows, weights is not None)
     for round_ in range(max(size - target for size, target in zip(sizes, targets))):
         for column, (size, target) in enumerate(zip(sizes, targets)):
             if size - round_ > target:
@@ -86,49 +88,25 @@ def surviving_cuts(
     return [merger.bins_of(column)[1:] - merger.starts[column] - 1 for column in range(len(sizes))]
 
 
-def _count_pairs(
-    batches: Iterator[np.ndarray], sizes: Sequence[int], rows: int, weights: np.ndarray | None, map_: Callable
-) -> np.ndarray:
-    starts = np.cumsum([0, *sizes])
-    counts = np.zeros((starts[-1], starts[-1]), np.min_scalar_type(rows) if weights is None else float)
-    done = 0
-    for codes in batches:
-        own = None if weights is None else weights[done : done + codes.shape[1]]
-        done += codes.shape[1]
-
-        def count(first: int, codes: np.ndarray = codes, own: np.ndarray | None = own) -> None:
-            start, end = starts[first], starts[first + 1]
-            later = range(first + 1, len(sizes))
-            tables = [joint_counts(codes[first], codes[other], (sizes[first], sizes[other]), own) for other in later]
-            block = np.hstack(tables).astype(counts.dtype)
-            counts[start:end, end:] += block
-            counts[end:, start:end] += block.T
-
-        list(map_(count, range(len(sizes) - 1)))
-    return counts
-
-
 class _Merger:
-    """All joint counts in one symmetric matrix, and the information that each possible merge would lose.
+    """The information that each possible merge would lose. Bins are numbered through all the columns.
 
-    A merge changes only two rows of the matrix, so every other merge's loss is updated, not recomputed.
+    A merge changes only two bins' counts, so every other merge's loss is updated, not recomputed.
     """
 
-    def __init__(self, counts: np.ndarray, sizes: Sequence[int], rows: int) -> None:
-        self.counts = counts
+    def __init__(self, counts: PairCounts, sizes: Sequence[int], rows: int, is_weighted: bool) -> None:
+        self.counts, self.x_log_x = counts, x_log_x_up_to(rows, is_weighted)
         self.starts = np.cumsum([0, *sizes])
-        self.owner = np.repeat(np.arange(len(sizes)), sizes)
-        self.alive = np.arange(len(counts))
-        weighted = counts.dtype == float
-        self.x_log_x, self.sum_type = x_log_x_up_to(rows, weighted), float if weighted else np.intp
-        spans = zip(self.starts, self.starts[1:])
-        self.margins = np.stack([counts[start:end].sum(0, dtype=self.sum_type) for start, end in spans], axis=1)
-        shared_rows = np.add.reduceat(self.margins, self.starts[:-1], axis=0)
-        # Two columns never observed together tell nothing about each other.
-        self.weights = np.divide(1, shared_rows, out=np.zeros(shared_rows.shape), where=shared_rows > 0)
-        self.loss = np.zeros(len(counts))  # of merging each bin with the next one alive
-        for column, size in enumerate(sizes):
-            self._set_losses(column, self.starts[column] + np.arange(size), self.weights[column].take(self.owner))
+        self.sizes, self.alive = np.array(sizes), np.arange(self.starts[-1])
+        self.loss = np.zeros(len(self.alive))  # of merging each bin alive with the next
+        self.weights = np.zeros((len(sizes), len(sizes)))
+        for column, (start, end) in enumerate(pairwise(self.starts)):
+            cells = counts.between(self.alive[start:end], self.alive)
+            shared_rows = np.add.reduceat(cells.sum(0), self.starts[:-1])
+            shared_rows[column] = 0
+            # Two columns never observed together tell nothing about each other.
+            np.divide(1, shared_rows, out=self.weights[column], where=shared_rows > 0)
+            self.loss[start : end - 1] = self._losses(column, cells)
 
     def bins_of(self, column: int) -> np.ndarray:
         first, last = np.searchsorted(self.alive, self.starts[column : column + 2])
@@ -136,30 +114,28 @@ class _Merger:
 
     def merge_best(self, column: int) -> None:
         first, last = self.alive.searchsorted(self.starts[column : column + 2]).tolist()
-        losses = self.loss.take(self.alive[first : last - 1])
+        losses = self.loss[first : last - 1]
         pair = first + int((losses <= losses.min() + _TIE).argmax())
-        kept, gone = self.alive[pair : pair + 2].tolist()
-        self.alive = alive = np.concatenate([self.alive[: pair + 1], self.alive[pair + 2 :]])
-        weights = self.weights[column].take(self.owner.take(alive))
-        rows = np.empty((3, len(alive)), self.sum_type)
-        rows[0], rows[1] = self.counts[kept].take(alive), self.counts[gone].take(alive)
-        np.add(rows[0], rows[1], out=rows[2])
-        terms = self.x_log_x(rows)
-        # Where two neighbouring bins belong to different columns, their sum is never used.
-        pooled = self.x_log_x(rows[:, :-1] + rows[:, 1:])
-        alone = terms[0] + terms[1] - terms[2]
-        change = pooled[0] + pooled[1] - pooled[2] - alone[:-1] - alone[1:]
-        self.loss[alive[:-1]] += change * weights[:-1]
-        self.counts[kept][alive] = self.counts[:, kept][alive] = rows[2].astype(self.counts.dtype)
-        self.margins[kept] += self.margins[gone]
-        self._set_losses(column, alive[max(pair - 1, first) : min(pair + 2, last - 1)], weights)
+        low, high = max(pair - 1, first), min(pair + 3, last)
+        around, (kept, gone) = self.alive[low:high], self.alive[pair : pair + 2].tolist()
+        self.alive, self.loss = (np.concatenate([own[: pair + 1], own[pair + 2 :]]) for own in (self.alive, self.loss))
+        self.sizes[column] -= 1
+        cells = self.counts.between(around, self.alive)
+        before = cells[pair - low : pair - low + 2]
+        after = np.concatenate([cells[: pair - low], before[:1] + before[1:], cells[pair - low + 2 :]])
+        merged = after[pair - low]
+        # Where two neighbouring bins belong to different columns, their loss is never used.
+        change = self._pooling(merged) - self._pooling(before[0]) - self._pooling(before[1])
+        self.loss[:-1] -= change * self.weights[column].repeat(self.sizes)[:-1]
+        self.loss[low : high - 2] = self._losses(column, after)
+        self.counts.merge(kept, gone, self.alive, merged)
 
-    def _set_losses(self, column: int, bins: np.ndarray, weights: np.ndarray) -> None:
-        cells = self.counts[bins].take(self.alive, axis=1).astype(self.sum_type)
-        in_margins = self._pooling(self.margins[bins]) @ self.weights[column]
-        self.loss[bins[:-1]] = in_margins - self._pooling(cells) @ weights
+    def _losses(self, column: int, cells: np.ndarray) -> np.ndarray:
+        """Of merging each of some neighbouring bins with the next, from their counts with all the bins alive."""
+        margins, weights = np.add.reduceat(cells, self.sizes.cumsum() - self.sizes, axis=1), self.weights[column]
+        return self._pooling(margins) @ weights - self._pooling(cells) @ weights.repeat(self.sizes)
 
     def _pooling(self, counts: np.ndarray) -> np.ndarray:
-        """How n log n grows when each row of counts is pooled with the next."""
+        """How n log n grows when the counts of each bin are pooled with those of the next."""
         terms = self.x_log_x(counts)
         return self.x_log_x(counts[:-1] + counts[1:]) - terms[:-1] - terms[1:]

@@ -14,6 +14,7 @@ from bnprep.errors import DataError, shown
 from bnprep.table.column import Column
 
 _BLOCKS = 256
+_MOST_NARROWED = _BLOCKS // 4  # bins; with more, the bound would ignore too many rows to rule anything out
 AUTO_MOST, AUTO_SMOOTH = 10, 3
 
 
@@ -92,7 +93,7 @@ class _Problem:
     def solve(self, bins: int) -> tuple[np.ndarray, float]:
         """Where the second and later bins start among all the values, and the sum of squared errors."""
         candidates = self._feasible(bins)
-        while (before := sum(map(len, candidates))) > 8 * _BLOCKS * len(candidates):
+        while bins <= _MOST_NARROWED and (before := sum(map(len, candidates))) > 8 * _BLOCKS * len(candidates):
             candidates = self._narrowed(candidates)
             if sum(map(len, candidates)) > 0.7 * before:
                 break
@@ -109,7 +110,8 @@ class _Problem:
         latest = [self.end]
         while len(latest) < len(earliest):
             latest.append(int(np.searchsorted(self.rows, self.rows[latest[-1]] - self.least, side="right")) - 1)
-        return [np.arange(first, last + 1) for first, last in zip(earliest[1:], latest[:0:-1])]
+        places = np.arange(self.end + 1)
+        return [places[first : last + 1] for first, last in zip(earliest[1:], latest[:0:-1])]
 
     def _error(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         rows, sums = self.rows[ends] - self.rows[starts], self.sums[ends] - self.sums[starts]
@@ -157,13 +159,13 @@ class _Problem:
     def _best(self, candidates: list[np.ndarray]) -> tuple[np.ndarray, float]:
         starts, errors, trail = np.array([0]), np.zeros(1), []
         for ends in [*candidates, np.array([self.end])]:
-            ends = ends[self.rows[ends] - self.rows[starts[0]] >= self.least]
+            ends = ends[np.count_nonzero(self.rows[ends] - self.rows[starts[0]] < self.least) :]
             choice = self._best_starts(starts, errors, ends)
-            trail.append((starts, choice))
+            trail.append((starts, _packed(choice)))
             starts, errors = ends, errors[choice] + self._error(starts[choice], ends)
         places, chosen = [], 0
-        for starts, choice in trail[:0:-1]:
-            chosen = choice[chosen]
+        for starts, packed in trail[:0:-1]:
+            chosen = _unpacked(packed)[chosen]
             places.append(starts[chosen])
         return np.array(places[::-1], int), float(errors[0])
 
@@ -188,6 +190,18 @@ class _Problem:
             choice[solving] = tried[hits[np.searchsorted(hits, offsets)]]
             step //= 2
         return choice
+
+
+def _packed(rising: np.ndarray) -> np.ndarray:
+    """Numbers that never fall, in about two bits each. There is one for every place and every bin."""
+    bits = np.zeros(len(rising) + rising[-1], bool)
+    bits[rising + np.arange(len(rising))] = True
+    return np.packbits(bits)
+
+
+def _unpacked(packed: np.ndarray) -> np.ndarray:
+    ones = np.flatnonzero(np.unpackbits(packed).view(bool))
+    return ones - np.arange(len(ones))
 
 
 def _cumulative(terms: np.ndarray) -> np.ndarray:
