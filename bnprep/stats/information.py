@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 
+_ROWS_AT_ONCE = 2048
+
 
 def x_log_x(counts: np.ndarray) -> np.ndarray:
     return counts * np.log(np.where(counts > 0, counts, 1), dtype=float)
@@ -32,11 +34,40 @@ def joint_counts(
     return np.bincount(flat_index, weights, (shape[0] + 2) * width).reshape(-1, width)[2:, 2:]
 
 
+def all_joint_counts(
+    left: np.ndarray, left_sizes: np.ndarray, right: np.ndarray, right_sizes: np.ndarray
+) -> np.ndarray:
+    """The `joint_counts` of each row of `left` with each row of `right`, as the blocks of one matrix."""
+
+    def indicators(codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        levels = np.concatenate([np.arange(size, dtype=codes.dtype) for size in sizes])
+        return (codes.repeat(sizes, axis=0) == levels[:, None]).astype(np.float32)
+
+    counts = np.zeros((left_sizes.sum(), right_sizes.sum()))
+    for start in range(0, left.shape[1], _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        first = indicators(left[:, rows], left_sizes)
+        counts += first @ (first if left is right else indicators(right[:, rows], right_sizes)).T
+    return counts
+
+
 def normalized_mutual_information(table: np.ndarray) -> float:
     """Mutual information over the mean of the two entropies: 1 for a recoding, 0 for independence."""
-    entropies = total_entropy(table.sum(0)) + total_entropy(table.sum(1))
-    shared = entropies - total_entropy(table, None)
-    return float(np.clip(2 * shared / entropies, 0, 1).round(12)) if entropies > 1e-9 else 0.0
+    return float(_normalized(total_entropy(table.sum(0)) + total_entropy(table.sum(1)), total_entropy(table, None)))
+
+
+def all_normalized_information(counts: np.ndarray, left_sizes: np.ndarray, right_sizes: np.ndarray) -> np.ndarray:
+    """For each block of `all_joint_counts`."""
+    down = partial(np.add.reduceat, indices=left_sizes.cumsum() - left_sizes, axis=0)
+    across = partial(np.add.reduceat, indices=right_sizes.cumsum() - right_sizes, axis=1)
+    of_left, of_right = across(counts), down(counts)
+    whole = x_log_x(down(of_left))
+    entropies = 2 * whole - down(x_log_x(of_left)) - across(x_log_x(of_right))
+    return _normalized(entropies, whole - across(down(x_log_x(counts))))
+
+
+def _normalized(entropies: np.ndarray, joint: np.ndarray) -> np.ndarray:
+    return (2 * (entropies - joint) / np.maximum(entropies, 1e-9)).clip(0, 1).round(12) * (entropies > 1e-9)
 
 
 def prior_share(counts: np.ndarray) -> np.ndarray:

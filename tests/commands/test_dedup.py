@@ -143,3 +143,18 @@ def test_skewed_and_rare_duplicates_are_still_dropped():
     skewed, rare = generator.lognormal(0, 2, 5000), (generator.random(5000) < 0.005).astype(int)
     frame = pd.DataFrame({"a": skewed, "b": skewed * generator.normal(1, 0.1, 5000), "c": rare, "d": 1 - rare})
     assert dropped_for(frame) == {"b": "a", "d": "c"}
+
+
+@pytest.mark.parametrize("threshold", [0.3, 0.6])
+def test_nmi_over_several_blocks_against_scikit_learn(threshold, monkeypatch):
+    monkeypatch.setattr("bnprep.commands.dedup.duplicates._BLOCK_LEVELS", 20)
+    generator = np.random.default_rng(0)
+    causes = generator.integers(30, size=(2500, 3))
+    frame = pd.DataFrame({f"c{n:02}": causes[:, n % 3] * size // 30 for n, size in enumerate([2, 3, 5, 12, 15] * 4)})
+    frame = frame.mask(generator.random(frame.shape) < 0.1, 0).map("v{}".format)
+    frame = frame.mask(generator.random(frame.shape) < 0.03)
+    kept = []
+    for name in frame:
+        pairs = (frame[[name, other]].dropna().to_numpy().T for other in kept)
+        kept += [] if any(normalized_mutual_info_score(*pair) > threshold for pair in pairs) else [name]
+    assert 2 < len(kept) < 18 and survivors(frame, method="nmi", threshold=threshold, prefer="first") == kept

@@ -9,7 +9,13 @@ import pyarrow as pa
 
 from bnprep.runtime import Runtime
 from bnprep.stats import correlation
-from bnprep.stats.information import joint_counts, normalized_mutual_information, total_entropy
+from bnprep.stats.information import (
+    all_joint_counts,
+    all_normalized_information,
+    joint_counts,
+    normalized_mutual_information,
+    total_entropy,
+)
 from bnprep.stats.outliers import wild_cells
 from bnprep.table import arrow
 from bnprep.table.cells import OBSERVED
@@ -17,7 +23,9 @@ from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
-_BLOCK = 512  # columns in one matrix product
+_BLOCK, _BLOCK_LEVELS = 512, 1024  # columns of numbers, or levels of categories, in one matrix product
+_FEW_LEVELS = 12  # with more, a product is slower than counting each pair
+_SLACK = 1e-6  # for rounding in a bound
 
 
 def measure(method: str, first: Column, second: Column) -> tuple[float, int]:
@@ -137,23 +145,57 @@ def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndar
 def _screen_categories(
     table: Table, columns: list[Column], threshold: float, min_overlap: int, runtime: Runtime
 ) -> Iterator[tuple[Pairs, Pairs]]:
+    """The pairs over the threshold. Those that two bounds do not rule out are counted one by one."""
     stored = list(table.map_columns(lambda column: column.spool.put(column.all_codes()), columns, runtime))
-    complete = [column.state_counts[OBSERVED] == table.rows for column in columns]
-    entropies = [float(total_entropy(np.bincount(codes()[codes() >= 0]))) for codes in stored]
+    is_complete = np.array([column.state_counts[OBSERVED] == table.rows for column in columns])
+    entropies = np.array([total_entropy(np.bincount(codes()[codes() >= 0])) for codes in stored])
+    is_small = np.array([_size(column) <= _FEW_LEVELS for column in columns])
+    close = _close_among_small(table, columns, np.flatnonzero(is_small), threshold - _SLACK, runtime)
 
     def partners(first: int) -> Pairs:
-        codes, pairs = stored[first](), []
-        for second in range(first + 1, len(columns)):
+        is_possible = ~(is_small & is_small[first])
+        is_possible[close[first]] = True
+        if is_complete[first]:
             # The information shared cannot pass the smaller entropy.
-            smaller, both = min(entropies[first], entropies[second]), entropies[first] + entropies[second]
-            if complete[first] and complete[second] and 2 * smaller < (threshold - 1e-9) * both:
-                continue
+            most = 2 * np.minimum(entropies, entropies[first])
+            is_possible &= ~is_complete | (most >= (threshold - _SLACK) * (entropies + entropies[first]))
+        is_possible[: first + 1] = False
+        codes, pairs = stored[first](), []
+        for second in np.flatnonzero(is_possible).tolist():
             counts = joint_counts(codes, stored[second](), (_size(columns[first]), _size(columns[second])))
             if counts.sum() >= min_overlap and _nmi(counts) > threshold:
                 pairs.append((first, second))
         return pairs
 
     return ((pairs, []) for pairs in runtime.map(partners, range(len(columns)), table.whole_column_threads))
+
+
+def _close_among_small(
+    table: Table, columns: list[Column], small: np.ndarray, threshold: float, runtime: Runtime
+) -> list[list[int]]:
+    """For each column, the places of those that pass the threshold with it, if both are among the `small`."""
+    close: list[list[int]] = [[] for _ in columns]
+    sizes = np.array([_size(column) for column in columns], int)
+    blocks = np.split(small, np.flatnonzero(np.diff(sizes[small].cumsum() // _BLOCK_LEVELS)) + 1) if len(small) else []
+    pairs = list(combinations_with_replacement(blocks, 2))
+
+    def by_batch(column: Column) -> list[Callable[[], np.ndarray]]:
+        return [column.spool.put(column.codes(batch).astype(np.int8)) for batch in table.batches]
+
+    codes = dict(zip(small, table.map_columns(by_batch, [columns[place] for place in small], runtime)))
+
+    def counts_of(task: tuple[np.ndarray, np.ndarray, int]) -> np.ndarray:
+        left, right, batch = task
+        lefts = np.array([codes[place][batch]() for place in left])
+        rights = lefts if left is right else np.array([codes[place][batch]() for place in right])
+        return all_joint_counts(lefts, sizes[left], rights, sizes[right])
+
+    parts = runtime.map(counts_of, ((left, right, batch) for left, right in pairs for batch in table.batches))
+    for left, right in pairs:
+        counts = np.asarray(sum(islice(parts, len(table.batches))))
+        for row, place in np.argwhere(all_normalized_information(counts, sizes[left], sizes[right]) > threshold):
+            close[left[row]].append(right[place])
+    return close
 
 
 def _nmi(counts: np.ndarray) -> float:
