@@ -212,3 +212,14 @@ def test_a_few_answers_behind_a_gate_bring_in_no_other_gates():
     frame["kind"] = np.where((frame.shed == "no") & (frame.v1 == "a"), "flat", "house")  # no flat has a shed
     frame.loc[frame.index[(frame.shed == "no") & (frame.kind == "house")][:60:6], "size"] = "small"
     assert gates_of(frame) == {("shed", "size")}
+
+
+def test_weak_parents_make_room_for_gates(monkeypatch):
+    monkeypatch.setattr("bnprep.network.model.layout._MOST_GATED_CELLS", 3 * 3 * 4)
+    generator = np.random.default_rng(0)
+    gate, strong, weak = generator.integers(3, size=(3, 5000))
+    answer = np.where(generator.random(5000) < 0.7, strong, weak).astype(str)
+    frame = pd.DataFrame({"gate": gate, "strong": strong, "weak": weak, "x": np.where(gate, answer, "*")})
+    found = bnprep.bootstrap(frame, replicates=0, roots="gate,strong,weak", network="n.net").report
+    assert found["network_file"]["dropped"] == [{"from": "weak", "to": "x"}]
+    assert named_arcs(pyagrum.loadBN("n.net")) == {("gate", "x"), ("strong", "x")}

@@ -1,10 +1,12 @@
 """The rows that probabilities are fitted to. A variable with filtered cells has `*` as its last state."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
+from bnprep.stats.information import joint_counts, total_entropy
 
 FILTERED_STATE = "*"
 _MOST_COPIES = 50_000  # in all
@@ -39,6 +41,12 @@ class Cases:
     def total(self, rows: np.ndarray) -> float:
         return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
 
+    def information(self, one: int, other: int) -> float:
+        """What two variables' answers tell about each other, in nats over all the rows that have both."""
+        counts = joint_counts(self.codes[one], self.codes[other], (self.sizes[one], self.sizes[other]), self.weights)
+        counts = counts[: self.observed_sizes[one], : self.observed_sizes[other]]
+        return float(total_entropy(counts.sum(0)) - total_entropy(counts).sum())
+
     def count(self, family: list[int], weights: np.ndarray | None, codes: list[np.ndarray]) -> np.ndarray:
         """From `codes` in which no cell is missing."""
         return count_family(family, self.sizes, weights, codes)
@@ -54,8 +62,17 @@ def count_family(
     family: list[int], sizes: list[int], weights: np.ndarray | None, codes: list[np.ndarray]
 ) -> np.ndarray:
     shape = [sizes[member] for member in family]
-    cells = np.ravel_multi_index([codes[member] for member in family], shape)
+    cells = flat_places([codes[member] for member in family], shape)
     return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
+
+
+def flat_places(states: Sequence[np.ndarray], shape: Sequence[int]) -> np.ndarray:
+    """As `np.ravel_multi_index`, whose checks take most of its time."""
+    places: np.ndarray = states[0].astype(np.int32 if math.prod(shape) < 2**31 else np.intp)
+    for own, size in zip(states[1:], shape[1:]):
+        places *= size
+        places += own
+    return places
 
 
 def _copies(data: Dataset) -> np.ndarray | None:

@@ -1,9 +1,11 @@
 """Drawing the missing cells from a network, for stochastic EM and for imputation."""
 
+import math
+
 import numpy as np
 
 from bnprep.network import graph
-from bnprep.network.model.cases import Cases
+from bnprep.network.model.cases import Cases, flat_places
 from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.skip_rules import SkipRule, gate_arcs
 
@@ -82,11 +84,13 @@ class Filler:
 def given_blanket(network: Fitted, node: int, codes: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
     """States by rows: how likely each is, given the rest of its row, as a share of the likeliest."""
     states = np.arange(network.tables[node].shape[-1])[:, None]
-    chance = np.ones((len(states), len(rows)))
+    chance, in_first_state = np.ones((len(states), len(rows))), np.zeros(len(rows), np.int8)
     for child, (parents, table) in enumerate(zip(*network)):
         if child == node or node in parents:
-            cells = tuple(states if member == node else codes[member][rows] for member in (*parents, child))
-            chance *= table[cells] + _TINY
+            family = [*parents, child]
+            firsts = flat_places([in_first_state if one == node else codes[one][rows] for one in family], table.shape)
+            step = math.prod(table.shape[family.index(node) + 1 :])
+            chance *= table.take(firsts + step * states) + _TINY
             chance /= chance.max(0)
     return chance
 

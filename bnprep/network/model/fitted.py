@@ -1,6 +1,6 @@
 """A discrete network with its probabilities, and the product of such tables."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,11 @@ class Fitted(NamedTuple):
         return arcs
 
 
-def product(factors: list[Factor]) -> Factor:
-    scope, table = factors[0]
-    for members, other in factors[1:]:
-        joined = scope + [member for member in members if member not in scope]
-        axes = [joined.index(member) for member in members]
-        scope, table = joined, np.einsum(table, range(len(scope)), other, axes, range(len(joined)))
-    return scope, table
+def product(factors: list[Factor], summed: int | None = None) -> Factor:
+    """Over all their variables in the order that they come, but for one that is summed out."""
+    axes: dict[int, int] = {}
+    operands: list[Any] = []
+    for members, table in factors:
+        operands += table, [axes.setdefault(member, len(axes)) for member in members]
+    scope = [member for member in axes if member != summed]
+    return scope, np.einsum(*operands, [axes[member] for member in scope])

@@ -1,6 +1,5 @@
 """Exact inference by variable elimination, for one piece of evidence or for many rows at once."""
 
-import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -10,7 +9,8 @@ from bnprep.errors import DataError
 from bnprep.network.model.fitted import Factor, Fitted, product
 
 _ROWS = -1  # the first member of every factor here; its axis has length 1 where all rows are alike
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE, _FACTORS_AT_ONCE = 1 << 21, 6
+_TINY = 1e-300
 
 
 def posterior(network: Fitted, target: int, evidence: dict[int, np.ndarray]) -> np.ndarray | None:
@@ -36,7 +36,7 @@ def log_joint(
     `known` has each row's state of some variables, and `among` limits others to the flagged states. The result is
     rows by the states of `kept`, or by 1.
     """
-    sizes = {node: table.shape[-1] for node, table in enumerate(network.tables)}
+    sizes = [table.shape[-1] for table in network.tables]
     members = [[*network.parents[node], node] for node in families]
     order, cells = _elimination_order([[one for one in own if one not in known] for own in members], kept, sizes)
     n_rows, step = max(map(len, known.values()), default=1), max(1, _CELLS_AT_ONCE // cells)
@@ -60,15 +60,15 @@ def _eliminate(factors: list[Factor], order: list[int], n_rows: int) -> np.ndarr
     log_scale = np.zeros((n_rows, 1))
     with np.errstate(divide="ignore"):
         for node in order:
-            scope, table = [_ROWS], np.ones(1)
-            for factor in (factor for factor in factors if node in factor[0]):
-                # A long product of probabilities would underflow, so each row's largest is taken out.
-                scope, table = product([(scope, table), factor])
-                largest = table.max(tuple(range(1, table.ndim)), keepdims=True)
-                table /= np.where(largest > 0, largest, 1)
-                log_scale += np.log(largest).reshape(-1, 1)
+            touching = [factor for factor in factors if node in factor[0]]
             factors = [factor for factor in factors if node not in factor[0]]
-            factors.append(([member for member in scope if member != node], table.sum(scope.index(node))))
+            while touching:
+                some, touching = touching[:_FACTORS_AT_ONCE], touching[_FACTORS_AT_ONCE:]
+                scope, table = product(some, summed=None if touching else node)
+                # A long product of probabilities would underflow, so each row's largest is taken out.
+                largest = np.maximum.reduce(table, tuple(range(1, table.ndim)), keepdims=True, initial=_TINY)
+                log_scale += np.log(largest).reshape(-1, 1)
+                (touching or factors).insert(0, (scope, table / largest))
         return sum((np.log(table).reshape(len(table), -1) for _, table in factors), log_scale)
 
 
@@ -82,7 +82,7 @@ def _ancestors(network: Fitted, nodes: list[int]) -> list[int]:
     return sorted(ancestors)
 
 
-def _elimination_order(scopes: list[list[int]], target: int | None, sizes: dict[int, int]) -> tuple[list[int], int]:
+def _elimination_order(scopes: list[list[int]], target: int | None, sizes: list[int]) -> tuple[list[int], int]:
     """Fewest new links first, then the smallest table; and the cells of the largest. Too many are refused at once."""
     near: dict[int, set[int]] = {}
     for scope in scopes:
@@ -90,8 +90,11 @@ def _elimination_order(scopes: list[list[int]], target: int | None, sizes: dict[
             near.setdefault(node, set()).update(scope)
 
     def cost(node: int) -> tuple[int, int, int]:
-        links = sum(len(near[node] - near[other]) for other in near[node])
-        return links, math.prod(sizes[other] for other in near[node]), node
+        around, links, cells = near[node], 0, 1
+        for other in around:
+            links += len(around - near[other])
+            cells *= sizes[other]
+        return links, cells, node
 
     costs, order, most_cells = {node: cost(node) for node in near if node != target}, [], 1
     while costs:
@@ -106,6 +109,7 @@ def _elimination_order(scopes: list[list[int]], target: int | None, sizes: dict[
         del costs[node]
         around = near.pop(node) - {node}
         for other in around:
-            near[other] = (near[other] | around) - {node}
+            near[other] |= around
+            near[other].remove(node)
         costs.update((other, cost(other)) for other in around - {target})
     return order, most_cells

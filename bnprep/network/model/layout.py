@@ -2,11 +2,12 @@
 
 A gate is a parent of its variable where it can be. Otherwise the last of a rule's variables takes the others as
 parents, and gives no chance to the states that would break the rule. Where the constraints forbid that too, the
-learned arcs that are in the way give way.
+learned arcs that are in the way give way. So do the weakest parents of a variable whose gates leave them no room.
 """
 
 import math
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from bnprep.network.model.fitted import Factor, product
 from bnprep.network.model.skip_rules import SkipRule
 
 _MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
+_MOST_GATED_CELLS = 4 * limits.FAMILY_CELLS  # a mixture holds such a table for every replicate
 
 
 class Layout(NamedTuple):
@@ -30,6 +32,23 @@ class Layout(NamedTuple):
 
 
 def lay_out(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
+    layout = _keeping_rules(dag, rules, cases, constraints)
+    return layout._replace(learned=_with_room_for_gates(layout, cases, constraints))
+
+
+def _with_room_for_gates(layout: Layout, cases: Cases, constraints: Constraints) -> np.ndarray:
+    """The learned arcs, less the weakest wherever the added ones would make a table huge."""
+    learned, sizes = layout.learned.copy(), np.array(cases.sizes, float)
+    for node in np.flatnonzero((layout.added & ~learned).any(0)).tolist():
+        spare = np.flatnonzero(learned[:, node] & ~layout.added[:, node] & ~constraints.required[:, node]).tolist()
+        while spare and sizes[learned[:, node] | layout.added[:, node]].prod() * sizes[node] > _MOST_GATED_CELLS:
+            weakest = min(spare, key=partial(cases.information, node))
+            spare.remove(weakest)
+            learned[weakest, node] = False
+    return learned
+
+
+def _keeping_rules(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
     try:
         layout = _around(dag, rules, cases, constraints)
         if all(len(scope) <= 1 + _MOST_ADDED_TO_A_GATE for scope, _ in layout.possible.values()):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import accumulate, chain
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
@@ -87,18 +88,22 @@ def _mixture(document: Any) -> Mixture:
 
 
 def _network(stored: _StoredNetwork, sizes: list[int]) -> Fitted:
-    parents, tables = stored["parents"], []
+    parents = stored["parents"]
     expect(len(parents) == len(stored["tables"]) == len(sizes), "a network lacks parents or a table for some variable")
     placed: set[int] = set()
     while len(placed) < len(parents):
         ready = {node for node, given in enumerate(parents) if placed.issuperset(given)} - placed
         expect(ready, "a network has a cycle, or a parent that is no variable")
         placed |= ready
-    for size, given, numbers in zip(sizes, parents, stored["tables"]):
-        shape = [*(sizes[parent] for parent in given), size]
-        fits = len(set(given)) == len(given) <= _MOST_PARENTS and math.prod(shape) == len(numbers)
-        expect(fits, "a table does not fit its variable's parents")
-        tables.append(np.array(numbers).reshape(shape))
-    sums = np.concatenate([table.sum(-1).ravel() for table in tables])
+    shapes = [[*(sizes[parent] for parent in given), size] for size, given in zip(sizes, parents)]
+    lengths = [len(numbers) for numbers in stored["tables"]]
+    are_distinct = all(len(set(given)) == len(given) <= _MOST_PARENTS for given in parents)
+    expect(are_distinct and list(map(math.prod, shapes)) == lengths, "a table does not fit its variable's parents")
+    numbers = np.fromiter(chain.from_iterable(stored["tables"]), float, sum(lengths))
+    row_lengths = np.repeat(sizes, np.floor_divide(lengths, sizes))
+    sums = np.add.reduceat(numbers, row_lengths.cumsum() - row_lengths)
     expect((np.abs(sums - 1) < 1e-6).all(), "a table does not hold probabilities that sum to 1")
+    tables = [
+        numbers[end - length : end].reshape(shape) for end, length, shape in zip(accumulate(lengths), lengths, shapes)
+    ]
     return Fitted(parents, tables)

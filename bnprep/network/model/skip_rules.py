@@ -23,7 +23,8 @@ from bnprep.network.model.gate_evidence import (
 )
 
 _MOST_CONDITIONS, _MOST_PARTIAL_GATES = 4, 2
-_MOST_CONFIGURATIONS = 20_000  # of one variable's gates
+_FEW_CONFIGURATIONS, _MOST_CONFIGURATIONS = 24, 20_000  # of one variable's gates
+_CRUMB = 0.05  # of the filtered rows
 _KNOWN_SHARE = 0.75  # of the filtered rows, in which gates must not be missing to count as the explanation
 _OBSERVED, _FILTERED = 0, 1  # the sides of counts
 
@@ -127,6 +128,7 @@ class _Finder:
             hidden := self._next(node, sound, [gate for gate in candidates if gate not in misleading], 1)
         ):
             sound = self._without_pockets(node, [*sound, hidden], candidates)
+        sound = self._without_crumbs(node, sound)
         return sound, self.cases.total(self._uncovered(node, sound))
 
     def _next(self, node: int, found: list[Conditions], candidates: list[int], most: int) -> Conditions:
@@ -149,6 +151,19 @@ class _Finder:
                 break
             found = sound
         return found
+
+    def _without_crumbs(self, node: int, found: list[Conditions]) -> list[Conditions]:
+        """Where a rule cannot be exact, many variables stand in for a little of it, and each multiplies a table."""
+        if not self._unexplained(node, found).any():
+            return found
+        kept = found[:1]
+        for conditions in found[1:]:
+            covered = self.cases.total(self._uncovered(node, kept) & self.evidence.meeting(conditions))
+            if covered >= _CRUMB * self.filtered_totals[node] or self._fits(
+                _gates([*kept, conditions]), _FEW_CONFIGURATIONS
+            ):
+                kept.append(conditions)
+        return kept
 
     def _uncovered(self, node: int, found: list[Conditions]) -> np.ndarray:
         return self.cases.filtered(node) & ~np.any([*map(self.evidence.meeting, found)], axis=0)
@@ -217,8 +232,8 @@ class _Finder:
             observed = observed & ~evidence.meeting(best)
         return found
 
-    def _fits(self, gates: set[int]) -> bool:
-        return math.prod(self.cases.sizes[gate] for gate in gates) <= _MOST_CONFIGURATIONS
+    def _fits(self, gates: set[int], most: int = _MOST_CONFIGURATIONS) -> bool:
+        return math.prod(self.cases.sizes[gate] for gate in gates) <= most
 
     def _table(self, gates: list[int], alternatives: list[Conditions]) -> np.ndarray:
         table = np.zeros([self.cases.sizes[gate] for gate in gates], bool)
