@@ -194,3 +194,10 @@ def test_awkward_tables_are_filled_within_their_ranges(columns, method):
     assert (
         terminal.draw(sections_of([(load_report(json.loads(json.dumps(findings, allow_nan=False))), "report")])) != ""
     )
+
+
+@pytest.mark.parametrize(("section", "count", "networks"), [("learning", 2000, 8), ("impute", 2, 2)])
+def test_only_its_own_section_of_a_study_sets_the_networks_behind_a_guess(section, count, networks):
+    Path("study.toml").write_text(f"[{section}]\nreplicates = {count}")
+    frame = blanked(workers(100)[["age", "grade"]], ["grade"])
+    assert len(bnprep.impute(frame, method="best", study="study.toml").report["model"]["members"]) == networks

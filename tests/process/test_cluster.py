@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from distributed import Client
 from support import BNPREP, SAMPLES, run
@@ -53,12 +54,19 @@ def outputs(*arguments):
     return run(*arguments).data, Path("r.json").read_bytes()
 
 
+def finished_tasks(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
 def test_a_cluster_gives_the_same_bytes_even_when_a_worker_dies(cluster):
     address, client, workers = cluster
     priors = ["priors", *LEARN, "--replicates", "20"]
     assert outputs(*priors, "--scheduler", address) == outputs(*priors)
     evaluate = ["evaluate", *LEARN, "--folds", "3", "--method", "quantile,hartemink"]
     assert outputs(*evaluate, "--scheduler", address) == outputs(*evaluate)
+    pd.read_csv(LEARN[0]).iloc[:, :6].mask(lambda frame: frame.rank() % 7 == 0).to_csv("gaps.csv", index=False)
+    impute, tasks = ["impute", "gaps.csv", "--draws", "2", *LEARN[1:]], finished_tasks(client)
+    assert outputs(*impute, "--scheduler", address) == outputs(*impute) and finished_tasks(client) > tasks
 
     def count(state):
         return client.run_on_scheduler(

@@ -15,6 +15,7 @@ from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.model.parameters import Fitter
 from bnprep.network.resampling import generator_for
 from bnprep.network.search.scores import SCORES
+from bnprep.network.subsets import data_in_rows
 
 _EM_ROUNDS = 10
 
@@ -67,13 +68,8 @@ def run_fold(trial: Trial, fold: int) -> list[Outcome]:
 
 
 def _training_data(data: Dataset, variables: list[Variable], weights: np.ndarray) -> Dataset:
-    rows = weights > 0
-    return replace(
-        data,
-        variables=[variable._replace(codes=variable.codes[rows]) for variable in variables],
-        weights=None if (weights[rows] == 1).all() else weights[rows],
-        clusters=None if data.clusters is None else data.clusters[rows],
-    )
+    are_plain = np.isin(weights, (0, 1)).all()
+    return data_in_rows(replace(data, variables=variables, weights=None if are_plain else weights), weights > 0)
 
 
 def _learn(trial: Trial, data: Dataset, fold: int) -> np.ndarray:

@@ -8,8 +8,8 @@ from bnprep.commands.impute.report import Distribution, Trial
 from bnprep.commands.impute.training import Training
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Variable
 from bnprep.network.imputation.completion import complete
-from bnprep.network.imputation.rows import among
 from bnprep.network.resampling import generator_for
+from bnprep.network.subsets import in_rows
 
 _HIDDEN_SHARE, _MOST_HIDDEN = 0.1, 500  # of a column's observed cells
 _MOST_MEMBERS = 4
@@ -41,7 +41,7 @@ def try_on_hidden_cells(training: Training) -> dict[str, Trial]:
     members = min(max(training.options.replicates, 1), _MOST_MEMBERS)
     imputer = training.imputer(replace(data, variables=gappy), members, is_to_draw=False)
     rows = np.unique(np.concatenate(hidden))
-    (guesses,) = complete(imputer, [among(variable, rows) for variable in gappy], False, runtime)
+    (guesses,) = complete(imputer, [in_rows(variable, rows) for variable in gappy], False, runtime)
     trials: dict[str, Trial] = {}
     for variable, left, own, filled in zip(data.variables, gappy, hidden, guesses):
         if len(own):

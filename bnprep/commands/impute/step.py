@@ -48,7 +48,7 @@ class Impute(Transform[Options, Fitted]):
     STAGE = Stage.DROPPING  # it goes after the gaps are marked, and mostly before binning
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
-        self.training = Training.of(table, options, self.runtime)
+        self.training = Training.of(table, selected, options, self.runtime)
         task = self.training.task
         members = (options.replicates if options.method == "best" else options.draws) or 1
         unfilled = {name: table[name].state_counts[MISSING] for name in task.left_out}

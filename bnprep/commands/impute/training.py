@@ -9,7 +9,7 @@ import numpy as np
 from bnprep.commands.design import COUNT
 from bnprep.commands.impute.options import Options
 from bnprep.commands.learning import bag
-from bnprep.commands.learning.task import Task, prepare_task
+from bnprep.commands.learning.task import Task, task_for
 from bnprep.errors import DataError, listed
 from bnprep.network.dataset import Dataset
 from bnprep.network.imputation.fitting import Fitting
@@ -31,11 +31,11 @@ class Training(NamedTuple):
     runtime: Runtime
 
     @classmethod
-    def of(cls, table: Table, options: Options, runtime: Runtime) -> "Training":
+    def of(cls, table: Table, selected: list[Column], options: Options, runtime: Runtime) -> "Training":
         # The networks see measurements as bins, so no score has reason to refuse them.
         any_data = copy.copy(options)
         any_data.score = "auto"
-        task = _without_unlisted(prepare_task(table, any_data, runtime), runtime)
+        task = _without_unlisted(task_for(table, selected, any_data, runtime), runtime)
         return cls(task, {name for name in task.data.names if _is_ordered(table[name])}, options, runtime)
 
     def imputer(self, data: Dataset, members: int, is_to_draw: bool) -> Imputer:
@@ -49,13 +49,15 @@ class Training(NamedTuple):
             learner = task._replace(data=fitting.binned).learner(options, runtime)
             reference, *networks = learn(learner, [bag.Job(runtime.seed, options.coefficient, options.restarts), *jobs])
         with runtime.progress("Tuning the regressions", None):
-            fitting.settle(reference.dag)
+            fitting.settle(reference.dag, runtime.map)
 
         def member(number: int) -> Member:
             drawn = jobs[number].draw(fitting.data.rows, fitting.data.weights, fitting.data.clusters)
             assert drawn is not None
+            generator = generator_for(runtime.seed, number, _FITTING)
+            # Several members keep the threads busy by themselves.
             return fitting.member(
-                networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING)
+                networks[number].dag, drawn, is_to_draw, generator, map if members > 1 else runtime.map
             )
 
         fitted = []

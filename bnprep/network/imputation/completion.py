@@ -8,8 +8,9 @@ from bnprep.network.dataset import Variable
 from bnprep.network.imputation import sampling
 from bnprep.network.imputation.coding import UNKNOWN
 from bnprep.network.imputation.model import Imputer
-from bnprep.network.imputation.rows import Rows, among
+from bnprep.network.imputation.rows import Rows
 from bnprep.network.resampling import generator_for
+from bnprep.network.subsets import in_rows
 from bnprep.runtime import Runtime
 
 _BLOCK_FEATURES, _BLOCK_ROWS = 1 << 23, 20_000
@@ -36,7 +37,7 @@ def complete(imputer: Imputer, variables: list[Variable], draws: bool, runtime: 
 
     def fill(task: tuple[int, int]) -> list[Filled]:
         draw, block = task
-        rows = Rows.of(imputer.codings, [among(variable, blocks[block]) for variable in variables])
+        rows = Rows.of(imputer.codings, [in_rows(variable, blocks[block]) for variable in variables])
         generator = generator_for(runtime.seed, draw, _FILLING, block)
         if draws:
             sampling.draw(imputer, imputer.members[draw], rows, generator)

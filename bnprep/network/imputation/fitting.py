@@ -1,6 +1,6 @@
 """Fitting an imputer by stochastic EM: first on the data, and from there on each replicate."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +13,11 @@ from bnprep.network.imputation.local import Local
 from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.neighbourhoods import find_neighbourhoods
 from bnprep.network.imputation.prototypes import count_prototypes, find_prototypes
-from bnprep.network.imputation.rows import Rows, among
+from bnprep.network.imputation.rows import Rows
 from bnprep.network.imputation.training import Aim, Progress, Trainer, Weights
 from bnprep.network.model.cases import Cases
 from bnprep.network.model.skip_rules import find_skip_rules
+from bnprep.network.subsets import data_in_rows
 
 _MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on
 _TRACE = 0.01  # of a row's weight
@@ -53,7 +54,7 @@ class Fitting:
         sampling.begin(joint, gates, rows, generator)
         self.imputer = Imputer(codings, gates, [], joint, [])
 
-    def settle(self, dag: np.ndarray) -> None:
+    def settle(self, dag: np.ndarray, map_: Callable) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
         people = self._one_of_each_cluster(np.arange(len(self.rows)))
         self.prototypes = find_prototypes(people, count_prototypes(len(people)), self.generator)
@@ -62,22 +63,24 @@ class Fitting:
         self.progress = [Progress() for _ in self.neighbourhoods]
         weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights)
         for number in range(_ROUNDS):
-            trainer = Trainer(self.rows, weights, dag, self.prototypes, Aim(tunes=True))
-            member = self._round(trainer, self.progress, fits_all=number > 0)
+            trainer = Trainer(self.rows, weights, dag, self.prototypes)
+            member = self._round(trainer, self.progress, [Aim(tunes=True)] * len(dag), number > 0, map_)
             sampling.sweep(self.imputer, member, self.rows, self.generator, is_first=number == 0)
         joint = start.fit_start(self.rows.features, self.imputer.start.columns, weights.of_rows)
         self.imputer = self.imputer._replace(start=joint)
 
-    def member(self, dag: np.ndarray, drawn: np.ndarray, is_to_draw: bool, generator: np.random.Generator) -> Member:
+    def member(
+        self, dag: np.ndarray, drawn: np.ndarray, is_to_draw: bool, generator: np.random.Generator, map_: Callable
+    ) -> Member:
         """For the replicate whose rows have these weights."""
         drawn = self._at_least_a_trace(drawn)
         present = np.flatnonzero(drawn)
         rows, progress = self.rows.part(present), list(self.progress)
         weights = self._weights(drawn[present], self.data.row_weights[present])
         prototypes = find_prototypes(self._one_of_each_cluster(present), len(self.prototypes), generator)
-        aim = Aim(False, generator if is_to_draw else None)
+        aims = [Aim(False, own if is_to_draw else None) for own in generator.spawn(len(dag))]
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
-            member = self._round(Trainer(rows, weights, dag, prototypes, aim), progress, fits_all=not rounds_left)
+            member = self._round(Trainer(rows, weights, dag, prototypes), progress, aims, not rounds_left, map_)
             if rounds_left:
                 sampling.sweep(self.imputer, member, rows, generator, is_first=False)
         return member
@@ -86,7 +89,7 @@ class Fitting:
         """Their features. A prototype of one cluster's rows would describe one person."""
         if self.data.clusters is not None:
             rows = rows[np.unique(self.data.clusters[rows], return_index=True)[1]]
-        return self.rows.features[rows]
+        return self.rows.features_of(rows)
 
     def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:
         """So that even a rarely observed variable has rows to be fitted on."""
@@ -96,14 +99,15 @@ class Fitting:
         weights = weights * (self.data.effective_rows / self.data.total_weight)
         return Weights(weights, weights / np.maximum(original, 1) if self.are_counts else weights)
 
-    def _round(self, trainer: Trainer, progress: list[Progress], fits_all: bool) -> Member:
+    def _round(
+        self, trainer: Trainer, progress: list[Progress], aims: list[Aim], fits_all: bool, map_: Callable
+    ) -> Member:
         """A variable with no missing cell needs its model only for new rows, so early rounds pass it over."""
-        models = []
-        for node, around in enumerate(self.neighbourhoods):
-            model = Local(None, None)
-            if fits_all or len(trainer.rows.missing[node]):
-                model, progress[node] = trainer.fit(node, around, progress[node])
-            models.append(model)
+        nodes = [node for node, missing in enumerate(trainer.rows.missing) if fits_all or len(missing)]
+        fits = map_(lambda node: trainer.fit(node, self.neighbourhoods[node], progress[node], aims[node]), nodes)
+        models = [Local(None, None)] * len(aims)
+        for node, fit in zip(nodes, fits):
+            models[node], progress[node] = fit
         return Member(trainer.network, trainer.prototypes, models)
 
 
@@ -116,6 +120,4 @@ def _sample(data: Dataset, codings: list[Coding], generator: np.random.Generator
     if data.rows <= most:
         return data, is_first
     rows = np.union1d(np.flatnonzero(is_first), generator.permutation(np.flatnonzero(data.row_weights))[:most])
-    weights, clusters = (None if whole is None else whole[rows] for whole in (data.weights, data.clusters))
-    variables = [among(variable, rows) for variable in data.variables]
-    return replace(data, variables=variables, weights=weights, clusters=clusters), is_first[rows]
+    return data_in_rows(data, rows), is_first[rows]

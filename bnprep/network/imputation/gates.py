@@ -1,5 +1,7 @@
 """Keeping filled cells to the skip rules."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bnprep.network import graph
@@ -59,28 +61,43 @@ def find_thresholds(data: Dataset) -> list[list[float]]:
     Rules are read from bins, so they are exact only if a bin ends there.
     """
     thresholds: list[list[float]] = [[] for _ in data.variables]
-    measured = [(node, one) for node, one in enumerate(data.variables) if one.levels is None]
+    measured = {node: np.asarray(one.values) for node, one in enumerate(data.variables) if one.levels is None}
     for variable in data.variables:
-        filtered, answered = variable.codes == GAP_FILTERED, variable.codes < GAP_FILTERED
-        while filtered.any() and measured:
-            found = [(node, *_beyond(np.asarray(one.values), filtered, answered)) for node, one in measured]
-            node, explained, cuts = max(found, key=lambda one: np.count_nonzero(one[1]))
+        filtered = np.flatnonzero(variable.codes == GAP_FILTERED)
+        if not len(filtered):
+            continue
+        answered = np.flatnonzero(variable.codes < GAP_FILTERED)
+        spans = {node: span for node, values in measured.items() if (span := _span(values.take(answered)))}
+        while spans:
+            found = {node: _beyond(measured[node], filtered, span) for node, span in spans.items()}
+            node = max(found, key=lambda one: np.count_nonzero(found[one][0]))
+            explained, cuts = found[node]
             if not cuts:
                 break
             thresholds[node] += cuts
-            filtered = filtered & ~explained
+            filtered = filtered[~explained]
     return [sorted(dict.fromkeys(own), key=own.count, reverse=True)[:_MOST_THRESHOLDS] for own in thresholds]
 
 
-def _beyond(values: np.ndarray, filtered: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, list[float]]:
-    """The filtered rows whose values lie outside those of all answered rows, and the cuts that set them apart."""
-    is_known = ~np.isnan(values)
-    among_answered, explained, cuts = values[answered & is_known], np.zeros(len(values), bool), []
-    if len(among_answered):
-        low, high = among_answered.min(), among_answered.max()
-        surprise_each = np.log1p(len(among_answered) / (np.count_nonzero(filtered & is_known) or 1))
-        for is_below, outside in ((True, filtered & (values < low)), (False, filtered & (values > high))):
-            if np.count_nonzero(outside) * surprise_each > _LEAST_SURPRISE:
-                explained |= outside
-                cuts.append(float(values[values < low].max() if is_below else high))
+class _Span(NamedTuple):
+    """Of a measurement, in the rows that answered some question."""
+
+    low: float
+    high: float
+    rows: int
+
+
+def _span(values: np.ndarray) -> _Span | None:
+    known = len(values) - int(np.count_nonzero(np.isnan(values)))
+    return _Span(np.fmin.reduce(values), np.fmax.reduce(values), known) if known else None
+
+
+def _beyond(values: np.ndarray, filtered: np.ndarray, answered: _Span) -> tuple[np.ndarray, list[float]]:
+    """Which of the filtered rows lie outside the answered ones, and the cuts that set them apart."""
+    own, explained, cuts = values.take(filtered), np.zeros(len(filtered), bool), []
+    surprise_each = np.log1p(answered.rows / (np.count_nonzero(~np.isnan(own)) or 1))
+    for is_below, outside in ((True, own < answered.low), (False, own > answered.high)):
+        if np.count_nonzero(outside) * surprise_each > _LEAST_SURPRISE:
+            explained |= outside
+            cuts.append(float(values[values < answered.low].max() if is_below else answered.high))
     return explained, cuts

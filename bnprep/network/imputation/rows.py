@@ -30,11 +30,6 @@ def _pairs(count: int) -> tuple[np.ndarray, ...]:
     return np.triu_indices(count, 1)
 
 
-def among(variable: Variable, rows: np.ndarray) -> Variable:
-    values = None if variable.values is None else variable.values[rows]
-    return variable._replace(codes=variable.codes[rows], values=values)
-
-
 def feature_places(codings: Sequence[Coding]) -> list[np.ndarray]:
     """Where each variable's features are among those of all."""
     ends = np.cumsum([len(coding.shapes) for coding in codings])
@@ -48,7 +43,7 @@ class Rows:
     given: list[np.ndarray]  # each variable's states in the data, with `UNKNOWN` where missing
     states: list[np.ndarray]  # the same, as filled so far
     values: list[np.ndarray]  # of the measurements
-    features: np.ndarray  # rows by features
+    features: np.ndarray  # rows by features, laid out a feature at a time, since each model reads only some
     is_tied: np.ndarray  # rows by variables; see `start.Completed`
 
     @classmethod
@@ -56,7 +51,7 @@ class Rows:
         given = [coding.states_of(variable) for coding, variable in zip(codings, variables)]
         count, places = len(given[0]), feature_places(codings)
         values = [np.zeros(count) if one.values is None else one.values.copy() for one in variables]
-        features = np.empty((count, places[-1][-1] + 1), np.float32)
+        features = np.empty((count, places[-1][-1] + 1), np.float32, order="F")
         for coding, own, states, numbers in zip(codings, places, given, values):
             features[:, own[0] : own[-1] + 1] = coding.features(states, numbers).T
         return cls(
@@ -77,8 +72,11 @@ class Rows:
         """A copy of some rows."""
         given, states, values = ([own[rows] for own in each] for each in (self.given, self.states, self.values))
         return replace(
-            self, given=given, states=states, values=values, features=self.features[rows], is_tied=self.is_tied[rows]
+            self, given=given, states=states, values=values, features=self.features_of(rows), is_tied=self.is_tied[rows]
         )
+
+    def features_of(self, rows: np.ndarray) -> np.ndarray:
+        return self.features.T.take(rows, 1).T
 
     def put(self, node: int, states: np.ndarray, values: np.ndarray) -> None:
         """Into all of a variable's missing cells."""
@@ -89,8 +87,13 @@ class Rows:
     def design(self, rows: np.ndarray, predictors: Predictors, prototypes: np.ndarray) -> np.ndarray:
         """Rows by the predictors' features, their nearness to each prototype, their products, and ones."""
         columns = np.concatenate([np.zeros(0, int), *(self.places[node] for node in predictors.nodes)])
-        features = self.features.take(rows, 0).take(columns, 1)
-        near = nearness(features, prototypes.take(columns, 1), predictors.relevance)
+        starts = np.cumsum([0, len(columns), len(prototypes), predictors.pairs])
+        design = np.empty((starts[-1] + 1, len(rows)), np.float32)
+        features, near, products, ones = np.split(design, starts[1:])
+        for feature, column in zip(features, columns.tolist()):
+            self.features[:, column].take(rows, out=feature, mode="wrap")  # the default mode would fill a copy first
+        near[:] = nearness(features.T, prototypes.take(columns, 1), predictors.relevance).T
         # Two outliers must not multiply into a far greater one.
-        bounded, (first, second) = 2 * np.tanh(features[:, predictors.crossed] / 2), _pairs(len(predictors.crossed))
-        return np.hstack([features, near, bounded[:, first] * bounded[:, second], np.ones((len(rows), 1), np.float32)])
+        bounded, (first, second) = 2 * np.tanh(features[predictors.crossed] / 2), _pairs(len(predictors.crossed))
+        products[:], ones[:] = bounded[first] * bounded[second], 1
+        return design.T

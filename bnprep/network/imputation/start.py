@@ -30,7 +30,7 @@ class Start(NamedTuple):
     covariance: np.ndarray
 
     def completed(self, rows: Rows, generator: np.random.Generator) -> Completed:
-        is_unknown = _unknown_features(rows)[:, self.columns]
+        is_unknown = _unknown_features(rows, self.columns)
         known = np.where(is_unknown, 0, rows.features[:, self.columns] - self.means)
         precision = np.linalg.inv(self.covariance.astype(float))
         pulls = -known @ precision
@@ -46,9 +46,9 @@ class Start(NamedTuple):
                     np.linalg.inv(precision[places[..., None], places[:, None]]),
                 )
                 both[cells], variances[cells] = covariances @ pulls[cells], covariances.diagonal(0, 1, 2)
-        features = np.array([rows.features, rows.features])
-        features[:, :, self.columns] = both.transpose(2, 0, 1) + self.means
-        return Completed(features[0], features[1], self._find_tied(rows, precision, variances))
+        centres, drawn = rows.features.copy("F"), rows.features.copy("F")
+        centres[:, self.columns], drawn[:, self.columns] = both.transpose(2, 0, 1) + self.means
+        return Completed(centres, drawn, self._find_tied(rows, precision, variances))
 
     def _find_tied(self, rows: Rows, precision: np.ndarray, variances: np.ndarray) -> np.ndarray:
         is_tied = np.zeros((len(rows), len(rows.codings)), bool)
@@ -76,7 +76,7 @@ def choose_columns(codings: Sequence[Coding], gates: Gates) -> np.ndarray:
 def first_start(rows: Rows, columns: np.ndarray, weights: np.ndarray) -> Start:
     """From each pair of features on the rows that have both."""
     roots = np.sqrt(weights, dtype=np.float32)[:, None]
-    is_known = ~_unknown_features(rows)[:, columns]
+    is_known = ~_unknown_features(rows, columns)
     means = weights @ rows.features[:, columns] / (weights @ is_known + 1e-9)
     centred, present = (rows.features[:, columns] - means.astype(np.float32)) * is_known * roots, is_known * roots
     eigenvalues, axes = np.linalg.eigh((centred.T @ centred).astype(float) / (present.T @ present + 1))
@@ -94,5 +94,6 @@ def fit_start(features: np.ndarray, columns: np.ndarray, weights: np.ndarray) ->
     return Start(columns, means.astype(np.float32), ((covariance + covariance.T) / 2).astype(np.float32))
 
 
-def _unknown_features(rows: Rows) -> np.ndarray:
-    return np.repeat(np.transpose(rows.states) == UNKNOWN, [len(own) for own in rows.places], axis=1)
+def _unknown_features(rows: Rows, columns: np.ndarray) -> np.ndarray:
+    owners = np.repeat(np.arange(len(rows.places)), [len(own) for own in rows.places])
+    return np.array([states == UNKNOWN for states in rows.states])[owners[columns]].T

@@ -39,18 +39,18 @@ class Progress(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray, aim: Aim) -> None:
-        self.rows, self.weights, self.dag, self.prototypes, self.aim = rows, weights, dag, prototypes, aim
+    def __init__(self, rows: Rows, weights: Weights, dag: np.ndarray, prototypes: np.ndarray) -> None:
+        self.rows, self.weights, self.dag, self.prototypes = rows, weights, dag, prototypes
         sizes, parents = [coding.size for coding in rows.codings], [np.flatnonzero(own).tolist() for own in dag.T]
         self.counts = [
             count_family([*own, node], sizes, weights.of_rows, rows.states) for node, own in enumerate(parents)
         ]
         self.network = Fitted(parents, [smoothed(counts).astype(np.float32) for counts in self.counts])
 
-    def fit(self, node: int, around: Neighbourhood, last: Progress) -> tuple[Local, Progress]:
+    def fit(self, node: int, around: Neighbourhood, last: Progress, aim: Aim) -> tuple[Local, Progress]:
         """On the rows where the variable was observed."""
         coding, cells = self.rows.codings[node], self.rows.answered(node)
-        if len(cells) > (most := _MOST_ROWS_TO_TUNE if self.aim.tunes else _MOST_ROWS):
+        if len(cells) > (most := _MOST_ROWS_TO_TUNE if aim.tunes else _MOST_ROWS):
             firsts = np.unique(self.rows.states[node][cells], return_index=True)[1]
             cells = cells[np.union1d(firsts, np.random.default_rng(node).permutation(len(cells))[:most])]
         states, weights = self.rows.states[node][cells], self.weights.of_rows[cells]
@@ -61,14 +61,16 @@ class Trainer:
             offsets, classes = log_odds(posterior, coding), states == scale.spike if scale else states
             problem = LogisticProblem(design, offsets * around.uses_network, classes, weights, coding.has_trend)
             logistic = logistic or regression.first_logistic(len(offsets), around.groups)
-            logistic = problem.fit(logistic, around.groups if self.aim.tunes else None, self.aim.generator)
+            logistic = problem.fit(logistic, around.groups if aim.tunes else None, aim.generator)
             choice = Choice(logistic.coefficients.astype(np.float32) * varies[:, None], float(logistic.trust))
         if not scale:
             return Local(choice, None), Progress(logistic)
         off_spike = states != scale.spike
         values = self.rows.values[node][cells]
-        measured = _Measured(scale, values[off_spike], design[off_spike], posterior[:, off_spike], weights[off_spike])
-        linear, by_logs, amount = measured.fit(around.groups, last, self.aim)
+        measured = _Measured(
+            scale, values[off_spike], design.T.compress(off_spike, 1).T, posterior[:, off_spike], weights[off_spike]
+        )
+        linear, by_logs, amount = measured.fit(around.groups, last, aim)
         return Local(choice, amount), Progress(logistic, linear, by_logs)
 
     def posterior(self, node: int, cells: np.ndarray) -> np.ndarray:
@@ -99,7 +101,7 @@ class _Measured(NamedTuple):
         total, fits = self.weights.sum(), []
         for by_logs in (False, True) if aim.tunes and self.scale.origin is not None else (last.by_logs,):
             expected = expected_place(self.posterior, self.scale, by_logs).astype(np.float32)
-            design, target = np.column_stack([expected, self.design]), self.scale.warped(self.values, by_logs)
+            design, target = np.vstack([expected, self.design.T]).T, self.scale.warped(self.values, by_logs)
             linear = regression.fit_linear(
                 design, target, self.weights, penalties, groups if aim.tunes else None, aim.generator
             )
