@@ -178,7 +178,8 @@ def test_r2_against_brute_force(seed):
 
 
 @pytest.mark.parametrize("shape", ["normal", "lognormal", "standard_cauchy", "random"])
-def test_r2_with_pruning_against_the_plain_programme(shape):
+def test_r2_with_pruning_against_the_plain_programme(shape, monkeypatch):
+    monkeypatch.setattr("bnprep.binning.methods.r2._MANY_PLACES", 2000)
     ordered = np.sort(getattr(np.random.default_rng(1), shape)(size=4000))
     sums, edges = np.append(0, ordered.cumsum()), np.arange(4001)
     sizes = edges - edges[:, None]

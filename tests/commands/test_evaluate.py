@@ -168,3 +168,13 @@ def test_the_summary_gives_flags_that_discretize_takes():
 def test_what_cannot_be_evaluated_is_refused(flags, code, cause):
     text = csv_of(x=np.arange(20) ** 0.5, y=list("ab" * 10), same=["k"] * 20)
     assert cause in run("evaluate", *flags.split(), stdin=text, code=code).err
+
+
+def test_a_column_that_is_only_filtered_along_with_the_target_gives_nothing_away():
+    generator = np.random.default_rng(0)
+    target, along, behind = generator.choice(["a", "b"], (3, 600))
+    target[:150] = along[:200] = "*"
+    frame = pd.DataFrame({"target": target, "along": along, "behind": np.where(target == "a", behind, "*")})
+    frame["young"] = np.repeat(["no", "yes", "no"], [150, 50, 400])
+    message = run("evaluate", "--target", "target", "--folds", 2, stdin=frame.to_csv(index=False)).err
+    assert "'behind'" in message and "'along'" not in message

@@ -223,3 +223,13 @@ def test_weak_parents_make_room_for_gates(monkeypatch):
     found = bnprep.bootstrap(frame, replicates=0, roots="gate,strong,weak", network="n.net").report
     assert found["network_file"]["dropped"] == [{"from": "weak", "to": "x"}]
     assert named_arcs(pyagrum.loadBN("n.net")) == {("gate", "x"), ("strong", "x")}
+
+
+def test_reversed_arcs_do_not_pile_up_in_one_table():
+    generator = np.random.default_rng(0)
+    ever, now = generator.integers(2, size=3000), generator.integers(3, size=3000)
+    frame = pd.DataFrame({f"sign{number}": noisy_copy(now, 3, 0.6, generator) for number in range(8)})
+    frame = frame.assign(ever=ever, now=np.where(ever, now.astype(str), "*"))
+    constraints = {"require": "sign*->ever", "forbid": ["now->ever", "sign*->sign*"]}
+    found = bnprep.bootstrap(frame, replicates=0, network="n.net", **constraints).report["network_file"]
+    assert found["reversed"] and found["dropped"] and pyagrum.loadBN("n.net").cpt("now").domainSize() <= 5000

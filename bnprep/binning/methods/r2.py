@@ -14,6 +14,7 @@ from bnprep.errors import DataError, shown
 from bnprep.table.column import Column
 
 _BLOCKS = 256
+_MANY_PLACES = 64 * _BLOCKS  # for one cut; with fewer, the bound costs more than it saves
 _MOST_NARROWED = _BLOCKS // 4  # bins; with more, the bound would ignore too many rows to rule anything out
 AUTO_MOST, AUTO_SMOOTH = 10, 3
 
@@ -93,7 +94,7 @@ class _Problem:
     def solve(self, bins: int) -> tuple[np.ndarray, float]:
         """Where the second and later bins start among all the values, and the sum of squared errors."""
         candidates = self._feasible(bins)
-        while bins <= _MOST_NARROWED and (before := sum(map(len, candidates))) > 8 * _BLOCKS * len(candidates):
+        while bins <= _MOST_NARROWED and (before := sum(map(len, candidates))) > _MANY_PLACES * len(candidates):
             candidates = self._narrowed(candidates)
             if sum(map(len, candidates)) > 0.7 * before:
                 break

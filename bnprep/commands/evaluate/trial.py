@@ -61,10 +61,18 @@ def run_fold(trial: Trial, fold: int) -> list[Outcome]:
             scorer.score(fitter.fit(dag, _EM_ROUNDS), variables)._replace(
                 mean_bins=float(training.states[measured].mean()) if measured else 0.0,
                 arcs=int(dag.sum()),
-                revealing=tuple(node for node, rule in fitter.rules.items() if trial.target in rule.gates),
+                revealing=_revealing(fitter, trial.target),
             )
         )
     return outcomes
+
+
+def _revealing(fitter: Fitter, target: int | None) -> tuple[int, ...]:
+    """The variables that are filtered according to the target's answer."""
+    if target is None:
+        return ()
+    answers = fitter.cases.observed_sizes[target]
+    return tuple(node for node, rule in fitter.rules.items() if rule.turns_on_answers(target, answers))
 
 
 def _training_data(data: Dataset, variables: list[Variable], weights: np.ndarray) -> Dataset:

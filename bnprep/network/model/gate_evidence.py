@@ -16,7 +16,7 @@ from bnprep.stats.information import joint_counts, total_entropy
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
 
 _BLOCK_CELLS = 1 << 16
-_REMEMBERED = 16  # sets of rows
+_REMEMBERED = 64  # sets of rows
 _RARE = 0.1  # a side with a smaller share of some rows may well be absent from others like them
 _STRAY = 0.05  # of one side's rows, which may be exceptions to a rule
 _CAUTION = 3  # the open states were picked for having both sides, so their shares look larger than they are

@@ -21,6 +21,7 @@ from bnprep.network.model.fitted import Factor, product
 from bnprep.network.model.skip_rules import SkipRule
 
 _MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
+_MOST_CELLS_BY_REVERSAL = 5_000  # a variable with many children could otherwise get them all as parents
 _MOST_GATED_CELLS = 4 * limits.FAMILY_CELLS  # a mixture holds such a table for every replicate
 
 
@@ -56,7 +57,7 @@ def _keeping_rules(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, co
     except UsageError:
         pass
     layout = _around(np.zeros_like(dag), rules, cases, constraints)
-    return layout._replace(learned=_giving_way(dag, layout.added, list(rules), constraints))
+    return layout._replace(learned=_giving_way(dag, layout.added, list(rules), cases, constraints))
 
 
 def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
@@ -124,8 +125,10 @@ def _needed(scope: list[int], table: np.ndarray) -> Factor:
     return kept, table[tuple(slice(None) if needed else 0 for needed in matters)]
 
 
-def _giving_way(dag: np.ndarray, added: np.ndarray, ruled: list[int], constraints: Constraints) -> np.ndarray:
-    """An arc that would close a cycle is reversed, or dropped if the constraints do not allow that."""
+def _giving_way(
+    dag: np.ndarray, added: np.ndarray, ruled: list[int], cases: Cases, constraints: Constraints
+) -> np.ndarray:
+    """An arc that would close a cycle is reversed, or dropped if the constraints or its new table have no room."""
     in_cycles = dag & graph.closure(dag | added | constraints.before).T & ~constraints.required
     kept, blocked = dag & ~in_cycles, []
     for source, target in sorted(np.argwhere(in_cycles).tolist(), key=lambda arc: arc[0] in ruled):
@@ -134,6 +137,8 @@ def _giving_way(dag: np.ndarray, added: np.ndarray, ruled: list[int], constraint
         else:
             kept[source, target] = True
     for source, target in blocked:
-        has_room = constraints.joined[source, target] or kept[:, source].sum() < constraints.max_parents
+        family = [*np.flatnonzero(kept[:, source] | added[:, source]), source, target]
+        is_small = math.prod(cases.sizes[member] for member in family) <= _MOST_CELLS_BY_REVERSAL
+        has_room = constraints.joined[source, target] or (is_small and kept[:, source].sum() < constraints.max_parents)
         kept[target, source] = constraints.allowed[target, source] and has_room
     return kept

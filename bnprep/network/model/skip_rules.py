@@ -36,6 +36,13 @@ class SkipRule(NamedTuple):
     always: np.ndarray
     never: np.ndarray
 
+    def turns_on_answers(self, gate: int, answers: int) -> bool:
+        """Whether it matters which answer a gate has, and not only whether the gate is filtered itself."""
+        if gate not in self.gates:
+            return False
+        tables = np.stack([self.always, self.never], -1).take(range(answers), self.gates.index(gate))
+        return bool((tables != tables.take([0], self.gates.index(gate))).any())
+
 
 def gate_arcs(rules: dict[int, SkipRule], n_nodes: int) -> np.ndarray:
     """From each gate to the variable that it opens."""
