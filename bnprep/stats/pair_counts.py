@@ -59,7 +59,7 @@ class _Stored:
             list(map_(count, range(len(sizes) - 1)))
 
     def between(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.counts[some].take(others, axis=1).astype(self.sum_type)
+        return self.counts.take(some, axis=0).take(others, axis=1).astype(self.sum_type)
 
     def merge(self, kept: int, gone: int, others: np.ndarray, counts: np.ndarray) -> None:
         self.counts[kept][others] = self.counts[:, kept][others] = counts.astype(self.counts.dtype)

@@ -132,7 +132,7 @@ def test_each_case_is_left_out_of_the_tables_that_predict_it():
     rows, dag = Rows.of([fit_coding(one, False, []) for one in variables], variables), np.triu(np.ones((3, 3), bool), 1)
 
     def trainer(weights, left_out):
-        return training.Trainer(rows, training.Weights(weights, left_out), dag, np.zeros(0), training.Aim(True))
+        return training.Trainer(rows, training.Weights(weights, left_out), dag, np.zeros(0))
 
     quick = trainer(np.ones(40), np.ones(40)).posterior(1, np.arange(40))
     for row in range(40):

@@ -233,3 +233,13 @@ def test_reversed_arcs_do_not_pile_up_in_one_table():
     constraints = {"require": "sign*->ever", "forbid": ["now->ever", "sign*->sign*"]}
     found = bnprep.bootstrap(frame, replicates=0, network="n.net", **constraints).report["network_file"]
     assert found["reversed"] and found["dropped"] and pyagrum.loadBN("n.net").cpt("now").domainSize() <= 5000
+
+
+def test_a_threshold_inside_a_bin_gathers_no_crowd_of_stand_ins():
+    generator = np.random.default_rng(0)
+    age = generator.integers(90, size=9000)
+    frame = pd.DataFrame({"age": age // 30, "job": np.where(age < 45, "*", generator.choice(["a", "b"], 9000))})
+    for year in range(30, 36):
+        frame[f"is_{year}"] = np.where(age == year, "yes", generator.choice(["no", "unsure"], 9000))
+    gates = gates_of(frame)
+    assert ("age", "job") in gates and len(gates) <= 3

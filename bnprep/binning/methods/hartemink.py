@@ -98,6 +98,7 @@ class _Merger:
         self.counts, self.x_log_x = counts, x_log_x_up_to(rows, is_weighted)
         self.starts = np.cumsum([0, *sizes])
         self.sizes, self.alive = np.array(sizes), np.arange(self.starts[-1])
+        self.firsts = self.starts.copy()  # where each column starts among the bins alive
         self.loss = np.zeros(len(self.alive))  # of merging each bin alive with the next
         self.weights = np.zeros((len(sizes), len(sizes)))
         for column, (start, end) in enumerate(pairwise(self.starts)):
@@ -106,34 +107,35 @@ class _Merger:
             shared_rows[column] = 0
             # Two columns never observed together tell nothing about each other.
             np.divide(1, shared_rows, out=self.weights[column], where=shared_rows > 0)
-            self.loss[start : end - 1] = self._losses(column, cells)
+            self.loss[start : end - 1] = self._losses(column, cells, self.weights[column].repeat(self.sizes))
 
     def bins_of(self, column: int) -> np.ndarray:
-        first, last = np.searchsorted(self.alive, self.starts[column : column + 2])
-        return self.alive[first:last]
+        return self.alive[self.firsts[column] : self.firsts[column + 1]]
 
     def merge_best(self, column: int) -> None:
-        first, last = self.alive.searchsorted(self.starts[column : column + 2]).tolist()
+        first, last = self.firsts[column : column + 2].tolist()
         losses = self.loss[first : last - 1]
         pair = first + int((losses <= losses.min() + _TIE).argmax())
         low, high = max(pair - 1, first), min(pair + 3, last)
         around, (kept, gone) = self.alive[low:high], self.alive[pair : pair + 2].tolist()
         self.alive, self.loss = (np.concatenate([own[: pair + 1], own[pair + 2 :]]) for own in (self.alive, self.loss))
         self.sizes[column] -= 1
-        cells = self.counts.between(around, self.alive)
-        before = cells[pair - low : pair - low + 2]
-        after = np.concatenate([cells[: pair - low], before[:1] + before[1:], cells[pair - low + 2 :]])
-        merged = after[pair - low]
+        self.firsts[column + 1 :] -= 1
+        cells, weights = self.counts.between(around, self.alive), self.weights[column].repeat(self.sizes)
+        at = pair - low
+        rows = np.concatenate([cells[at : at + 2], cells[at : at + 1] + cells[at + 1]])  # the two bins, and their sum
+        terms, pooled = self.x_log_x(rows), self.x_log_x(rows[:, :-1] + rows[:, 1:])
+        alone = terms[0] + terms[1] - terms[2]
         # Where two neighbouring bins belong to different columns, their loss is never used.
-        change = self._pooling(merged) - self._pooling(before[0]) - self._pooling(before[1])
-        self.loss[:-1] -= change * self.weights[column].repeat(self.sizes)[:-1]
-        self.loss[low : high - 2] = self._losses(column, after)
-        self.counts.merge(kept, gone, self.alive, merged)
+        self.loss[:-1] += (pooled[0] + pooled[1] - pooled[2] - alone[:-1] - alone[1:]) * weights[:-1]
+        cells[at + 1], cells[at] = rows[2], cells[0]
+        self.loss[low : high - 2] = self._losses(column, cells[1:], weights)
+        self.counts.merge(kept, gone, self.alive, rows[2])
 
-    def _losses(self, column: int, cells: np.ndarray) -> np.ndarray:
+    def _losses(self, column: int, cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Of merging each of some neighbouring bins with the next, from their counts with all the bins alive."""
-        margins, weights = np.add.reduceat(cells, self.sizes.cumsum() - self.sizes, axis=1), self.weights[column]
-        return self._pooling(margins) @ weights - self._pooling(cells) @ weights.repeat(self.sizes)
+        margins = np.add.reduceat(cells, self.firsts[:-1], axis=1)
+        return self._pooling(margins) @ self.weights[column] - self._pooling(cells) @ weights
 
     def _pooling(self, counts: np.ndarray) -> np.ndarray:
         """How n log n grows when the counts of each bin are pooled with those of the next."""

@@ -15,6 +15,7 @@ from bnprep.network.dataset import Dataset
 from bnprep.network.imputation.fitting import Fitting
 from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Runtime
 from bnprep.table import levels
 from bnprep.table.column import Column
@@ -46,7 +47,10 @@ class Training(NamedTuple):
         with bag.workers(options.scheduler, runtime) as learn:
             with runtime.progress("Finding skip rules", None):
                 fitting = Fitting(data, self.ordered, are_counts, generator_for(runtime.seed, _FITTING))
-            learner = task._replace(data=fitting.binned).learner(options, runtime)
+            # An arc that only the gaps make is not looked for: here it would be just one more predictor to weigh.
+            learner = start_learner(
+                fitting.binned, task.constraints, options.search, options.score, runtime, options.iss or 1.0
+            )
             reference, *networks = learn(learner, [bag.Job(runtime.seed, options.coefficient, options.restarts), *jobs])
         with runtime.progress("Tuning the regressions", None):
             fitting.settle(reference.dag, runtime.map)
@@ -78,7 +82,7 @@ def _without_unlisted(task: Task, runtime: Runtime) -> Task:
     """A report that is to fill new rows must name every category."""
     data, unlisted = task.data, sorted(task.unlisted)
     if not unlisted:
-        return task._replace(copies={})
+        return task
     kept = np.array([node for node, name in enumerate(data.names) if name not in unlisted])
     if len(kept) < 2:
         raise DataError(f"imputing needs 2 variables besides {listed(unlisted)}, with {_UNLISTED}; merge rare ones.")

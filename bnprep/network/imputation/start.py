@@ -37,14 +37,17 @@ class Start(NamedTuple):
         noise = generator.standard_normal(pulls.shape) @ np.linalg.cholesky(precision).T
         pulls, both = np.stack([pulls, pulls + noise], -1), np.stack([known, known], -1)
         counts, variances = is_unknown.sum(1), np.zeros(known.shape)
+        packed = np.ascontiguousarray(np.packbits(is_unknown, axis=1))
+        patterns = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+        by_pattern = np.argsort(patterns, kind="stable")
         for count in set(counts.tolist()) - {0}:
-            alike = np.flatnonzero(counts == count)
+            alike = by_pattern[counts[by_pattern] == count]
             for block in np.array_split(alike, min(len(alike), 1 + len(alike) * count**2 // _BLOCK_CELLS)):
                 places = np.nonzero(is_unknown[block])[1].reshape(len(block), count)
-                cells, covariances = (
-                    (block[:, None], places),
-                    np.linalg.inv(precision[places[..., None], places[:, None]]),
-                )
+                # Rows with the same gaps share one inverse.
+                _, firsts, shared = np.unique(patterns[block], True, True)
+                covariances = np.linalg.inv(precision[places[firsts, :, None], places[firsts, None]])[shared]
+                cells = block[:, None], places
                 both[cells], variances[cells] = covariances @ pulls[cells], covariances.diagonal(0, 1, 2)
         centres, drawn = rows.features.copy("F"), rows.features.copy("F")
         centres[:, self.columns], drawn[:, self.columns] = both.transpose(2, 0, 1) + self.means

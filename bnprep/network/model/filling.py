@@ -59,11 +59,17 @@ class Filler:
         old = {member: codes[member][rows] for node in families for member in (*network.parents[node], node)}
         new, log_ratio = dict(old), np.zeros(len(rows))
         for node in families:
-            is_drawn = (self.cases.codes[node][rows] < 0) & (node in members)
-            states, open_states = np.arange(self.cases.sizes[node])[:, None], self._open_states(node, rows)
+            if node not in members:
+                family, table = [*network.parents[node], node], network.tables[node]
+                before, after = (
+                    table.take(flat_places([own[one] for one in family], table.shape)) for own in (old, new)
+                )
+                log_ratio += np.log((after + _TINY) / (before + _TINY))
+                continue
+            states = np.arange(self.cases.sizes[node])[:, None]
+            possible = np.where(self.cases.codes[node][rows] < 0, self._open_states(node, rows), states == old[node])
             for sign, cells in ((-1, old), (1, new)):
-                chance = network.tables[node][(*(cells[parent] for parent in network.parents[node]), states)] + _TINY
-                chance = chance * np.where(is_drawn, open_states, states == old[node])
+                chance = _for_each_state(network, node, node, cells, len(rows)) * possible
                 log_ratio += sign * np.log(chance.sum(0))
             new[node] = draw_states(chance, generator)
         accepted = log_ratio > -generator.standard_exponential(len(rows))
@@ -83,16 +89,21 @@ class Filler:
 
 def given_blanket(network: Fitted, node: int, codes: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
     """States by rows: how likely each is, given the rest of its row, as a share of the likeliest."""
-    states = np.arange(network.tables[node].shape[-1])[:, None]
-    chance, in_first_state = np.ones((len(states), len(rows))), np.zeros(len(rows), np.int8)
-    for child, (parents, table) in enumerate(zip(*network)):
+    chance = np.ones((network.tables[node].shape[-1], len(rows)))
+    for child, parents in enumerate(network.parents):
         if child == node or node in parents:
-            family = [*parents, child]
-            firsts = flat_places([in_first_state if one == node else codes[one][rows] for one in family], table.shape)
-            step = math.prod(table.shape[family.index(node) + 1 :])
-            chance *= table.take(firsts + step * states) + _TINY
+            cells = {one: codes[one][rows] for one in (*parents, child) if one != node}
+            chance *= _for_each_state(network, child, node, cells, len(rows))
             chance /= chance.max(0)
     return chance
+
+
+def _for_each_state(network: Fitted, child: int, node: int, cells: dict[int, np.ndarray], n_rows: int) -> np.ndarray:
+    """States by rows: the entry of a child's table, were this member of its family in that state."""
+    family, table = [*network.parents[child], child], network.tables[child]
+    firsts = flat_places([np.zeros(n_rows, np.int8) if one == node else cells[one] for one in family], table.shape)
+    axis = family.index(node)
+    return table.take(firsts + math.prod(table.shape[axis + 1 :]) * np.arange(table.shape[axis])[:, None]) + _TINY
 
 
 def draw_states(chance: np.ndarray, generator: np.random.Generator) -> np.ndarray:

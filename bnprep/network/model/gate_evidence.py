@@ -16,7 +16,7 @@ from bnprep.stats.information import joint_counts, total_entropy
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
 
 _BLOCK_CELLS = 1 << 16
-_REMEMBERED = 64  # sets of rows
+_REMEMBERED = 64  # sets of rows; variables that are filtered together ask about the same ones
 _RARE = 0.1  # a side with a smaller share of some rows may well be absent from others like them
 _STRAY = 0.05  # of one side's rows, which may be exceptions to a rule
 _CAUTION = 3  # the open states were picked for having both sides, so their shares look larger than they are
@@ -89,7 +89,7 @@ class Evidence:
         counts, alike = self.counts(absent, outside, rivals), self.counts(behind, behind, rivals)[..., 0]
         shares = _shares(counts)
         shares[(shares < _RARE) & (counts[..., 0] <= most_strays)] = 0
-        overall = total(absent) / total(absent | outside)
+        overall = total(absent) / (total(absent | outside) or 1)
         return (alike * _surprise(shares)).sum(1) + (total(behind) - alike.sum(1)) * _surprise(overall)
 
     def _cost(self, gates: list[int], chosen: np.ndarray) -> np.ndarray:

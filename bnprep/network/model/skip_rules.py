@@ -2,6 +2,7 @@
 
 A table keeps only the `*` that a rule left, so the rule is found again: as alternatives (or), each of them a few
 conditions (and) under which the variable is never observed. The variables in those conditions are its *gates*.
+`gate_evidence.py` tells them from chance, and from mere association.
 """
 
 import math
@@ -148,7 +149,7 @@ class _Finder:
     def _without_pockets(self, node: int, found: list[Conditions], rivals: list[int]) -> list[Conditions]:
         """Where filtered cells are left unexplained, an alternative may be only a place where answers are rare."""
         observed = self.cases.observed(node)
-        while (left := self._unexplained(node, found)).any():
+        while self.cases.total(left := self._unexplained(node, found)):
             sound = []
             for place, conditions in enumerate(found):
                 filtered = left | self._uncovered(node, found[:place]) & self.evidence.meeting(conditions)
@@ -161,14 +162,13 @@ class _Finder:
 
     def _without_crumbs(self, node: int, found: list[Conditions]) -> list[Conditions]:
         """Where a rule cannot be exact, many variables stand in for a little of it, and each multiplies a table."""
-        if not self._unexplained(node, found).any():
+        if not self.cases.total(self._unexplained(node, found)):
             return found
         kept = found[:1]
         for conditions in found[1:]:
             covered = self.cases.total(self._uncovered(node, kept) & self.evidence.meeting(conditions))
-            if covered >= _CRUMB * self.filtered_totals[node] or self._fits(
-                _gates([*kept, conditions]), _FEW_CONFIGURATIONS
-            ):
+            is_cheap = self._fits(_gates([*kept, conditions]), _FEW_CONFIGURATIONS)
+            if is_cheap or covered >= _CRUMB * self.filtered_totals[node]:
                 kept.append(conditions)
         return kept
 
