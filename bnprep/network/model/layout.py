@@ -22,7 +22,7 @@ from bnprep.network.model.skip_rules import SkipRule
 
 _MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
 _MOST_CELLS_BY_REVERSAL = 5_000  # a variable with many children could otherwise get them all as parents
-_MOST_GATED_CELLS = 4 * limits.FAMILY_CELLS  # a mixture holds such a table for every replicate
+_MOST_GATED_CELLS = limits.FAMILY_CELLS  # a mixture holds such a table for every replicate
 
 
 class Layout(NamedTuple):

@@ -162,15 +162,16 @@ class _Finder:
 
     def _without_crumbs(self, node: int, found: list[Conditions]) -> list[Conditions]:
         """Where a rule cannot be exact, many variables stand in for a little of it, and each multiplies a table."""
-        if not self.cases.total(self._unexplained(node, found)):
-            return found
         kept = found[:1]
         for conditions in found[1:]:
             covered = self.cases.total(self._uncovered(node, kept) & self.evidence.meeting(conditions))
             is_cheap = self._fits(_gates([*kept, conditions]), _FEW_CONFIGURATIONS)
             if is_cheap or covered >= _CRUMB * self.filtered_totals[node]:
                 kept.append(conditions)
-        return kept
+        # Crumbs stay if they finish the rule. Their own gaps excuse only a few cells.
+        left, total = self._unexplained(node, kept), self.cases.total
+        is_finished = total(left & self._uncovered(node, found)) < (1 - _KNOWN_SHARE) * total(left)
+        return found if is_finished and not total(self._unexplained(node, found)) else kept
 
     def _uncovered(self, node: int, found: list[Conditions]) -> np.ndarray:
         return self.cases.filtered(node) & ~np.any([*map(self.evidence.meeting, found)], axis=0)
