@@ -9,12 +9,13 @@ import numpy as np
 from bnprep.commands.design import COUNT
 from bnprep.commands.impute.options import Options
 from bnprep.commands.learning import bag
-from bnprep.commands.learning.task import Task, prepare_task
+from bnprep.commands.learning.task import Task, task_for
 from bnprep.errors import DataError, listed
 from bnprep.network.dataset import Dataset
 from bnprep.network.imputation.fitting import Fitting
 from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Runtime
 from bnprep.table import levels
 from bnprep.table.column import Column
@@ -31,11 +32,11 @@ class Training(NamedTuple):
     runtime: Runtime
 
     @classmethod
-    def of(cls, table: Table, options: Options, runtime: Runtime) -> "Training":
+    def of(cls, table: Table, selected: list[Column], options: Options, runtime: Runtime) -> "Training":
         # The networks see measurements as bins, so no score has reason to refuse them.
         any_data = copy.copy(options)
         any_data.score = "auto"
-        task = _without_unlisted(prepare_task(table, any_data, runtime), runtime)
+        task = _without_unlisted(task_for(table, selected, any_data, runtime), runtime)
         return cls(task, {name for name in task.data.names if _is_ordered(table[name])}, options, runtime)
 
     def imputer(self, data: Dataset, members: int, is_to_draw: bool) -> Imputer:
@@ -46,16 +47,21 @@ class Training(NamedTuple):
         with bag.workers(options.scheduler, runtime) as learn:
             with runtime.progress("Finding skip rules", None):
                 fitting = Fitting(data, self.ordered, are_counts, generator_for(runtime.seed, _FITTING))
-            learner = task._replace(data=fitting.binned).learner(options, runtime)
+            # An arc that only the gaps make is not looked for: here it would be just one more predictor to weigh.
+            learner = start_learner(
+                fitting.binned, task.constraints, options.search, options.score, runtime, options.iss or 1.0
+            )
             reference, *networks = learn(learner, [bag.Job(runtime.seed, options.coefficient, options.restarts), *jobs])
         with runtime.progress("Tuning the regressions", None):
-            fitting.settle(reference.dag)
+            fitting.settle(reference.dag, runtime.map)
 
         def member(number: int) -> Member:
             drawn = jobs[number].draw(fitting.data.rows, fitting.data.weights, fitting.data.clusters)
             assert drawn is not None
+            generator = generator_for(runtime.seed, number, _FITTING)
+            # Several members keep the threads busy by themselves.
             return fitting.member(
-                networks[number].dag, drawn, is_to_draw, generator_for(runtime.seed, number, _FITTING)
+                networks[number].dag, drawn, is_to_draw, generator, map if members > 1 else runtime.map
             )
 
         fitted = []
@@ -76,7 +82,7 @@ def _without_unlisted(task: Task, runtime: Runtime) -> Task:
     """A report that is to fill new rows must name every category."""
     data, unlisted = task.data, sorted(task.unlisted)
     if not unlisted:
-        return task._replace(copies={})
+        return task
     kept = np.array([node for node, name in enumerate(data.names) if name not in unlisted])
     if len(kept) < 2:
         raise DataError(f"imputing needs 2 variables besides {listed(unlisted)}, with {_UNLISTED}; merge rare ones.")
