@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 OLDEST := .venv/oldest
 BNPREP := $(abspath $(BIN))/bnprep
-# Public networks and data for the benchmarks: networks/*.bif and the Sachs files.
+# Public networks and data for the benchmarks: networks/*.bif and the tables that docs/benchmarks.md names.
 DATA ?= data
 
 SHELL := bash
@@ -30,7 +30,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed-bench
+bench: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python benchmarks/speed.py --data $(DATA) $(ARGS)
 
 accuracy: .venv/installed-bench

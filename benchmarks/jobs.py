@@ -1,96 +1,127 @@
-"""What is timed: the inputs, bnprep's command for each job, and the peers that can do the same."""
+"""What is timed. A job is a command line; `inputs.py` makes the files that it names, and it writes under `out/`."""
 
 from typing import NamedTuple
 
-import networks
-import numpy as np
-import pandas as pd
+from inputs import WRITERS
 
-RULES = {"missing": "x0,x3: <=-2", "filtered": "x5: if x6 > 0.7"}
+RULES = "--missing 'x0,x3: <=-2' --filtered 'x5: if x6 > 0.7'"
+NETWORKS = {"asia": 8, "child": 20, "insurance": 27, "alarm": 37, "hailfinder": 56, "hepar2": 70, "win95pts": 76}
 
 
 class Job(NamedTuple):
-    command: str
-    data: str  # KIND-ROWS-COLUMNS[-gaps].FORMAT
-    options: dict = {}
-    peers: dict = {}  # each peer, and the name and setting of the job in its script
-    group: str = "main"
+    line: str  # what follows `bnprep`; without -o, the output is out/table.csv
+    peers: dict = {}  # each peer, and the job in its script with any setting
+    python: str | None = "pandas"  # what the Python function is given: pandas, polars, arrow or path
+    piped: bool = False
 
 
-def make_frame(name, seed, folder):
-    kind, rows, columns, *gaps = name.split("-")
-    rows, columns, generator = int(float(rows)), int(columns), np.random.default_rng(seed)
-    blank = 0.05 if gaps else 0
-    if kind == "numbers":
-        values = generator.normal(size=(rows, columns))
-        values[:, 1:] += values[:, :-1] * generator.choice([0, 1, 5], columns - 1, p=[0.5, 0.45, 0.05])
-        frame = pd.DataFrame((values * 10.0 ** (np.arange(columns) % 3)).round(5)).add_prefix("x")
-        return frame.mask(generator.random(frame.shape) < blank) if gaps else frame
-    if kind == "alarm" and (folder / "networks/alarm.bif").exists():
-        return networks.read_bif(folder / "networks/alarm.bif").sample(rows, seed, blank)
-    if kind in ("alarm", "discrete"):
-        return networks.random_discrete(columns, seed).sample(rows, seed, blank)
-    frame = networks.random_gaussian(columns, seed, 2).sample(rows, seed, blank).round(5)
-    for column in frame.columns[: columns // 2] if kind == "mixed" else ():
-        frame[column] = pd.qcut(frame[column], 3, labels=list("abc"))
-    return frame
+def transforms():
+    quantile, polars = {"polars": "quantile", "pandas": "quantile", "bnlearn": "quantile 5"}, {"polars": "quantile"}
+    tall = ("numbers-1e6-20.csv", "numbers-1e6-20-gaps.csv", "numbers-1e6-20.parquet")
+    yield Job("discretize numbers-200-6.csv --bins 5", quantile)
+    for table in tall:
+        stem, suffix = table.split(".")
+        output = "" if suffix == "csv" else f" -o out/table.{suffix}"
+        yield Job(f"discretize {table} --bins 5{output}", quantile if table == tall[0] else polars)
+        yield Job(f"filter-values {table} {RULES}{output}", {"polars": "filter"})
+        yield Job(f"apply {table} --replay {stem}.fit.json{output}", {"polars": f"apply {stem}.fit.json"})
+    yield Job("discretize numbers-5000-2000-gaps.csv --bins 5", polars)
+    yield Job("discretize numbers-1e6-20.csv --method interval --bins 5", {"bnlearn": "interval 5"})
+    yield Job("discretize numbers-1e4-50.csv --method hartemink", {"bnlearn": "hartemink 3"})
+    yield Job("discretize numbers-1e6-20.csv --method hartemink")
+    yield Job("discretize numbers-1e6-20.csv --method r2 --bins 5")
+    yield Job("dedup numbers-200-6.csv", {"bnlearn": "dedup", "pandas": "dedup"})
+    yield Job("dedup numbers-5000-2000-gaps.csv", {"pandas": "dedup"})
+    yield Job("dedup numbers-5000-2000-gaps.csv --method spearman")
+    yield Job("dedup numbers-1e6-20.parquet -o out/table.parquet", {"pandas": "dedup"})
 
 
-def _transforms():
-    quantile = {"polars": ("quantile",), "pandas": ("quantile",), "bnlearn": ("quantile", 5)}
-    interval = {"pandas": ("interval",), "bnlearn": ("interval", 5)}
-    polars = {"polars": ("quantile",)}
-    yield Job("discretize", "numbers-200-6.csv", {"bins": 5}, quantile)
-    yield Job("discretize", "numbers-1e6-20.csv", {"bins": 5}, quantile)
-    yield Job("discretize", "numbers-1e6-20-gaps.csv", {"bins": 5}, polars)
-    yield Job("discretize", "numbers-1e6-20.parquet", {"bins": 5}, polars)
-    yield Job("discretize", "numbers-5000-2000-gaps.csv", {"bins": 5}, polars)
-    yield Job("discretize", "numbers-1e6-20.csv", {"method": "interval", "bins": 5}, interval)
-    yield Job("discretize", "numbers-1e4-50.csv", {"method": "hartemink"}, {"bnlearn": ("hartemink", 3)})
-    yield Job("discretize", "numbers-1e6-20.csv", {"method": "hartemink"})
-    yield Job("discretize", "numbers-1e6-20.csv", {"method": "r2", "bins": 5})
-    yield Job("dedup", "numbers-200-6.csv", {}, {"bnlearn": ("dedup",), "pandas": ("dedup",)})
-    yield Job("dedup", "numbers-5000-2000-gaps.csv", {}, {"bnlearn": ("dedup",), "pandas": ("dedup",)})
-    yield Job("dedup", "numbers-1e6-20.parquet", {}, {"pandas": ("dedup",)})
-    yield Job("dedup", "numbers-5000-2000-gaps.csv", {"method": "spearman"})
-    for data in ("numbers-1e6-20.csv", "numbers-1e6-20-gaps.csv", "numbers-1e6-20.parquet"):
-        yield Job("filter-values", data, RULES, {"polars": ("filter",)})
-        yield Job("apply", data, {}, {"polars": ("apply",)})
+def learning():
+    climbing = {"pybnesian": "bootstrap 200"}
+    yield Job("bootstrap alarm-2e4-37.csv --search hc", climbing)
+    for name, nodes in NETWORKS.items():
+        # The other two are slower than PyBNesian, which one network is enough to show.
+        peers = dict.fromkeys(("pybnesian", "pyagrum", "bnlearn"), "bootstrap 200") if name == "child" else climbing
+        yield Job(f"bootstrap {name}-2e4-{nodes}.csv", peers, python="pandas" if name == "alarm" else None)
+    for size in ("2000-50", "1000-100", "1000-200"):
+        yield Job(f"bootstrap gaussian-{size}.csv", {"flopsearch": "bootstrap 200"}, python=None)
+    yield Job("bootstrap noise-50-40.csv", python=None)
+    yield Job("priors dice-500-100.csv", python=None)
+    yield Job("bootstrap discrete-5000-200.csv --replicates 20", python=None)
 
 
-def _learning():
-    climbers = dict.fromkeys(("pybnesian", "pyagrum", "bnlearn"), ("bootstrap", 200))
-    yield Job("bootstrap", "alarm-2e4-37.csv", {"search": "hc"}, climbers)
-    yield Job("bootstrap", "alarm-2e4-37.csv", {}, climbers)
-    yield Job("bootstrap", "gaussian-2000-50.csv", {"search": "hc"}, {"pybnesian": ("bootstrap", 200)})
-    yield Job("bootstrap", "gaussian-2000-50.csv", {}, {"pybnesian": ("bootstrap", 200)})
-    yield Job("bootstrap", "discrete-5000-200.csv", {"replicates": 20})
-    yield Job("bootstrap", "alarm-1e6-37.parquet", {"replicates": 20})
+def real():
+    release = {"release": ""}
+    yield Job("bootstrap nsfg.binned.csv --replicates 20", release, python=None)
+    yield Job("priors ames.binned.csv", release, python=None)
+    yield Job("bootstrap ames.binned.csv", release, python=None)
+    yield Job("filter-values nhanes.csv --suggest")
+    yield Job("run nhanes.csv --study nhanes.toml --replicates 20 -o out/results", python=None)
+    yield Job("impute nhanes.marked.csv --study nhanes.toml", python=None)
+    yield Job("evaluate nhanes.marked.csv --study nhanes.toml --target Diabetes --bins 3 --folds 5", python=None)
 
 
-def _without_peers():
+def commands():
+    """Every command and costly option, at a usual size and ten times that."""
     for rows in (2000, 20_000):
-        yield Job("filter-values", f"numbers-{rows}-50-gaps.csv", {"suggest": True})
-        yield Job("discretize", f"mixed-{rows}-20.csv", {"method": "mdlp", "target": "FIRST"})
-        yield Job("discretize", f"gaussian-{rows}-20.csv", {"method": "network", "bins": "auto"})
-        yield Job("dedup", f"discrete-{rows}-100.csv", {"method": "nmi"})
-        yield Job("priors", f"alarm-{rows // 4}-37.csv")
-        yield Job("bootstrap", f"mixed-{rows}-20-gaps.csv")
-        yield Job("impute", f"mixed-{rows}-20-gaps.csv")
-        yield Job("evaluate", f"mixed-{rows}-20-gaps.csv", {"target": "FIRST"})
-        yield Job("pipe", f"gaussian-{rows}-20-gaps.csv")
-        yield Job("query", "alarm-2000-37.csv", {"replicates": rows // 10})
-        yield Job("show", f"numbers-2000-{rows // 100}.csv")
+        survey, households = f"survey-{rows}-20-gaps.csv", f"households-{rows}-20-gaps.csv"
+        weighted = "--exclude household --weights wt --weight-kind survey"
+        few, wide = "discrete-2000-37", f"discrete-500-{rows // 100}"
+        question = "--target x0 --given x1=s0 --given x2=s0 --given x3=s1 --given x4=s1"
+        yield Job(f"run {survey} -o out/results")
+        yield Job(f"filter-values numbers-{rows}-50-gaps.csv --suggest")
+        yield Job(f"filter-values survey-{rows * 10}-20-gaps.csv --where 'x15 > 0'")
+        yield Job(f"dedup discrete-{rows}-100.csv --method nmi")
+        yield Job(f"discretize {survey} --method mdlp --target x0")
+        yield Job(f"discretize gaussian-{rows}-20.csv --method network --bins auto")
+        yield Job(f"discretize households-{rows * 10}-20-gaps.csv {weighted}")
+        yield Job(f"impute {survey}")
+        yield Job(f"impute {survey} --method best")
+        yield Job(f"bootstrap {survey}")
+        yield Job(f"bootstrap {households} {weighted}")
+        yield Job(f"bootstrap {households} --exclude wt --cluster household")
+        yield Job(f"priors discrete-{rows // 4}-37.csv")
+        yield Job(f"evaluate {survey} --target x0")
+        yield Job(f"query {few}.bag{rows // 10}.json {question}", python="path")
+        yield Job(f"query {few}.bag200.json {question} --data discrete-{rows * 10}-37.csv", python="path")
+        yield Job(f"compare {wide}.arcs.json {wide}.arcs.csv", python="path")
+        yield Job(f"show {wide}.arcs.json -o out/page.html", python=None)
 
 
-JOBS = [
-    *(job._replace(group="transforms") for job in _transforms()),
-    *(job._replace(group="learning") for job in _learning()),
-    *(job._replace(group="alone") for job in _without_peers()),
-    *(Job("discretize", f"numbers-{rows}-20.csv", {"bins": 5}, group="large") for rows in ("5e6", "1e7")),
-    Job("discretize", "numbers-1e7-20.csv", {"method": "hartemink"}, group="large"),
-    Job("dedup", "numbers-1e7-20.csv", group="large"),
-    Job("filter-values", "numbers-1e7-20.csv", RULES, group="large"),
-    Job("apply", "numbers-1e7-20.csv", group="large"),
-    Job("discretize", "numbers-1e7-20.csv", {"bins": 5, "piped": True}, group="large"),
-]
+def formats():
+    """Every format that is read or written, at a usual size and ten times that."""
+    for rows in (20_000, 200_000):
+        table = f"survey-{rows}-20-gaps"
+        for suffix in WRITERS:
+            stem = f"survey-{rows // 10}-20-gaps" if suffix in ("xlsx", "ods", "por") else table
+            python = {"csv": "pandas", "parquet": "polars", "arrow": "arrow"}.get(suffix, "path")
+            yield Job(f"discretize {stem}.{suffix}", python=python)
+        for suffix in ("csv.gz", "csv.zst", "tsv", "parquet", "arrow"):
+            yield Job(f"discretize {table}.csv -o out/table.{suffix}", python=None)
+        learn = f"bootstrap discrete-500-{rows // 1000}.csv --search hc --replicates 0"
+        for suffix in ("net", "bif", "xmlbif", "dot"):
+            yield Job(f"{learn} --network out/network.{suffix}", python=None)
+        yield Job(f"{learn} --mixture out/bag.json", python=None)
+
+
+def growth():
+    """Jobs whose time or memory could grow faster than their input."""
+    yield Job("discretize numbers-1000-800.csv --method hartemink", python=None)
+    yield Job("discretize numbers-2e4-3.csv --method r2 --bins 1000", python=None)
+    for columns in (200, 2000):
+        yield Job(f"filter-values discrete-2000-{columns}-gaps.csv --suggest", python=None)
+        yield Job(f"dedup discrete-2000-{columns}-gaps.csv --method nmi", python=None)
+
+
+def large():
+    table = "numbers-1e7-20.csv"
+    yield Job("bootstrap alarm-1e6-37.parquet --replicates 20", python=None)
+    yield Job(f"discretize {table} --bins 5", python=None)
+    yield Job(f"discretize {table} --bins 5", python=None, piped=True)
+    yield Job(f"apply {table} --replay numbers-1e7-20.fit.json", python=None)
+    yield Job(f"filter-values {table} {RULES}", python=None)
+    yield Job(f"dedup {table}", python=None)
+    yield Job(f"discretize {table} --method hartemink", python=None)
+
+
+GROUPS = {group.__name__: group for group in (transforms, learning, real, commands, formats, growth, large)}

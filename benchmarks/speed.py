@@ -1,215 +1,198 @@
-"""Time every job as a whole process, file to file, beside its peers, and through the Python API."""
+"""Time every job as a whole process, file to file, beside its peers, and through Python. Prints Markdown."""
 
 import argparse
 import os
 import platform
+import re
 import shlex
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
-from jobs import JOBS, make_frame
+from inputs import provide_inputs
+from jobs import GROUPS
 
-import bnprep
-from bnprep.binning.methods.r2 import r2_cuts
-from bnprep.binning.sample import Sample
 from bnprep.runtime import usable_cores
 
-PEERS = Path(__file__).parent / "peers"
-BNPREP = str(Path(sys.executable).parent / "bnprep")
-LONG_SECONDS = 5  # anything slower is run only once
+HERE = Path(__file__).resolve().parent
+PYTHON = shlex.quote(sys.executable)
+HEADER = "| Job | Process, s | Peak MB | Python, s | Peers | Speed-up |\n|---|---|---|---|---|---|"
+LONGEST_CALL = 10  # seconds; past this, start-up and reading are too small a share for Python's time to differ
 
 # A small parent, so that a child's peak memory is its own.
 LAUNCHER = """import os, sys, time
 start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - start, usage.ru_maxrss)
+_, status, usage = os.wait4(os.posix_spawnp("bash", ["bash", "-o", "pipefail", "-c", sys.argv[1]], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024)
 sys.exit(status != 0)"""
 
 
-def repeated(measure):
-    results = [measure()]
-    while results[0][0] < LONG_SECONDS and len(results) < (3 if results[0][0] > 1.5 else 7):
-        results.append(measure())
-    return statistics.median(seconds for seconds, _ in results), max(memory for _, memory in results)
+class Timing(NamedTuple):
+    seconds: float = 0
+    megabytes: float = 0
+    problem: str = ""
+
+    def __str__(self):
+        return self.problem or f"{self.seconds:.2f} s ({self.megabytes:.0f} MB)"
 
 
-def time_process(*command):
-    def measure():
-        for old in Path().glob("out.*"):
-            old.unlink()
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True
-        )
-        if done.returncode:
-            sys.exit(f"{command} failed:\n{done.stderr}")
-        seconds, kilobytes = done.stdout.split()[-2:]
-        return float(seconds), int(kilobytes) / 1024
-
-    return repeated(measure)
+def empty_outputs():
+    shutil.rmtree("out", ignore_errors=True)
+    os.mkdir("out")
 
 
-time_peer = cache(time_process)  # two jobs may share a slow peer
+def run_once(script, limit):
+    empty_outputs()
+    launcher = [sys.executable, "-S", "-c", LAUNCHER, script]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    environment = os.environ | {"TMPDIR": os.path.abspath("out")}  # a killed job leaves its temporary files
+    with subprocess.Popen(launcher, **pipes, env=environment, text=True, start_new_session=True) as process:
+        try:
+            printed, complaints = process.communicate(timeout=limit)
+        except subprocess.TimeoutExpired:
+            return Timing(problem=f"over {limit:g} s")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        print(f"failed: {script}\n{complaints}", file=sys.stderr)
+        return Timing(problem="failed")
+    return Timing(*map(float, printed.split()[-2:]))
 
 
-def time_call(function):
-    def measure():
-        start = time.perf_counter()
-        function()
-        return time.perf_counter() - start, 0
+@cache  # two jobs may share a slow peer
+def time_script(script, limit, budget):
+    """The median of up to five runs. No run is started once `budget` seconds are spent."""
+    runs = []
+    while len(runs) < 5 and sum(run.seconds for run in runs) < budget:
+        runs.append(run_once(script, limit))
+        if runs[-1].problem:
+            return runs[-1]
+    return Timing(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
 
-    return repeated(measure)[0]
+
+def time_call(job, limit):
+    call = f"PYTHONPATH={shlex.quote(str(HERE.parent))} {PYTHON} {shlex.quote(str(HERE / 'call.py'))}"
+    problem = run_once(f"{call} {job.python} {job.line} > out/seconds", limit).problem
+    return problem or f"{float(Path('out/seconds').read_text()):.2f}"
+
+
+def install(checkout, folder):
+    """Write a `bnprep` program that runs this checkout, and have it compile its search. Returns its folder."""
+    program = Path(tempfile.mkdtemp(dir=folder), "bnprep")
+    program.write_text(f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(checkout))} exec {PYTHON} -m bnprep "$@"\n')
+    program.chmod(0o755)
+    subprocess.run([program, "bootstrap", "--replicates", "0"], input=b"a,b\nx,y\ny,x\n", capture_output=True)
+    return program.parent
 
 
 @cache
-def peer_command(name):
+def peer_program(name):
     if name == "bnlearn":
         check = ["Rscript", "-e", "library(bnlearn); library(data.table)"]
         found = shutil.which("Rscript") and not subprocess.run(check, capture_output=True).returncode
-        command = ["Rscript", PEERS / "bnlearn_jobs.R"]
+        program = ["Rscript", HERE / "peers/bnlearn_jobs.R"]
     else:
-        found, own = find_spec(name), PEERS / f"{name}_jobs.py"
-        command = [sys.executable, own] if own.exists() else [sys.executable, PEERS / "frame_jobs.py", name]
+        found, own = find_spec(name), HERE / f"peers/{name}_jobs.py"
+        program = [sys.executable, own] if own.exists() else [sys.executable, HERE / "peers/frame_jobs.py", name]
     if not found:
         print(f"skipped: {name} is not installed", file=sys.stderr)
-    return found and command
+    return found and shlex.join(map(str, program))
 
 
-def ensure_input(path, settings):
-    if not path.exists():
-        table = pa.Table.from_pandas(make_frame(path.stem, settings.seed, settings.data), preserve_index=False)
-        if path.suffix == ".csv":
-            pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
-        else:
-            table.to_pandas().to_parquet(path)
-
-
-def flags(options):
-    return [word for key, value in options.items() for word in ([f"--{key}"] if value is True else [f"--{key}", value])]
-
-
-def plan(job, source, output, frame):
-    """bnprep's command line for a job, and the same through the API. Whatever they need is made first."""
-
-    def prepare(*arguments):
-        subprocess.run([BNPREP, *map(str, arguments), "-q", "-o", os.devnull], check=True)
-
-    options = {key: frame.columns[0] if value == "FIRST" else value for key, value in job.options.items()}
-    if options.pop("piped", False):
-        return [
-            "sh",
-            "-c",
-            f"cat {source} | {shlex.join([BNPREP, job.command, *map(str, flags(options))])} > {output}",
-        ], None
-    if job.command == "pipe":
-        stages = ["dedup", "discretize --method hartemink", "bootstrap", f"priors -o {output}"]
-        script = f" | {shlex.quote(BNPREP)} ".join([f"{shlex.quote(BNPREP)} filter-values {source}", *stages])
-        return ["bash", "-o", "pipefail", "-c", script], None
-    if job.command == "show":
-        prepare("discretize", source, "--report", "fit.json")
-        prepare("bootstrap", source, "--report", "arcs.json", "--search", "hc", "--replicates", 20)
-        return [BNPREP, "show", "fit.json", "arcs.json", "-o", "out.html"], None
-    if job.command == "query":
-        prepare("bootstrap", source, "--mixture", "bag.json", "--search", "hc", *flags(options))
-        target, *others = frame.columns[:5]
-        given = [f"{name}={frame[name][0]}" for name in others]
-        command = [
-            BNPREP,
-            "query",
-            "bag.json",
-            "--target",
-            target,
-            *(f"--given={one}" for one in given),
-            "-o",
-            output,
-        ]
-        return command, lambda: bnprep.query("bag.json", target, given=given)
-    if job.command == "apply":
-        prepare("discretize", source, "--bins", 5, "--report", "fit.json")
-        return [BNPREP, "apply", source, "-r", "fit.json", "-o", output], lambda: bnprep.apply(frame, "fit.json")
-    function = getattr(bnprep, job.command.replace("-", "_"))
-    return [BNPREP, job.command, source, *flags(options), "-o", output], lambda: function(frame, quiet=True, **options)
-
-
-def run_job(job, settings):
-    source = Path(job.data)
-    output, frame = f"out{source.suffix}", None
-    ensure_input(source, settings)
-    if job.group != "large":
-        frame = pd.read_csv(source, engine="pyarrow") if source.suffix == ".csv" else pd.read_parquet(source)
-    command, call = plan(job, source, output, frame)
-    seconds, memory = time_process(*command)
-    peers = {
-        name: time_peer(*peer_command(name), task, source, output, *(rest or ["fit.json"]))
-        for name, (task, *rest) in job.peers.items()
-        if name not in settings.skip and peer_command(name)
+def row(job, settings, checkouts):
+    command, source, *_ = job.line.split()
+    line = f"cat {source} | bnprep {job.line.replace(f' {source}', '', 1)}" if job.piped else f"bnprep {job.line}"
+    script = line if " -o " in line else f"{line} -o out/table.csv"
+    others = {
+        name: f"PATH={shlex.quote(str(folder))}:$PATH; {script}"
+        for name, folder in checkouts.items()
+        if name == "against" or name in job.peers
     }
-    shown = {} if job.options.keys() == {"missing", "filtered"} else job.options
-    cells = [
-        f"`{' '.join([job.command, *map(str, flags(shown))])}`",
-        job.data,
-        f"{seconds:.2f}",
-        f"{memory:.0f}",
-        f"{time_call(call):.2f}" if call and frame is not None else "",
-        ", ".join(f"{name} {took:.2f} s ({peak:.0f} MB)" for name, (took, peak) in peers.items()),
-        f"{min(took for took, _ in peers.values()) / seconds:.2f}x" if peers else "",
-    ]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    for name, words in job.peers.items():
+        if name not in ("release", *settings.skip) and peer_program(name):
+            task, _, setting = words.partition(" ")
+            others[name] = f"{peer_program(name)} {task} {source} out/table{Path(source).suffix} {setting}"
+    budget = 5 if others else 1
+    ours = time_script(script, settings.limit, budget)
+    peers = {name: time_script(other, settings.limit, budget) for name, other in others.items()}
+    shown = line.replace("bnprep ", "").replace("out/", "").replace("|", r"\|")
+    cells = [f"`{shown}`", ours.problem or f"{ours.seconds:.2f}", "" if ours.problem else f"{ours.megabytes:.0f}"]
+    cells.append(time_call(job, settings.limit) if job.python and 0 < ours.seconds < LONGEST_CALL else "")
+    cells += [", ".join(f"{name} {timing}" for name, timing in peers.items()), speed_up(ours, peers, settings.limit)]
+    return f"| {' | '.join(cells)} |"
 
 
-def r2_fit(seed):
-    values = np.random.default_rng(seed).normal(size=1_000_000)
-    seconds = time_call(lambda: r2_cuts(Sample(np.sort(values)), 5))
-    line = f"r2, 5 bins, 1,000,000 values, the fit alone: {seconds:.3f} s"
-    if find_spec("ckmeans"):
-        import ckmeans
+def speed_up(ours, peers, limit):
+    if ours.problem or all(peer.problem == "failed" for peer in peers.values()):
+        return ""
+    finished = [peer.seconds for peer in peers.values() if not peer.problem]
+    return f"{min(finished) / ours.seconds:.2f}x" if finished else f"over {limit / ours.seconds:.1f}x"
 
-        print(f"{line}; ckmeans {time_call(lambda: ckmeans.breaks(values, 5)):.3f} s")
-    else:
-        print(f"{line}; skipped: ckmeans is not installed")
+
+def run_group(name, settings, checkouts):
+    jobs = [job for job in GROUPS[name]() if re.search(settings.match, job.line)]
+    if jobs and not settings.only_inputs:
+        print(f"\n### {name.capitalize()}\n\n{HEADER}", flush=True)
+    for job in jobs:
+        empty_outputs()
+        try:
+            provide_inputs(job.line, settings)
+        except FileNotFoundError as error:
+            print(f"skipped: {job.line}, for want of {error.filename}", file=sys.stderr)
+        except subprocess.CalledProcessError as error:
+            print(f"failed: {error.cmd[-1]}\n{error.stderr.decode()}", file=sys.stderr)
+        else:
+            if not settings.only_inputs:
+                print(row(job, settings, checkouts), flush=True)
+
+
+def read_settings():
+    def folder(path):
+        return Path(path).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--group", nargs="+", choices=GROUPS, default=list(GROUPS))
+    parser.add_argument("--match", default="", metavar="REGEX", help="only the jobs whose command line has this")
+    parser.add_argument("--limit", type=float, default=120, metavar="SECONDS", help="for each process; default: 120")
+    parser.add_argument("--skip", nargs="+", default=[], metavar="PEER")
+    parser.add_argument("--release", type=folder, metavar="CHECKOUT", help="a peer for learning on the real tables")
+    parser.add_argument("--against", type=folder, metavar="CHECKOUT", help="a peer for every job")
+    parser.add_argument("--data", type=folder, default="data", help="holds networks/*.bif and the public tables")
+    parser.add_argument("--inputs", type=folder, help="keep the inputs in this folder, and reuse those that are there")
+    parser.add_argument("--only-inputs", action="store_true", help="make the inputs, and time nothing")
+    parser.add_argument("--seed", type=int, default=0, help="for the inputs that are yet to be made")
+    settings = parser.parse_args()
+    for checkout in filter(None, (settings.release, settings.against)):
+        if not (checkout / "bnprep/__main__.py").exists():
+            parser.error(f"{checkout} is not a checkout of bnprep")
+    return settings
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--group", action="append", choices=sorted({job.group for job in JOBS}), help="default: all but large"
-    )
-    parser.add_argument("--match", default="", help="only jobs whose command, input or options hold this text")
-    parser.add_argument("--skip", nargs="*", default=[], metavar="PEER")
-    parser.add_argument(
-        "--data", type=lambda path: Path(path).resolve(), default="data", help="holds networks/alarm.bif"
-    )
-    parser.add_argument("--inputs", help="keep the generated inputs in this folder")
-    parser.add_argument("--seed", type=int, default=0)
-    settings = parser.parse_args()
-    groups = settings.group or ["transforms", "learning", "alone"]
-    os.environ["BENCH_CORES"] = str(usable_cores())
-    libraries = ["numpy", "pyarrow", "numba", "pandas", "polars", "pybnesian", "pyagrum", "ckmeans"]
+    settings = read_settings()
+    libraries = ["numpy", "pyarrow", "numba", "pandas", "polars", "pybnesian", "flopsearch"]
     print(f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}", end=", ")
-    print(", ".join(f"{name} {version(name)}" for name in libraries if find_spec(name)))
-    if not (settings.data / "networks/alarm.bif").exists():
-        print("alarm.bif was not found, so a random network of 37 nodes stands in for it")
+    print(", ".join(f"{name} {version(name)}" for name in libraries if find_spec(name)), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(settings.inputs or scratch)
-        bnprep.bootstrap(pd.DataFrame({"a": [0, 1], "b": [0, 1]}), replicates=0)  # compile before timing
-        print("\n| Job | Input | Process, s | Peak MB | API, s | Peers | Speed-up |\n|---|---|---|---|---|---|---|")
-        for job in JOBS:
-            if job.group in groups and settings.match in f"{job.command} {job.data} {job.options}":
-                run_job(job, settings)
-    if "transforms" in groups and not settings.match:
-        print(f"\n--help: {time_process(BNPREP, '--help')[0]:.3f} s")
-        r2_fit(settings.seed)
+        os.chdir(scratch)
+        settings.inputs = settings.inputs or Path(scratch, "inputs")
+        settings.inputs.mkdir(parents=True, exist_ok=True)
+        os.environ["PATH"] = f"{install(HERE.parent, scratch)}:{os.environ['PATH']}"
+        os.environ["BENCH_CORES"] = str(usable_cores())
+        given = {"release": settings.release, "against": settings.against}
+        checkouts = {name: install(checkout, scratch) for name, checkout in given.items() if checkout}
+        for name in settings.group:
+            run_group(name, settings, checkouts)
 
 
 if __name__ == "__main__":
