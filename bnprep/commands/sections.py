@@ -39,7 +39,6 @@ def _section(loaded: Loaded, file: str, warnings: list[str], described: list[tup
         for verb, shape in (("read", report["input"]), ("wrote", report["output"]))
         if shape
     ]
-    descriptions = report["input"].get("descriptions", {})
     glossary = Table(title="What the columns mean", headers=["column", "description"], rows=described)
     return Section(
         file=file,
@@ -50,11 +49,10 @@ def _section(loaded: Loaded, file: str, warnings: list[str], described: list[tup
         attention=list(view.attention(report)),
         warnings=_cut(warnings),
         blocks=[block for block in (*view.blocks(report), glossary) if not block.is_empty],
-        descriptions=descriptions,
+        descriptions=report["input"].get("descriptions", {}),
     )
 
 
 def _cut(warnings: list[str]) -> list[str]:
-    lines = warnings[:_MOST_WARNINGS]
-    more = len(warnings) - len(lines)
-    return lines + ([f"The report holds {counted(more, 'more warning')}."] if more else [])
+    more = len(warnings) - _MOST_WARNINGS
+    return [*warnings[:_MOST_WARNINGS], f"The report holds {counted(more, 'more warning')}."] if more > 0 else warnings

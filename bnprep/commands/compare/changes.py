@@ -4,10 +4,11 @@ from typing import get_args
 
 import numpy as np
 
-from bnprep.commands.compare.report import Change, Compared
+from bnprep.commands.compare.report import Compared
 from bnprep.commands.compare.sides import Side
 from bnprep.network import graph
 from bnprep.stats.replicates import Support, p_value
+from bnprep.views.blocks import Change
 
 FALSE_ALARMS = 0.1  # shared among the questions on which two samples could disagree
 _IN_DOUBT = 0.1  # they could if the mean of their two shares is at least this far from both 0 and 1

@@ -3,8 +3,8 @@ from typing import Any, Literal, TypedDict
 from bnprep.commands.envelope import Envelope, NoTable, Pair, Shape
 from bnprep.commands.learning.report import Ends
 from bnprep.documents import Count, Share, expect, typed
+from bnprep.views.blocks import Change
 
-Change = Literal["gained", "lost", "reversed", "unsure", "same"]
 REAL: tuple[Change, ...] = ("gained", "lost", "reversed")
 
 

@@ -48,12 +48,11 @@ class WholePipe(Step[Options]):
         except OSError as error:
             raise no_room(error) from error
         self.options, self.reading_warnings = options, list(self.runtime.warnings)
-        self.earlier_columns = dict.fromkeys(table.by_name)
+        self.earlier_columns = dict.fromkeys(table.by_name)  # the later runs share it, and see what each stage adds
         # Making a run checks its options, so a mistake in the last section is found before any work is done.
-        for stage in files.STAGES:
-            self._prepare(stage)
+        runs = {stage: self._prepare(stage) for stage in files.STAGES}
         suggestions = self._suggest(table)
-        finished = {stage: self._execute(stage, table) for stage in files.STAGES}
+        finished = {stage: self._execute(run, table) for stage, run in runs.items()}
         findings: Findings = {
             "steps": {stage: COMMANDS[stage].view.headline(done.report) for stage, done in finished.items()},
             "suggestions": suggestions,
@@ -82,7 +81,7 @@ class WholePipe(Step[Options]):
         paths = _PLUMBING[stage] | {"report": files.report_of(stage)}
         given |= {option: os.path.join(self.scratch, name) for option, name in paths.items()}
         given |= {"study": _without_outputs(self.options.stated)}
-        given["earlier_columns"] = () if is_first else list(self.earlier_columns)
+        given["earlier_columns"] = () if is_first else self.earlier_columns
         with _named(stage):
             return Run(command, given | changes, in_shell=True, progress=self.runtime.progress)
 
@@ -98,8 +97,9 @@ class WholePipe(Step[Options]):
             )
         return suggestions
 
-    def _execute(self, stage: str, raw: Table) -> Finished:
-        run, is_first = self._prepare(stage), stage == files.STAGES[0]
+    def _execute(self, run: Run, raw: Table) -> Finished:
+        stage = run.command.name
+        is_first = stage == files.STAGES[0]
         if is_first:
             run.runtime.warnings += self.reading_warnings
         read: Callable[[ReadOptions], Table] = (lambda reading: raw) if is_first else partial(_read, run)
