@@ -1,5 +1,6 @@
 """The `bnprep` command and its subcommands."""
 
+import os
 from collections import UserDict
 from typing import Any
 
@@ -53,6 +54,8 @@ def cli() -> None:
 
     A cell is observed, missing (empty: it exists, but is unknown) or filtered (*: not applicable).
     """
+    # Pages then repeat on any machine. Before 3.11, matplotlib lists the fonts anyway, which may nudge a legend.
+    os.environ["MPL_IGNORE_SYSTEM_FONTS"] = "1"
 
 
 @click.command()

@@ -1,10 +1,12 @@
-"""matplotlib, kept apart from the user's settings, fonts and home folder, so that pages repeat exactly."""
+"""matplotlib, kept apart from the user's settings: they do not change a page, and a page does not change them."""
 
 import base64
 import io
 import logging
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -33,9 +35,19 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
+@contextmanager
+def page_style() -> Iterator[None]:
+    """Every plot is made and saved within this."""
+    if "MPL_IGNORE_SYSTEM_FONTS" in os.environ:
+        _load_apart()
+    import matplotlib.style
+
+    with matplotlib.style.context(_SETTINGS, after_reset=True):
+        yield
+
+
 def new_axes(width: float, height: float, left: float, bottom: float, right: float = 0.05) -> "Axes":
     """Sizes and margins are in inches. Fixed margins take half the time of a fitted layout."""
-    _load_matplotlib()
     from matplotlib.figure import Figure
 
     figure = Figure((width, height))
@@ -52,16 +64,14 @@ def image_address(axes: "Axes") -> str:
 
 
 @cache
-def _load_matplotlib() -> None:
+def _load_apart() -> None:
+    """The command line leaves out the system's fonts, and that short list must not be cached in the user's folder."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     os.environ.pop("MPLBACKEND", None)  # a notebook sets one that may not be installed here
     try:
         with tempfile.TemporaryDirectory(prefix="bnprep-") as folder:
-            # Before 3.11, matplotlib lists the system's fonts anyway, which is slower and may nudge a legend.
-            os.environ |= {"MPLCONFIGDIR": folder, "MPL_IGNORE_SYSTEM_FONTS": "1"}
+            os.environ["MPLCONFIGDIR"] = folder
             import matplotlib.figure
-
-            matplotlib.rcdefaults()
-            matplotlib.rcParams.update(_SETTINGS)
+            import matplotlib.style  # noqa: F401
     except OSError as error:
         raise DataError(f"cannot draw plots without a temporary folder ({error}); set TMPDIR.") from error

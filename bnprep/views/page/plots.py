@@ -1,13 +1,14 @@
 """The page's plots. They hold only numbers and fixed words: names stay in the HTML, as text."""
 
 from bnprep.views.blocks import Curve, Histogram, StrengthPlot, label_start
-from bnprep.views.page.canvas import image_address, new_axes
+from bnprep.views.page.canvas import image_address, new_axes, page_style
 
 _MAIN, _PALE, _ALERT, _INK = "#2f6db0", "#9dbde0", "#d9730d", "#1f2937"
 _PAIR_COLOURS = {"other pairs": "#b4bcc8", "in the reference": _MAIN, "absent from the reference": _ALERT}
 _AXIS_CHARACTERS = 36
 
 
+@page_style()
 def histogram(histogram: Histogram) -> str:
     axes = new_axes(2.8, 1.15, 0.05, 0.22)
     bars = len(histogram.counts)
@@ -24,6 +25,7 @@ def histogram(histogram: Histogram) -> str:
     return image_address(axes)
 
 
+@page_style()
 def strengths(block: StrengthPlot) -> str:
     axes = new_axes(6.1, 3.1, 0.6, 0.5)
     # A wide table has a hundred thousand pairs, so those that would overlap are drawn once.
@@ -44,6 +46,7 @@ def strengths(block: StrengthPlot) -> str:
     return image_address(axes)
 
 
+@page_style()
 def curve(curve: Curve) -> str:
     axes = new_axes(3.8, 2.4, 0.85, 0.5, right=0.25)  # room for half of the last tick's label
     axes.plot(curve.x, curve.y, "o-", color=_MAIN, markersize=3.5, linewidth=1.3)
