@@ -1,11 +1,16 @@
 import io
+import os
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from support import GUEST_RULES, SAMPLES, run
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import bnprep
+from bnprep.commands.runner import Run
 
 
 @pytest.fixture
@@ -66,3 +71,25 @@ def test_warnings_and_errors(guests):
         bnprep.dedup(guests, method="kendall")
     with pytest.raises(TypeError, match="treshold"):
         bnprep.dedup(guests, treshold=0.5)
+
+
+def test_blas_has_one_thread_during_a_call_and_its_own_number_after(guests, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    during, execute = [], Run.execute
+    monkeypatch.setattr(Run, "execute", lambda *arguments: during.append(threads()) or execute(*arguments))
+    with threadpool_limits(2):
+        bnprep.dedup(guests)
+        assert (during, threads()) == ([{1}], {2})
+
+
+def test_a_page_leaves_the_users_matplotlib_alone(guests):
+    environment = dict(os.environ)
+    bnprep.run(guests, "plain", replicates=2, columns="age,income")
+    with matplotlib.rc_context({"font.size": 30}):
+        settings = matplotlib.rcParams.copy()
+        bnprep.run(guests, "styled", replicates=2, columns="age,income")
+        assert dict.items(matplotlib.rcParams) == dict.items(settings)
+    assert dict(os.environ) == environment
+    assert Path("styled/report.html").read_bytes() == Path("plain/report.html").read_bytes()

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from inspect import Parameter, Signature, cleandoc
 from typing import Any, NamedTuple
 
+from threadpoolctl import ThreadpoolController
+
 from bnprep.api.frames import library_of, to_frame, to_table
 from bnprep.commands.options import Product
 from bnprep.commands.registry import COMMANDS, Command
@@ -14,6 +16,8 @@ from bnprep.errors import BnprepWarning, require
 from bnprep.options import Option, declared_in
 from bnprep.table.cells import markers_of
 from bnprep.table.io.options import ReadOptions
+
+_LOADED_LIBRARIES = ThreadpoolController()  # among them numpy's BLAS
 
 
 class Outcome(NamedTuple):
@@ -37,9 +41,10 @@ def _function(command: Command) -> Callable[..., Outcome]:
         elif command.reads_table:
             _check_frame(data, given)
         run = Run(command, given | {"order_given": list(keywords)}, in_shell=False)
-        source, result, report = run.execute(
-            None if is_path else lambda reading: to_table(data, markers_of(reading.na))
-        )
+        read = None if is_path else lambda reading: to_table(data, markers_of(reading.na))
+        # bnprep runs its own threads. BLAS's would ignore `jobs`, and on a busy machine take several times as long.
+        with _LOADED_LIBRARIES.limit(limits=1, user_api="blas"):
+            source, result, report = run.execute(read)
         for message in () if run.running.quiet else run.runtime.warnings:
             warnings.warn(message, BnprepWarning, stacklevel=2)
         if result.table is None or run.options.product is Product.CHANGED_INPUT:
