@@ -29,6 +29,8 @@ def test_the_same_result_as_the_commands(guests):
     assert binned.pool_hours.cat.ordered and binned.pool_hours.cat.categories[-1] == "*"
     assert (binned.pool_rating == "*").equals(guests.has_pool == "no") and binned.pool_rating.isna().any()
     pd.testing.assert_frame_equal(bnprep.apply(guests, [first, second, third]).table, binned)
+    outcomes = [bnprep.dedup(marked), bnprep.discretize(kept, method="hartemink")]
+    pd.testing.assert_frame_equal(bnprep.apply(marked, outcomes).table, binned)
     pd.testing.assert_frame_equal(guests, before)
     arcs = pd.read_csv(io.StringIO(run("bootstrap", "--replicates", 10, stdin=piped).out))
     pd.testing.assert_frame_equal(bnprep.bootstrap(binned, replicates=10).table, arcs)
@@ -44,7 +46,7 @@ def test_index_labels_and_untouched_columns_survive():
             "flag": [True, False, True, True],
         },
         pd.MultiIndex.from_tuples([("a", 1), ("a", 1), ("b", 2), ("b", 3)]),
-    )
+    ).rename_axis(columns="question")
     marked = bnprep.filter_values(frame, missing="0: -1", filtered="flag: False").table
     assert marked[0].dtype == "Int64" and marked.flag__filtered.tolist() == [False, True, False, False]
     dropped = bnprep.filter_values(frame, missing="0: -1", on_missing="drop", exclude="objects").table

@@ -34,7 +34,7 @@ def _function(command: Command) -> Callable[..., Outcome]:
     def function(*arguments: Any, **keywords: Any) -> Outcome:
         bound = signature.bind(*arguments, **keywords).arguments
         data: Any = bound.pop("data") if command.reads_table else None
-        given = {options[keyword].name: _table_if_frame(value) for keyword, value in bound.items()}
+        given = {options[keyword].name: _as_option(value) for keyword, value in bound.items()}
         is_path = isinstance(data, str | os.PathLike)
         if is_path:
             given["source"] = os.fspath(data)
@@ -72,8 +72,12 @@ def _check_frame(data: object, given: dict[str, Any]) -> None:
         require(fits, f"{option.name} is for reading a file; leave it out, or pass a path.")
 
 
-def _table_if_frame(value: Any) -> Any:
-    """A list of arcs may come as a DataFrame, in which `NA` could be a node's name."""
+def _as_option(value: Any) -> Any:
+    """An outcome stands for its report. A list of arcs may come as a DataFrame, in which `NA` could be a name."""
+    if isinstance(value, Outcome):
+        return value.report
+    if isinstance(value, list | tuple) and any(isinstance(item, Outcome) for item in value):
+        return list(map(_as_option, value))
     return to_table(value, markers_of("")) if library_of(value) else value
 
 

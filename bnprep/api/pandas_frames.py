@@ -44,6 +44,8 @@ def build(pieces: list[Piece], original: pd.DataFrame | None, notes: dict[bytes,
         else:
             data[piece.label] = original[piece.copy_of].array.copy()
     frame = pd.DataFrame(data, index=None if original is None else original.index, copy=False)
+    if original is not None and frame.columns.nlevels == original.columns.nlevels:
+        frame.columns.names = original.columns.names
     noted = [piece for piece in pieces if metadata.CUTS in (piece.field.metadata or {})]
     if noted:
         frame.attrs[_CUTS] = {str(piece.label): piece.field.metadata[metadata.CUTS].decode() for piece in noted}

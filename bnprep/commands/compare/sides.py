@@ -59,8 +59,6 @@ def read_alike(before: Side, after: Side) -> tuple[Side, Side]:
 
 
 def read_side(source: Any, label: str) -> Side:
-    if isinstance(source, tuple) and hasattr(source, "report"):
-        source = source.report  # all that a Python function returned
     if isinstance(source, Mapping):
         return _from_report(load_report(source))
     if isinstance(source, Table):
