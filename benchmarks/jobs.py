@@ -58,7 +58,8 @@ def real():
     yield Job("filter-values nhanes.csv --suggest")
     yield Job("run nhanes.csv --study nhanes.toml --replicates 20 -o out/results", python=None)
     yield Job("impute nhanes.marked.csv --study nhanes.toml", python=None)
-    yield Job("evaluate nhanes.marked.csv --study nhanes.toml --target Diabetes --bins 3 --folds 5", python=None)
+    trial = "--target Diabetes --exclude DiabetesAge --method quantile,mdlp --bins 3 --folds 5"
+    yield Job(f"evaluate nhanes.marked.csv --study nhanes.toml {trial}", python=None)
 
 
 def commands():
