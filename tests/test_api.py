@@ -1,11 +1,16 @@
 import io
+import os
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from support import GUEST_RULES, SAMPLES, run
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import bnprep
+from bnprep.commands.runner import Run
 
 
 @pytest.fixture
@@ -24,6 +29,8 @@ def test_the_same_result_as_the_commands(guests):
     assert binned.pool_hours.cat.ordered and binned.pool_hours.cat.categories[-1] == "*"
     assert (binned.pool_rating == "*").equals(guests.has_pool == "no") and binned.pool_rating.isna().any()
     pd.testing.assert_frame_equal(bnprep.apply(guests, [first, second, third]).table, binned)
+    outcomes = [bnprep.dedup(marked), bnprep.discretize(kept, method="hartemink")]
+    pd.testing.assert_frame_equal(bnprep.apply(marked, outcomes).table, binned)
     pd.testing.assert_frame_equal(guests, before)
     arcs = pd.read_csv(io.StringIO(run("bootstrap", "--replicates", 10, stdin=piped).out))
     pd.testing.assert_frame_equal(bnprep.bootstrap(binned, replicates=10).table, arcs)
@@ -39,7 +46,7 @@ def test_index_labels_and_untouched_columns_survive():
             "flag": [True, False, True, True],
         },
         pd.MultiIndex.from_tuples([("a", 1), ("a", 1), ("b", 2), ("b", 3)]),
-    )
+    ).rename_axis(columns="question")
     marked = bnprep.filter_values(frame, missing="0: -1", filtered="flag: False").table
     assert marked[0].dtype == "Int64" and marked.flag__filtered.tolist() == [False, True, False, False]
     dropped = bnprep.filter_values(frame, missing="0: -1", on_missing="drop", exclude="objects").table
@@ -66,3 +73,25 @@ def test_warnings_and_errors(guests):
         bnprep.dedup(guests, method="kendall")
     with pytest.raises(TypeError, match="treshold"):
         bnprep.dedup(guests, treshold=0.5)
+
+
+def test_blas_has_one_thread_during_a_call_and_its_own_number_after(guests, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    during, execute = [], Run.execute
+    monkeypatch.setattr(Run, "execute", lambda *arguments: during.append(threads()) or execute(*arguments))
+    with threadpool_limits(2):
+        bnprep.dedup(guests)
+        assert (during, threads()) == ([{1}], {2})
+
+
+def test_a_page_leaves_the_users_matplotlib_alone(guests):
+    environment = dict(os.environ)
+    bnprep.run(guests, "plain", replicates=2, columns="age,income")
+    with matplotlib.rc_context({"font.size": 30}):
+        settings = matplotlib.rcParams.copy()
+        bnprep.run(guests, "styled", replicates=2, columns="age,income")
+        assert dict.items(matplotlib.rcParams) == dict.items(settings)
+    assert dict(os.environ) == environment
+    assert Path("styled/report.html").read_bytes() == Path("plain/report.html").read_bytes()

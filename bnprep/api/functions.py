@@ -6,6 +6,8 @@ from collections.abc import Callable
 from inspect import Parameter, Signature, cleandoc
 from typing import Any, NamedTuple
 
+from threadpoolctl import ThreadpoolController
+
 from bnprep.api.frames import library_of, to_frame, to_table
 from bnprep.commands.options import Product
 from bnprep.commands.registry import COMMANDS, Command
@@ -14,6 +16,8 @@ from bnprep.errors import BnprepWarning, require
 from bnprep.options import Option, declared_in
 from bnprep.table.cells import markers_of
 from bnprep.table.io.options import ReadOptions
+
+_LOADED_LIBRARIES = ThreadpoolController()  # among them numpy's BLAS
 
 
 class Outcome(NamedTuple):
@@ -30,16 +34,17 @@ def _function(command: Command) -> Callable[..., Outcome]:
     def function(*arguments: Any, **keywords: Any) -> Outcome:
         bound = signature.bind(*arguments, **keywords).arguments
         data: Any = bound.pop("data") if command.reads_table else None
-        given = {options[keyword].name: _table_if_frame(value) for keyword, value in bound.items()}
+        given = {options[keyword].name: _as_option(value) for keyword, value in bound.items()}
         is_path = isinstance(data, str | os.PathLike)
         if is_path:
             given["source"] = os.fspath(data)
         elif command.reads_table:
             _check_frame(data, given)
         run = Run(command, given | {"order_given": list(keywords)}, in_shell=False)
-        source, result, report = run.execute(
-            None if is_path else lambda reading: to_table(data, markers_of(reading.na))
-        )
+        read = None if is_path else lambda reading: to_table(data, markers_of(reading.na))
+        # bnprep runs its own threads. BLAS's would ignore `jobs`, and on a busy machine take several times as long.
+        with _LOADED_LIBRARIES.limit(limits=1, user_api="blas"):
+            source, result, report = run.execute(read)
         for message in () if run.running.quiet else run.runtime.warnings:
             warnings.warn(message, BnprepWarning, stacklevel=2)
         if result.table is None or run.options.product is Product.CHANGED_INPUT:
@@ -67,8 +72,12 @@ def _check_frame(data: object, given: dict[str, Any]) -> None:
         require(fits, f"{option.name} is for reading a file; leave it out, or pass a path.")
 
 
-def _table_if_frame(value: Any) -> Any:
-    """A list of arcs may come as a DataFrame, in which `NA` could be a node's name."""
+def _as_option(value: Any) -> Any:
+    """An outcome stands for its report. A list of arcs may come as a DataFrame, in which `NA` could be a name."""
+    if isinstance(value, Outcome):
+        return value.report
+    if isinstance(value, list | tuple) and any(isinstance(item, Outcome) for item in value):
+        return list(map(_as_option, value))
     return to_table(value, markers_of("")) if library_of(value) else value
 
 
