@@ -34,7 +34,7 @@ class Bootstrap(Step[Options]):
             return _resamples(table, jobs[1:], options, runtime)
         task = prepare_task(table, options, runtime, "--mixture" if options.mixture else "")
         with bag.workers(options.scheduler, runtime) as learn:
-            learner = task.learner(options, runtime)
+            learner, gap_arcs = task.learner(options, runtime)
             reference, *replicates = learn(learner, jobs)
 
         strengths = averaging.average(member.equivalence_class for member in replicates or [reference])
@@ -51,7 +51,7 @@ class Bootstrap(Step[Options]):
         required = required_arcs(task.constraints)
         skipped_arcs = describe_arcs(node_names, [arc for arc, _ in skipped], required, **measures)
         findings: Findings = {
-            **task.describe(),
+            **task.describe(gap_arcs),
             "replicates": len(replicates),
             "threshold": threshold,
             "reference": describe_network(learner, reference.dag, options.coefficient, **measures),

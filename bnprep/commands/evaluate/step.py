@@ -58,7 +58,7 @@ class Evaluate(Step[Options]):
             "scored_rows": int(trial.is_scored.sum()),
             "measurements": [variable.name for variable in trial.data.variables if variable.values is not None],
             "left_out": task.left_out,
-            "design": task.describe()["design"],
+            "design": task.describe_design(),
             "candidates": candidates,
             "chosen": chosen,
             "flags": _flags(chosen, target, options),

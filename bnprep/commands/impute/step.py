@@ -58,7 +58,7 @@ class Impute(Transform[Options, Fitted]):
             "left_out": task.left_out,
             "unfilled": {name: count for name, count in unfilled.items() if count},
             "effective_rows": round(task.data.effective_rows, 1),
-            "design": task.describe()["design"],
+            "design": task.describe_design(),
             "model": store_imputer(self.training.imputer(task.data, members, options.method == "draw")),
         }
 

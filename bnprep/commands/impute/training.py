@@ -1,6 +1,5 @@
 """From a table to an imputer: choosing its variables, and learning a bag of networks for it."""
 
-import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,10 +32,7 @@ class Training(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, selected: list[Column], options: Options, runtime: Runtime) -> "Training":
-        # The networks see measurements as bins, so no score has reason to refuse them.
-        any_data = copy.copy(options)
-        any_data.score = "auto"
-        task = _without_unlisted(task_for(table, selected, any_data, runtime), runtime)
+        task = _without_unlisted(task_for(table, selected, options, runtime, will_bin=True), runtime)
         return cls(task, {name for name in task.data.names if _is_ordered(table[name])}, options, runtime)
 
     def imputer(self, data: Dataset, members: int, is_to_draw: bool) -> Imputer:

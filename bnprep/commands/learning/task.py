@@ -8,7 +8,7 @@ import numpy as np
 from bnprep.commands.design import Clusters, Weights, clusters_of, weights_of
 from bnprep.commands.learning.arc_lists import read_arc_list
 from bnprep.commands.learning.options import LearningOptions, TableSource
-from bnprep.commands.learning.report import LearnedOn
+from bnprep.commands.learning.report import Design, LearnedOn
 from bnprep.commands.learning.report import Variable as DescribedVariable
 from bnprep.commands.learning.variables import build_dataset
 from bnprep.commands.selection import Finder, prepare
@@ -42,17 +42,16 @@ class Task(NamedTuple):
     clusters: Clusters | None
     cuts: dict[str, dict[str, float]]  # of the binned variables, where the input kept them
     copies: dict[int, int]  # each exact recoding of another variable, and that variable
-    gap_arcs: list[GapArc]  # the pairs that only the gaps join; `learner` finds them
     is_additive: bool  # whether the score may choose parents for their additive effects
 
-    def learner(self, options: LearningOptions, runtime: Runtime) -> "Learner":
+    def learner(self, options: LearningOptions, runtime: Runtime) -> tuple["Learner", list[GapArc]]:
+        """Also the pairs that only the gaps join, which the learner is kept from."""
         constraints = with_copies_aside(self.constraints, self.copies)
         learner = start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)
         with runtime.progress("Checking the gaps", None):
-            learner, self.gap_arcs[:] = without_gap_arcs(learner)
-        return learner
+            return without_gap_arcs(learner)
 
-    def describe(self) -> LearnedOn:
+    def describe(self, gap_arcs: list[GapArc]) -> LearnedOn:
         variables, names = [self.data.variables[node] for node in self.data.column_order], self.data.names
         return {
             "data": cast(Any, self.data.kind),
@@ -66,15 +65,18 @@ class Task(NamedTuple):
                     "blank": [names[node] for node in arc.blank],
                     "according_to": [names[node] for node in arc.according_to],
                 }
-                for arc in self.gap_arcs
+                for arc in gap_arcs
             ],
             "effective_rows": round(self.data.effective_rows, 1),
-            "design": {
-                "weights": self.weights.column.name if self.weights else None,
-                "weight_kind": cast(Any, self.weights.kind) if self.weights else None,
-                "cluster": self.clusters.column.name if self.clusters else None,
-                "clusters": self.clusters.size if self.clusters else None,
-            },
+            "design": self.describe_design(),
+        }
+
+    def describe_design(self) -> Design:
+        return {
+            "weights": self.weights.column.name if self.weights else None,
+            "weight_kind": cast(Any, self.weights.kind) if self.weights else None,
+            "cluster": self.clusters.column.name if self.clusters else None,
+            "clusters": self.clusters.size if self.clusters else None,
         }
 
     def _describe_variable(self, variable: Variable) -> DescribedVariable:
@@ -91,9 +93,14 @@ def prepare_task(table: Table, options: LearningOptions, runtime: Runtime, needs
 
 
 def task_for(
-    table: Table, selected: list[Column], options: LearningOptions, runtime: Runtime, needs_tables: str = ""
+    table: Table,
+    selected: list[Column],
+    options: LearningOptions,
+    runtime: Runtime,
+    needs_tables: str = "",
+    will_bin: bool = False,
 ) -> Task:
-    """For a table whose columns have been given their roles."""
+    """For a table whose columns have their roles. With `will_bin`, the score will see measurements only as bins."""
     require_rows(table)
     asked = [
         name.strip()
@@ -108,7 +115,7 @@ def task_for(
     if options.network_format not in (None, "dot"):
         needs_tables = "--network (except as .dot)"
     needs_discrete = needs_tables or (f"--score {options.score}" if SCORES[options.score].needs_discrete else "")
-    if needs_discrete and data.kind != "discrete":
+    if needs_discrete and data.kind != "discrete" and not will_bin:
         continuous = [data.names[node] for node in data.column_order if data.continuous[node]]
         raise DataError(
             f"{needs_discrete} is for discrete data, and {listed(continuous, 5)} "
@@ -118,23 +125,16 @@ def task_for(
         name for name in data.names if table[name].role == Role.CATEGORICAL and not has_listable_levels(table[name])
     }
     cuts = {name: dict(table[name].cuts) for name in data.names if table[name].cuts}
-    constraints = _constraints(table, data, options, runtime)
+    constraints = _constraints(table, data, options, runtime, will_bin)
     copies = find_copies(data, constraints) if SCORES[options.score].uses_ranks else {}
     return Task(
-        data,
-        constraints,
-        left_out,
-        unlisted,
-        weights,
-        clusters,
-        cuts,
-        copies,
-        [],
-        SCORES[options.score].has_final_phase,
+        data, constraints, left_out, unlisted, weights, clusters, cuts, copies, SCORES[options.score].has_final_phase
     )
 
 
-def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime: Runtime) -> Constraints:
+def _constraints(
+    table: Table, data: Dataset, options: LearningOptions, runtime: Runtime, will_bin: bool
+) -> Constraints:
     # A column that is not learned on may still be named, as long as no arc of it is required.
     places = dict.fromkeys(table.by_name, -1) | {name: node for node, name in enumerate(data.names)}
 
@@ -171,7 +171,7 @@ def _constraints(table: Table, data: Dataset, options: LearningOptions, runtime:
         [node for node in nodes(options.roots, "roots") if node >= 0],
         [[node for node in nodes(tier, "tier") if node >= 0] for tier in tiers],
         options.max_parents,
-        SCORES[options.score].uses_ranks,
+        SCORES[options.score].uses_ranks or will_bin,
     )
     if barred := [
         f"{data.names[first]} -> {data.names[second]}"

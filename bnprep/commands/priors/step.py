@@ -41,7 +41,7 @@ class Priors(Step[Options]):
         jobs = [Job(runtime.seed, point, options.restarts) for point in grid]
         jobs += _bag_jobs(options, runtime.seed) if stated is None else []
         with bag.workers(options.scheduler, runtime) as learn:
-            learner = task.learner(options, runtime)
+            learner, gap_arcs = task.learner(options, runtime)
             members = learn(learner, jobs)
         on_grid, perturbed = dict(zip(grid, members)), members[len(grid) :]
         strengths = stated or averaging.average(member.equivalence_class for member in perturbed)
@@ -62,7 +62,7 @@ class Priors(Step[Options]):
             np.array([point["structure_bits"] for point in curve]), np.array([point["data_bits"] for point in curve])
         )
         findings: Findings = {
-            **task.describe(),
+            **task.describe(gap_arcs),
             "reference": describe_network(learner, plain, coefficient, **measures),
             "lower": {**describe_network(learner, on_grid[lower].dag, coefficient, **measures), "coefficient": lower},
             "network": {**describe_network(learner, dag, coefficient, **measures), "priors": _spread(probability[dag])},
