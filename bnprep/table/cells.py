@@ -25,6 +25,10 @@ STAR = 6  # the filtered mark
 NA = 7  # among the default markers, the one that may also be a code, or mean not applicable
 KINDS = 8
 
+# The state of each kind of cell. They differ only at NUMERIC_MARKER.
+STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERVED, FILTERED, MISSING], np.uint8)
+STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED, MISSING], np.uint8)
+
 NUMBER_PATTERN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
 _SPREADSHEET_ERRORS = (
     *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", "#ERROR!"),

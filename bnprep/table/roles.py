@@ -1,9 +1,10 @@
 """Deciding what a column is for: a measurement, a category, or something to pass through."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,9 @@ from bnprep.runtime import Stage
 from bnprep.table import arrow, cells, levels
 from bnprep.table.identifiers import are_personal, are_serial_codes, has_id_name
 from bnprep.table.weights import has_count_name, has_weight_name
+
+if TYPE_CHECKING:
+    from bnprep.table.raw_column import RawColumn
 
 FEW_VALUES = 10  # whole numbers with no more values than this can stand for categories
 FEW_FRACTIONS = 3  # and so can this many of any kind, such as 0, 0.5 and 1
@@ -44,34 +48,6 @@ class Verdict(NamedTuple):
     is_checkbox: bool = False
 
 
-class Readable(Protocol):
-    """The part of `Column` that does not depend on its role, and so can be used to decide the role."""
-
-    name: str
-    type: pa.DataType
-    declared: Role | None
-    presumed: Verdict | None
-    chunks: Sequence[Callable[[], pa.Array]]
-
-    @property
-    def batches(self) -> range: ...
-    @property
-    def kind_counts(self) -> np.ndarray: ...
-    @property
-    def is_checkbox(self) -> bool: ...
-    @property
-    def is_whole(self) -> bool: ...
-    @property
-    def words(self) -> list[str] | None: ...
-    @property
-    def literal_marks(self) -> list[str]: ...
-    def text(self, batch: int) -> pa.Array: ...
-    def kinds(self, batch: int) -> np.ndarray: ...
-    def numbers(self, batch: int) -> np.ndarray: ...
-    def all_numbers(self) -> np.ndarray: ...
-    def distinct_numbers(self, at_most: int) -> np.ndarray | None: ...
-
-
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
 _DATE = (
@@ -85,7 +61,7 @@ _STATA_CODE = r"\.[a-z]"
 _SAMPLE = 1000
 
 
-def judge(column: Readable) -> Verdict:
+def judge(column: RawColumn) -> Verdict:
     if column.is_checkbox:
         return Verdict(Role.CATEGORICAL, is_checkbox=True)
     if column.declared:
@@ -93,7 +69,7 @@ def judge(column: Readable) -> Verdict:
     return _judge_as(column, column.presumed) if column.presumed else _infer(column)
 
 
-def _judge_as(column: Readable, given: Verdict) -> Verdict:
+def _judge_as(column: RawColumn, given: Verdict) -> Verdict:
     """The role is known. What is left to decide is whether the cells are read as numbers."""
     if given.role in (Role.NUMERIC, *WEIGHTS):
         words = column.kind_counts[cells.WORD] and column.type != pa.bool_()
@@ -111,7 +87,7 @@ def _judge_as(column: Readable, given: Verdict) -> Verdict:
     return Verdict(given.role, bool(given.holds_numbers or arrow.is_number(column.type) or has_gaps))
 
 
-def _infer(column: Readable) -> Verdict:
+def _infer(column: RawColumn) -> Verdict:
     arrow_type = column.type
     if arrow.is_number(arrow_type) or pa.types.is_null(arrow_type):
         return _judge_numbers(column)
@@ -124,7 +100,7 @@ def _infer(column: Readable) -> Verdict:
     return _judge_text(column) if arrow.is_text(arrow_type) else Verdict(Role.NESTED)
 
 
-def _judge_text(column: Readable) -> Verdict:
+def _judge_text(column: RawColumn) -> Verdict:
     numbers, words, padded, markers = column.kind_counts[[cells.NUMBER, cells.WORD, cells.PADDED, cells.NUMERIC_MARKER]]
     if not words and not padded and (numbers or not markers):
         return _judge_words(column) if _has_long_codes(column) else _judge_numbers(column)
@@ -148,7 +124,7 @@ def _judge_text(column: Readable) -> Verdict:
     return _judge_words(column)
 
 
-def _judge_numbers(column: Readable) -> Verdict:
+def _judge_numbers(column: RawColumn) -> Verdict:
     count = column.kind_counts[cells.NUMBER]
     if not column.name:
         return Verdict(Role.IDENTIFIER, True)
@@ -166,7 +142,7 @@ def _judge_numbers(column: Readable) -> Verdict:
     return Verdict(Role.CATEGORICAL if _are_codes(column) else Role.NUMERIC, True)
 
 
-def _are_codes(column: Readable) -> bool:
+def _are_codes(column: RawColumn) -> bool:
     """Whether the numbers are a few values that repeat."""
     values = column.distinct_numbers(FEW_VALUES)
     if values is None or not len(values) or not could_be_codes(values):
@@ -182,7 +158,7 @@ def could_be_codes(values: np.ndarray) -> bool:
     return len(values) <= FEW_FRACTIONS or (len(values) <= FEW_VALUES and bool((np.floor(values) == values).all()))
 
 
-def _judge_mostly_numbers(column: Readable, strays: set[str]) -> Verdict:
+def _judge_mostly_numbers(column: RawColumn, strays: set[str]) -> Verdict:
     """A scale such as 1, 2, 3, `4+` is categories; one odd word among measurements is a mistake."""
     is_scale = column.distinct_numbers(FEW_VALUES) is not None
     if is_scale and strays == {levels.MISSING_LEVEL}:
@@ -195,7 +171,7 @@ def _judge_mostly_numbers(column: Readable, strays: set[str]) -> Verdict:
     return Verdict(Role.NUMERIC, True, _stray_problem(column))
 
 
-def _judge_words(column: Readable) -> Verdict:
+def _judge_words(column: RawColumn) -> Verdict:
     sample = _sample(column, cells.WORD)
     if len(sample) and arrow.holds_any(sample, b"012") and arrow.matches(sample, _DATE, True).mean() > 0.9:
         return Verdict(Role.DATE)
@@ -222,7 +198,7 @@ def _judge_words(column: Readable) -> Verdict:
     return Verdict(Role.CATEGORICAL, warning=warning, concerns=Stage.BINNING)
 
 
-def _has_long_codes(column: Readable) -> bool:
+def _has_long_codes(column: RawColumn) -> bool:
     """Whole numbers too long for a double are codes: converting them would change their digits."""
     return column.is_whole and any(
         (np.abs(column.numbers(batch)) >= 2**53).any()
@@ -231,7 +207,7 @@ def _has_long_codes(column: Readable) -> bool:
     )
 
 
-def _stray_problem(column: Readable) -> str:
+def _stray_problem(column: RawColumn) -> str:
     row, text = _first(column, cells.WORD)
     others = column.kind_counts[cells.WORD] - 1
     where = f"{shown(column.name)} is a numeric column, but row {row:,} holds {shown(text)}"
@@ -246,7 +222,7 @@ def _stray_problem(column: Readable) -> str:
     return f"{where}. Correct it, mark it as missing with --na or filter-values, or say --categorical."
 
 
-def _first(column: Readable, kind: int) -> tuple[int, str]:
+def _first(column: RawColumn, kind: int) -> tuple[int, str]:
     """The row, counted from 1 below the header, and the text of the first cell of a kind."""
     start = 1
     for batch in column.batches:
@@ -257,7 +233,7 @@ def _first(column: Readable, kind: int) -> tuple[int, str]:
     raise LookupError(kind)
 
 
-def _sample(column: Readable, kind: int) -> pa.Array:
+def _sample(column: RawColumn, kind: int) -> pa.Array:
     """The first cells of a kind. They may span batches, so that the size of a batch cannot change a role."""
     parts, wanted = [arrow.strings([])], min(_SAMPLE, column.kind_counts[kind])
     for batch in column.batches:

@@ -11,7 +11,9 @@ from bnprep import limits
 from bnprep.errors import DataError, listed
 from bnprep.runtime import Runtime
 from bnprep.table import cells
-from bnprep.table.column import Column, LazyArray, lazy
+from bnprep.table.column import Column
+from bnprep.table.lazy import lazy
+from bnprep.table.scans import LazyArray
 
 Value = TypeVar("Value")
 _WHOLE_COLUMN_BYTES = 384 << 20

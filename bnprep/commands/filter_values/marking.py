@@ -12,7 +12,7 @@ from bnprep.errors import DataError, shown
 from bnprep.runtime import Runtime
 from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
 from bnprep.table.cells import FILTERED, FILTERED_MARK
-from bnprep.table.column import LazyArray
+from bnprep.table.scans import LazyArray
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ import pyarrow as pa
 from bnprep.errors import DataError
 from bnprep.table import arrow, periods
 from bnprep.table.cells import Markers
-from bnprep.table.column import Chunk, Column
+from bnprep.table.column import Column
 from bnprep.table.io import metadata
 from bnprep.table.names import clean
+from bnprep.table.raw_column import Chunk
 from bnprep.table.roles import Role
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names

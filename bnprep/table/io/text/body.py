@@ -13,11 +13,13 @@ from bnprep.errors import DataError, counted, shown
 from bnprep.runtime import Runtime
 from bnprep.table import arrow
 from bnprep.table.cells import Markers
-from bnprep.table.column import Chunk, Column, Scan, scan_chunk
+from bnprep.table.column import Column
 from bnprep.table.io.text.blocks import Block
 from bnprep.table.io.text.dialect import Dialect
 from bnprep.table.io.text.quotes import line_breaks
 from bnprep.table.io.text.write import INCOMPLETE
+from bnprep.table.raw_column import Chunk
+from bnprep.table.scans import Scan, scan_chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table
 
