@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import fields
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from bnprep.commands.destination import Destination
@@ -11,7 +12,7 @@ from bnprep.commands.options import Input, Product, Running, Selection, Writing
 from bnprep.commands.registry import Command
 from bnprep.commands.report_format import SCHEMA, report_text
 from bnprep.commands.stars import unexplained_stars
-from bnprep.commands.step import Result
+from bnprep.commands.step import Result, Step
 from bnprep.errors import listed
 from bnprep.options import Declared, Kind, declared_in
 from bnprep.outputs import Target, check_targets, deliver, folders, protect_inputs, text_writer
@@ -61,12 +62,12 @@ class Run:
 
     def execute(self, in_memory: Callable[[ReadOptions], Table] | None = None) -> Finished:
         """Read the input, or take it from `in_memory`; run the step; write every output or none."""
-        if not self.command.reads_table:
-            table = Table([], [0])
-        else:
-            table = in_memory(self.reading) if in_memory else self._read()
         step = self.command.step(self.runtime)
         with self.runtime.cleanup:
+            if not self.command.reads_table:
+                table = Table([], [0])
+            else:
+                table = in_memory(self.reading) if in_memory else self._read(step)
             with nullcontext() if step.SHOWS_PROGRESS else self.runtime.progress("Working", None):
                 result = step.run(table, self.options)
             report = self._envelope(table, result) | dict(result.findings)
@@ -103,11 +104,13 @@ class Run:
             protect_inputs(target, side_inputs if self.options.product is Product.CHANGED_INPUT else all_inputs)
             target.holds_only_copy = target.is_among([self.input.source])
 
-    def _read(self) -> Table:
+    def _read(self, step: Step) -> Table:
         source, eager = self.input.source, self.options.reads_most_cells or self.wants_report
+        # In Python, the table is still in use after the run, when a pipe could not be read again.
+        replaced = partial(step.replaced, options=self.options) if self.in_shell else None
         # While a pipe is being read or written, the screen belongs to the command at its other end.
         with self.runtime.progress("Reading", None) if os.path.isfile(source) else nullcontext():
-            table = read_table(source, self.reading, self.runtime, eager)
+            table = read_table(source, self.reading, self.runtime, eager, replaced=replaced)
         from_bnprep = source == "-" and mark_on_stdin() is not None
         if not from_bnprep and (starred := unexplained_stars(table)):
             self.runtime.warn(

@@ -1,7 +1,7 @@
 """The shape of a step, the narrower shape of a transform, and what steps commonly do first."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -43,6 +43,10 @@ class Step(ABC, Generic[Options]):
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
+
+    def replaced(self, first_rows: Table, options: Options) -> Collection[str]:
+        """The measurements whose text the reader need not keep. A wrong guess costs a second reading, no more."""
+        return ()
 
     @abstractmethod
     def run(self, table: Table, options: Options) -> Result:

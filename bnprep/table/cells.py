@@ -1,5 +1,6 @@
 """What each cell of a chunk holds: a number, a word, or one of the spellings of a gap."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -72,6 +73,10 @@ def read_cells(array: pa.Array, markers: Markers, filtered: np.ndarray | None = 
     if filtered is not None:
         kinds, numbers = _override(kinds, numbers, filtered, STAR)
     return Reading(kinds, numbers)
+
+
+def are_words(spellings: Iterable[str], markers: Markers) -> bool:
+    return bool((_classify(arrow.strings(spellings), markers)[0][:-1] == WORD).all())
 
 
 def _read_numbers(array: pa.Array) -> Reading:

@@ -46,6 +46,13 @@ class RawColumn:
     def text(self, batch: int) -> pa.Array:
         return arrow.as_text(self.chunks[batch]())
 
+    def words_may_hold(self, batch: int, characters: bytes) -> bool:
+        """Whether a word may hold one of these bytes. A batch that is known to have no words needs no text."""
+        scan = self.scans.get(batch)
+        if scan and not scan.counts[cells.WORD]:
+            return False
+        return arrow.holds_any(self.text(batch), characters)
+
     def scan(self, batch: int) -> Scan:
         if batch not in self.scans:
             scan = self.inherit_scan(batch) if self.inherit_scan else None

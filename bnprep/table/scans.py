@@ -24,6 +24,9 @@ class Scan(NamedTuple):
     def rows(self) -> int:
         return int(self.counts.sum())
 
+    def has_only(self, *kinds: int) -> bool:
+        return int(self.counts[list(kinds)].sum()) == self.rows
+
     def with_gaps(self, states: np.ndarray, spool: Spool) -> "Scan":
         """The scan after each cell that is not observed has been blanked, or given the filtered mark."""
         kinds = self.kinds() if self.kinds else np.zeros(self.rows, np.uint8)

@@ -24,7 +24,7 @@ class Spool:
     def __init__(self, budget: float = float("inf")) -> None:
         self._room = budget
         self._held: dict[int, Any] = {}
-        self._in_file: dict[int, tuple[int, int]] = {}  # the start and the size, in bytes
+        self._in_file: dict[int, int] = {}  # the byte at which each starts
         self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
@@ -44,11 +44,9 @@ class Spool:
             return array
         with self._lock:
             assert self._file is not None
-            start, size = self._in_file[key]
-            self._file.seek(start)
-            stored = self._file.read(size)
-        # Only this process can reach the file, so unpickling is safe.
-        return pickle.loads(stored)
+            self._file.seek(self._in_file[key])
+            # Only this process can reach the file, so unpickling is safe.
+            return pickle.load(self._file)
 
     def _spill(self) -> None:
         """Move every array to the file, not just the excess: steps need the memory to work on whole columns."""
@@ -61,7 +59,7 @@ class Spool:
             for key in list(self._held):
                 start = self._file.tell()
                 pickle.dump(self._held[key], self._file, protocol=5)
-                self._in_file[key] = start, self._file.tell() - start
+                self._in_file[key] = start
                 del self._held[key]
             self._file.flush()
         except OSError as error:

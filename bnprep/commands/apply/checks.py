@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.binning.marginal import finite_part
+from bnprep.commands.apply import glances
 from bnprep.commands.apply.released import Moments
 from bnprep.commands.apply.report import Kind, Shift
 from bnprep.commands.envelope import Numbers, Profile
@@ -78,18 +79,20 @@ class Checks:
         return self._clearest(events, "values", level, shown(used[0]) if len(used) == 1 else "")
 
     def numbers(self, level: float) -> Shift | None:
-        old, (values, counts) = self.profile["numbers"], self._in_order
+        if self._sample_shows_no_shift():
+            return None
+        values, counts = self._in_order
         if not len(values):
             return None
-        cuts = [math.nextafter(-old["low"]["end"], -math.inf), *old["cuts"], old["high"]["end"]]
-        events = list(_intervals(old, count_between(values, counts, cuts)))
-        return self._clearest(events, "values", level, spell_number(values[0]) if values[0] == values[-1] else "")
+        events = _intervals(self.profile["numbers"], values, counts)
+        return self._clearest(list(events), "values", level, spell_number(values[0]) if values[0] == values[-1] else "")
 
     def far_values(self, level: float) -> Shift | None:
-        old, (values, _) = self.profile["numbers"], self._in_order
+        old, extremes = self.profile["numbers"], glances.extremes(self.column)
         low, high = Tail(**old["low"]), Tail(**old["high"])
-        if not len(values) or (-low.end <= values[0] and values[-1] <= high.end):
+        if not high.is_far(extremes).any() and not low.is_far(-extremes).any():
             return None
+        values, _ = self._in_order
         for tail, sign, side in ((high, 1, "above"), (low, -1, "below")):
             rising = values if sign == 1 else -values[::-1]
             far = rising[tail.is_far(rising)]
@@ -139,6 +142,14 @@ class Checks:
         values, counts = self.cases.in_order(self.column)
         kept = finite_part(values) if self.profile["numbers"]["infinite"] else slice(None)
         return values[kept], None if counts is None else counts[kept]
+
+    def _sample_shows_no_shift(self) -> bool:
+        """Whether every change is under half the least size. A real shift would be 14 standard errors from that."""
+        old = self.profile["numbers"]
+        if self.cases.counts is not None or old["infinite"] or self.column.state_counts[OBSERVED] < 5 * glances.SAMPLE:
+            return False
+        sample = glances.sorted_sample(self.column)
+        return len(sample) > glances.SAMPLE / 2 and all(e.size < LEAST_SIZE / 2 for e in _intervals(old, sample, None))
 
     def _clearest(self, events: list[Event], aspect: Aspect, level: float, only_value: str = "") -> Shift | None:
         """The least likely of the events that changed enough to matter, if chance cannot explain it."""
@@ -205,8 +216,10 @@ class Checks:
         }
 
 
-def _intervals(old: Numbers, new_counts: list[float]) -> Iterator[Event]:
+def _intervals(old: Numbers, ordered: np.ndarray, counts: np.ndarray | None) -> Iterator[Event]:
     """Each side of each cut, which shows a move or a change of spread, and each bin, which shows a new spike."""
+    edges = [math.nextafter(-old["low"]["end"], -math.inf), *old["cuts"], old["high"]["end"]]
+    new_counts = count_between(ordered, counts, edges)
     old_counts, cuts = [0, *old["counts"], 0], [_spelled(cut) for cut in (*old["cuts"], old["high"]["end"])]
     old_total, new_total = sum(old_counts), sum(new_counts)
 

@@ -19,6 +19,18 @@ _LISTED_VALUES, _LISTED_PROBLEMS = 100, 12
 
 
 class Apply(Step[Options]):
+    def replaced(self, first_rows: Table, options: Options) -> list[str]:
+        """The columns that get bins, unless a step before that may look at their text."""
+        tested: set[str] = set()
+        for command, report, _ in options.fitted:
+            if command.name == "impute" or report["options"]["na"] != options.fitted[0].report["options"]["na"]:
+                break
+            if command.name == "discretize":
+                return [name for name in report["columns"] if name not in tested]
+            for rule in [*report.get("rules", ()), report.get("where", {})]:
+                tested.update(rule.get("columns", ()), rule.get("reads", {}).values())
+        return []
+
     def run(self, table: Table, options: Options) -> Result:
         # The reports say what each column is, even if the study has changed since.
         options.stated = options.stated._replace(columns={})

@@ -12,14 +12,14 @@ from bnprep.binning.summary import OWN_STATES, exact_cuts
 from bnprep.binning.task import MANUAL, Plan, binned_codes
 from bnprep.commands.design import weights_of
 from bnprep.commands.discretize.options import Options
-from bnprep.commands.selection import Finder
+from bnprep.commands.selection import Finder, prepare
 from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, require_rows
-from bnprep.errors import listed
+from bnprep.errors import BnprepError, listed
 from bnprep.runtime import Stage
 from bnprep.table import names
 from bnprep.table.cells import FILTERED
 from bnprep.table.column import Column
-from bnprep.table.roles import Role
+from bnprep.table.roles import FEW_VALUES, Role
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
@@ -29,6 +29,20 @@ if TYPE_CHECKING:
 
 class Discretize(Transform[Options, "Fitted"]):
     STAGE = Stage.BINNING
+
+    def replaced(self, first_rows: Table, options: Options) -> list[str]:
+        try:
+            _, selected = prepare(first_rows, options)
+        except BnprepError:
+            return []  # the run itself will say what is wrong
+        left = [
+            match
+            for name in (options.target, options.weights)
+            for match in names.lookup(name or "", first_rows.by_name)
+        ]
+        # A column that is blank or constant so far may well be passed through.
+        varied = [c for c in selected if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]
+        return [column.name for column in varied if column.name not in left]
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         require_rows(table)

@@ -6,6 +6,7 @@ A format names its functions as "module:function", so that its library is import
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol
 
@@ -17,9 +18,17 @@ if TYPE_CHECKING:
     from bnprep.table.table import Table
 
 
+class Needs(NamedTuple):
+    """What the step will want of the table. These are hints, which change the cost of reading but not its result."""
+
+    most_cells: bool = True  # it will look at most columns' cells
+    # From a table of the first rows, the measurements of which it will use the numbers and never the text.
+    replaced: Callable[[Table], Collection[str]] | None = None
+
+
 class Reader(Protocol):
-    def __call__(self, source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
-        """Read every row into the spool. `eager` is a hint that most columns' cells will be looked at."""
+    def __call__(self, source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
+        """Read every row into the spool."""
 
 
 class WriteOptions(NamedTuple):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
 from bnprep.table.cells import markers_of
-from bnprep.table.io.formats import WriteOptions
+from bnprep.table.io.formats import Needs, WriteOptions
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read_arrow import from_batches
 from bnprep.table.io.source import Source
@@ -20,7 +20,7 @@ _START_OF_FILE = b"ARROW1"
 _END_OF_STREAM = b"\xff" * 4 + bytes(4)
 
 
-def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
     is_file = source.first_bytes().startswith(_START_OF_FILE)
     schema, batches = _open_file(source) if is_file else _open_stream(source)
     return from_batches(schema, batches, markers_of(options.na), spool, source.label)

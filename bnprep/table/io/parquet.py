@@ -8,7 +8,7 @@ import pyarrow.parquet
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
 from bnprep.table.cells import markers_of
-from bnprep.table.io.formats import WriteOptions
+from bnprep.table.io.formats import Needs, WriteOptions
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.parquet_folder import read_folder
 from bnprep.table.io.read_arrow import from_batches, rows_per_batch
@@ -22,7 +22,7 @@ _ROW_GROUP_ROWS, _ROW_GROUP_BYTES = 1 << 18, 64 << 20
 _READING = {"coerce_int96_timestamp_unit": "us", "page_checksum_verification": True}
 
 
-def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
     if source.is_folder:
         return read_folder(source, markers_of(options.na), spool, _READING)
     file = pyarrow.parquet.ParquetFile(source.open(), pre_buffer=False, buffer_size=1 << 20, **_READING)

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 
 import pyarrow as pa
 
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
 from bnprep.table.io.companions import fold_companions
-from bnprep.table.io.formats import CSV, FORMATS, PARQUET, WORKBOOK, Format
+from bnprep.table.io.formats import CSV, FORMATS, PARQUET, WORKBOOK, Format, Needs
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source, open_source
 from bnprep.table.spool import Spool, memory_budget
@@ -18,20 +20,26 @@ _OTHER_ARCHIVES = (b"\xfd7zXZ", b"7z\xbc\xaf")
 
 
 def read_table(
-    path: str, options: ReadOptions, runtime: Runtime, eager: bool = True, from_bnprep: bool = False
+    path: str,
+    options: ReadOptions,
+    runtime: Runtime,
+    eager: bool = True,
+    from_bnprep: bool = False,
+    replaced: Callable[[Table], Collection[str]] | None = None,
 ) -> Table:
     """Read all of the input before returning, so that no output starts on a table that proves bad.
 
-    `eager` says that the step will look at most columns' cells.
+    `eager` and `replaced` are the hints of `Needs`. With `replaced`, the table lasts only until `runtime.cleanup`.
     """
-    with open_source(path, from_bnprep) as source:
-        return read_source(source, options, runtime, eager)
+    with ExitStack() as until_read:
+        source = (runtime.cleanup if replaced else until_read).enter_context(open_source(path, from_bnprep))
+        return read_source(source, options, runtime, Needs(eager, replaced))
 
 
-def read_source(source: Source, options: ReadOptions, runtime: Runtime, eager: bool = True) -> Table:
+def read_source(source: Source, options: ReadOptions, runtime: Runtime, needs: Needs = Needs()) -> Table:  # noqa: B008
     try:
         file_format = _recognise(source)
-        table = file_format.load_reader()(source, options, Spool(memory_budget()), runtime, eager)
+        table = file_format.load_reader()(source, options, Spool(memory_budget()), runtime, needs)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         cause = str(error).splitlines()[0][:200].rstrip(".")
         raise DataError(f"cannot read {source.label}, which may be damaged or cut short: {cause}.") from error

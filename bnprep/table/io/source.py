@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from typing import Any, BinaryIO
@@ -27,6 +27,9 @@ class Source:
     content: str | pa.Buffer  # a path that can be opened again, or the bytes themselves
     from_bnprep: bool = False  # an earlier stage wrote it, so its layout need not be guessed
 
+    def __post_init__(self) -> None:
+        self._first_version = self._version()
+
     @property
     def label(self) -> str:
         return "stdin" if self.path == "-" else shown(self.path, 200)
@@ -37,6 +40,22 @@ class Source:
 
     def open(self) -> pa.NativeFile:
         return open_file(self.content) if isinstance(self.content, str) else pa.BufferReader(self.content)
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """For reading it again. If another program has written to it since, that is the error, whatever else failed."""
+        try:
+            yield
+        finally:
+            if self._version() != self._first_version:
+                raise DataError(f"{self.label} changed while it was being read; run the command again.")
+
+    def _version(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            if isinstance(self.content, str):
+                status = os.stat(self.content)
+                return status.st_ino, status.st_size, status.st_mtime_ns
+        return None
 
     def first_bytes(self) -> bytes:
         with self.open() as stream:
@@ -114,8 +133,8 @@ def open_source(path: str, from_bnprep: bool = False) -> Iterator[Source]:
             elif os.path.isdir(path):
                 content = path
             else:
-                stream = stack.enter_context(open(path, "rb"))
-                content = path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
+                with open(path, "rb") as stream:
+                    content = path if os.path.isfile(path) and not path.startswith("/dev/") else _keep(stream, stack)
         except OSError as error:
             raise DataError(f"cannot read {shown(path, 200)}: {error.strerror}.") from error
         yield Source(path, content, from_bnprep or (path == "-" and mark_on_stdin() is Mark.TABLE))

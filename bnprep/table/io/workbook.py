@@ -18,6 +18,7 @@ from bnprep.errors import DataError, UsageError, listed, shown
 from bnprep.runtime import Runtime
 from bnprep.table import names
 from bnprep.table.cells import Markers
+from bnprep.table.io.formats import Needs
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source
 from bnprep.table.io.text import read as text
@@ -28,7 +29,7 @@ _MAIN_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _FAILURES = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError)
 
 
-def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
     with source.open() as file:
         content = file.read()
     with _explaining_failure(source.label):
@@ -38,7 +39,7 @@ def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, e
             sheet = _choose_sheet(book, options.sheet, source.label)
         name, as_csv = sheet.name, Source(source.path, _as_csv(sheet, source.label))
     del sheet, content
-    table = text.read(as_csv, replace(options, delimiter=",", encoding="utf-8", quotes="fields"), spool, runtime, eager)
+    table = text.read(as_csv, replace(options, delimiter=",", encoding="utf-8", quotes="fields"), spool, runtime, needs)
     table.origin["format"] = "workbook"
     table.origin["assumed"].insert(0, f"read the sheet {shown(name)}")
     return table

@@ -16,6 +16,7 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow
 from bnprep.table.cells import Markers, markers_of
 from bnprep.table.column import Column
+from bnprep.table.io.formats import Needs
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read_arrow import from_batches
 from bnprep.table.io.source import Source
@@ -54,7 +55,7 @@ read_dta = partial(_read, "read_dta", dates.STATA)
 read_sas7bdat = partial(_read, "read_sas7bdat", dates.SAS)
 
 
-def read_xpt(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read_xpt(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
     """The format has no count of rows, so the parser would miss a cut, and take a second table for more rows."""
     with source.open() as stream:
         if stream.size() % _RECORD_BYTES:

@@ -15,10 +15,11 @@ from bnprep.runtime import Runtime
 from bnprep.table import arrow
 from bnprep.table.cells import markers_of
 from bnprep.table.column import Column
+from bnprep.table.io.formats import Needs
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source
 from bnprep.table.io.text.blocks import Block, read_blocks
-from bnprep.table.io.text.body import parse_blocks, store_batches
+from bnprep.table.io.text.body import Body
 from bnprep.table.io.text.dialect import Dialect
 from bnprep.table.names import clean
 from bnprep.table.roles import Role
@@ -41,14 +42,16 @@ class _Attribute(NamedTuple):
 
 def read_arff(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime) -> Table:
     attributes, data_start = _read_header(source, options.encoding)
-    names, assumed = [attribute.name for attribute in attributes], list[str]()
+    names = [attribute.name for attribute in attributes]
     check_names(names, source.label)
     dialect = Dialect(",", padded=True)
-    lines = read_blocks(source, options.encoding, data_start, dialect._replace(quotes="text"), len(names))
-    blocks = map(partial(_as_csv, source.label), lines)
-    batches = parse_blocks(blocks, dialect, len(names), source.label, runtime, assumed)
-    batches = map(_without_unknowns, batches)
-    table = store_batches(batches, names, dialect, markers_of(options.na), spool, runtime, False)
+
+    def blocks() -> Iterator[Block]:
+        lines = read_blocks(source, options.encoding, data_start, dialect._replace(quotes="text"), len(names))
+        return map(partial(_as_csv, source.label), lines)
+
+    body = Body(source, blocks, names, dialect, markers_of(options.na), spool, runtime, _without_unknowns)
+    table, assumed = body.read(Needs(most_cells=False))
     table.origin = {"format": "arff", "assumed": assumed}
     return table.with_columns(map(partial(_as_declared, source.label), table.columns, attributes))
 
@@ -116,10 +119,9 @@ def _unquoted(text: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text[1:-1])
 
 
-def _without_unknowns(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _without_unknowns(text: pa.Array) -> pa.Array:
     """`?` is missing in ARFF, whatever `--na` says."""
-    columns = [arrow.put(text, arrow.is_in(text, ["?"]), None) for text in map(arrow.trim, batch.columns)]
-    return pa.record_batch(columns, batch.schema.names)
+    return arrow.put(text, arrow.is_in(text, ["?"]), None)
 
 
 def _as_declared(label: str, column: Column, attribute: _Attribute) -> Column:

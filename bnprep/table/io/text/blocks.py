@@ -27,8 +27,8 @@ class Block(NamedTuple):
 
 
 def read_blocks(source: Source, encoding: str, start: int, dialect: Dialect, width: int) -> Iterator[Block]:
-    # The parser has a fixed cost for each column of each block, so a wide file gets larger blocks.
-    size = min(max(BLOCK_BYTES, width << 13), 4 * BLOCK_BYTES)
+    # Each block becomes a batch, with a fixed cost for each of its columns, so a wide file gets larger blocks.
+    size = BLOCK_BYTES * min(1 + width // 128, 8)
     quotes, rest, is_last = Quotes(dialect, width, source.label), bytearray(), False
     with source.open_text(encoding, start) as stream:
         while not is_last:

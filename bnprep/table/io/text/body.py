@@ -1,154 +1,142 @@
-"""Parsing blocks of rows into columns of text, with every cell kept as it was written."""
+"""Turning blocks of rows into a table. One thread parses a block and reads its cells, while they are in its cache.
 
-import re
-from collections.abc import Iterable, Iterator
+The text of a measurement takes more memory than its numbers. If the step says that it will replace such a column,
+only the numbers are kept. Should the text be wanted after all, the input is read once more.
+"""
+
+import threading
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
-from bnprep.errors import DataError, counted, shown
+from bnprep.errors import counted
 from bnprep.runtime import Runtime
-from bnprep.table import arrow
-from bnprep.table.cells import Markers
+from bnprep.table import arrow, cells
 from bnprep.table.column import Column
+from bnprep.table.io.formats import Needs
+from bnprep.table.io.source import Source
 from bnprep.table.io.text.blocks import Block
 from bnprep.table.io.text.dialect import Dialect
-from bnprep.table.io.text.quotes import line_breaks
-from bnprep.table.io.text.write import INCOMPLETE
+from bnprep.table.io.text.parse import parse_block
 from bnprep.table.raw_column import Chunk
 from bnprep.table.scans import Scan, scan_chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table
 
-_BATCH_ROWS, _BATCH_BYTES = 16_384, 56 << 20
+
+class _Batch(NamedTuple):
+    rows: int
+    is_blank: bool  # every cell is empty
+    chunks: list[Chunk | None]  # by column; None where the text was not kept
+    scans: list[Scan | None]
 
 
-def parse_blocks(
-    blocks: Iterable[Block], dialect: Dialect, width: int, label: str, runtime: Runtime, assumed: list[str]
-) -> Iterator[pa.RecordBatch]:
-    parsed = runtime.map(partial(_parse, dialect, width, label), blocks)
-    return _without_trailing_blanks(_enlarged(chain.from_iterable(parsed)), assumed)
+@dataclass
+class Body:
+    """The rows below a header. Columns are known by their places, since their names may repeat."""
 
+    source: Source
+    blocks: Callable[[], Iterator[Block]]  # from the start, each time
+    names: list[str]
+    dialect: Dialect
+    markers: cells.Markers
+    spool: Spool
+    runtime: Runtime
+    tidy: Callable[[pa.Array], pa.Array] = lambda text: text
 
-def store_batches(
-    batches: Iterable[pa.RecordBatch],
-    names: list[str],
-    dialect: Dialect,
-    markers: Markers,
-    spool: Spool,
-    runtime: Runtime,
-    eager: bool,
-) -> Table:
-    def store(batch: pa.RecordBatch) -> tuple[int, list[tuple[Chunk, Scan | None]]]:
-        # Scanning now is quicker than later, because the text is still in the processor's cache.
-        stored = []
-        for text in map(arrow.trim, batch.columns) if dialect.padded else batch.columns:
-            may_be_rewritten = dialect.delimiter != "," and arrow.holds_any(text, b",")
-            scan = scan_chunk(text, markers, spool) if eager and not may_be_rewritten else None
-            stored.append((spool.put(text), scan))
-        return batch.num_rows, stored
+    _replaced: Collection[int] = ()  # the columns whose text is not kept
+    _numeric: Collection[int] = ()  # those of them that are parsed straight to doubles, for as long as that works
+    _read_again: list[list[Chunk | None]] = field(default_factory=list)  # by batch and column
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    stored = list(runtime.map(store, batches)) or [store(pa.record_batch([arrow.strings([])] * len(names), names))]
-    columns = []
-    for place, name in enumerate(names):
-        chunks, scans = zip(*(parts[place] for _, parts in stored))
-        scan_of_batch = {batch: scan for batch, scan in enumerate(scans) if scan}
-        columns.append(Column(name, pa.string(), chunks, spool, markers=markers, untyped=True, scans=scan_of_batch))
-    return Table(columns, [rows for rows, _ in stored])
+    def read(self, needs: Needs) -> tuple[Table, list[str]]:
+        """The table, and a note of any rows that were skipped."""
+        blocks = self.blocks()
+        first = next(blocks)
+        batches = self._stored(needs.most_cells, first)
+        if batches and not first.is_last and needs.most_cells and needs.replaced:
+            self._plan(batches[0], needs.replaced)
+        del first
+        batches += chain.from_iterable(self.runtime.map(partial(self._stored, needs.most_cells), blocks))
+        blank_rows = 0
+        while batches and batches[-1].is_blank:
+            blank_rows += batches.pop().rows
+        notes = [f"skipped {counted(blank_rows, 'empty row')} below the data"] if blank_rows else []
+        return self._table(batches or [self._store([arrow.strings([])] * len(self.names), False, False, ())]), notes
 
+    def _plan(self, first: _Batch, replaced: Callable[[Table], Collection[str]]) -> None:
+        """Choose, from the first batch, the columns that can do without their text."""
+        scans = [scan for scan in first.scans if scan]
+        # A column is left unscanned if it may have decimal commas, and settling those takes every column's text.
+        if len(scans) < len(self.names):
+            return
+        names = set(replaced(self._table([first])))
+        self._replaced = {place for place, name in enumerate(self.names) if name in names}
+        if self.markers == cells.Markers():
+            self._numeric = {place for place in self._replaced if scans[place].has_only(cells.NUMBER, cells.BLANK)}
 
-def incomplete(label: str) -> DataError:
-    return DataError(f"{label} is incomplete: the command that wrote it failed.")
+    def _stored(self, scanned: bool, block: Block) -> list[_Batch]:
+        # The last rows keep their text, like the first, because the checks on a file's layout look at them.
+        replaced, numeric = ((), ()) if block.is_last else (self._replaced, self._numeric)
+        return [self._store(*part, scanned, replaced) for part in self._parsed(block, numeric)]
 
-
-def _parse(dialect: Dialect, width: int, label: str, block: Block) -> list[pa.RecordBatch]:
-    ragged = []
-
-    def on_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(dialect.delimiter, "").strip():
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    field_names = [str(place) for place in range(width)]
-    try:
-        batches = pyarrow.csv.open_csv(
-            pa.BufferReader(pa.py_buffer(block.content)),
-            pyarrow.csv.ReadOptions(column_names=field_names, block_size=len(block.content) + 1, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=False if dialect.quotes == "text" else '"',
-                ignore_empty_lines=width > 1,
-                invalid_row_handler=on_ragged_row,
-            ),
-            # Only an unquoted empty field is null, which tells a row of bare separators from `"",,`.
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(field_names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-            ),
-        )
-        return list(batches)
-    except pa.ArrowInvalid as error:
-        if ragged:
-            raise _ragged_row(ragged[0], block, dialect, label) from error
-        if "UTF8" in str(error) or "columns, got" in str(error):
-            raise UnicodeError from error
-        if "Empty CSV" not in str(error):
-            raise
-        return []
-
-
-def _ragged_row(row: pyarrow.csv.InvalidRow, block: Block, dialect: Dialect, label: str) -> DataError:
-    if INCOMPLETE in row.text:
-        return incomplete(label)
-    found = re.search(rb"(?<![^\r\n])" + re.escape(row.text.encode()) + rb"(?![^\r\n])", block.content)
-    number = block.first_line() + line_breaks(block.content[: found.start() if found else 0])
-    start = re.split(r"[\r\n]", row.text)[0]
-    if start != row.text and start.count('"') % 2:
-        remedy = "Check that its quote is closed, say --quotes text if quotes are ordinary characters"
-    else:
-        remedy = f"Correct the row, quote any field that holds {shown(dialect.delimiter)}"
-    return DataError(
-        f"{label}: line {number:,} has {counted(row.actual_columns, 'field')} where the header has "
-        f"{row.expected_columns}: {shown(start, 60)}. {remedy}, or check --delimiter and --skip-rows."
-    )
-
-
-def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Join the short batches of a wide file, where the cost per chunk would dominate."""
-    waiting: list[pa.RecordBatch] = []
-    size = 0
-    for batch in batches:
-        waiting.append(batch)
-        size += batch.get_total_buffer_size()
-        if sum(map(len, waiting)) >= _BATCH_ROWS or size >= _BATCH_BYTES:
-            yield _joined(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield _joined(waiting)
-
-
-def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
-    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
-
-
-def _without_trailing_blanks(batches: Iterable[pa.RecordBatch], assumed: list[str]) -> Iterator[pa.RecordBatch]:
-    held: list[pa.RecordBatch] = []
-    for batch in filter(len, batches):
-        end = len(batch)
-        if not any(column[-1].is_valid for column in batch.columns):
-            filled = np.flatnonzero(np.any([arrow.valid(column) for column in batch.columns], axis=0))
+    def _parsed(self, block: Block, numeric: Collection[int]) -> Iterator[tuple[list[pa.Array], bool]]:
+        """The columns of the block's rows, then those of any blank rows at its end, each with whether it is blank."""
+        columns = parse_block(block, self.dialect, len(self.names), self.source.label, numeric).columns
+        if any(columns[place].type == pa.string() for place in numeric):
+            self._numeric = ()
+        end = rows = len(columns[0])
+        if rows and not any(column[-1].is_valid for column in columns):
+            filled = np.flatnonzero(np.any([arrow.valid(column) for column in columns], axis=0))
             end = int(filled[-1]) + 1 if len(filled) else 0
         if end:
-            yield from held
-            yield batch[:end]
-            held = []
-        if end < len(batch):
-            held.append(batch[end:])
-    if held:
-        assumed.append(f"skipped {counted(sum(map(len, held)), 'empty row')} below the data")
+            yield [column[:end] for column in columns], False
+        if end < rows:
+            yield [column[end:] for column in columns], True
+
+    def _store(self, columns: list[pa.Array], is_blank: bool, scanned: bool, replaced: Collection[int]) -> _Batch:
+        batch = _Batch(len(columns[0]), is_blank, [], [])
+        for place, array in enumerate(columns):
+            is_text = array.type == pa.string()
+            array = self._tidied(array) if is_text else array
+            may_be_rewritten = is_text and self.dialect.delimiter != "," and arrow.holds_any(array, b",")
+            scan = scan_chunk(array, self.markers, self.spool) if scanned and not may_be_rewritten else None
+            # A stray word among numbers keeps its text, for the message that will name it.
+            is_dropped = place in replaced and scan and not scan.counts[[cells.WORD, cells.PADDED]].any()
+            batch.chunks.append(None if is_dropped else self.spool.put(array))
+            batch.scans.append(scan)
+        return batch
+
+    def _tidied(self, text: pa.Array) -> pa.Array:
+        return self.tidy(arrow.trim(text) if self.dialect.padded else text)
+
+    def _table(self, batches: list[_Batch]) -> Table:
+        columns = []
+        for place, name in enumerate(self.names):
+            chunks = [one.chunks[place] or partial(self._dropped_text, at, place) for at, one in enumerate(batches)]
+            scans = {at: scan for at, one in enumerate(batches) if (scan := one.scans[place])}
+            columns.append(
+                Column(name, pa.string(), chunks, self.spool, markers=self.markers, untyped=True, scans=scans)
+            )
+        return Table(columns, [batch.rows for batch in batches])
+
+    def _dropped_text(self, batch: int, place: int) -> pa.Array:
+        def texts(block: Block) -> list[list[Chunk | None]]:
+            return [
+                [self.spool.put(self._tidied(text)) if at in self._replaced else None for at, text in enumerate(part)]
+                for part, _ in self._parsed(block, ())
+            ]
+
+        with self._lock:
+            if not self._read_again:
+                with self.source.unchanged():
+                    read_again = list(chain.from_iterable(self.runtime.map(texts, self.blocks())))
+                self._read_again = read_again
+        chunk = self._read_again[batch][place]
+        assert chunk
+        return chunk()

@@ -103,7 +103,7 @@ def _may_be_lists(evidence: dict[Column, _Evidence], options: ReadOptions, delim
 def _evidence(column: Column) -> _Evidence | None:
     """None unless the column is mostly numbers, and some have commas."""
     decimal = thousands = dotted = has_comma_numbers = False
-    if not any(arrow.holds_any(column.text(batch), b",") for batch in column.batches):
+    if not any(column.words_may_hold(batch, b",") for batch in column.batches):
         return None
     if _is_wordy(column.text(0)[:1000], column):
         return None

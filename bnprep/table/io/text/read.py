@@ -9,13 +9,15 @@ from bnprep import limits
 from bnprep.errors import DataError, counted, listed
 from bnprep.runtime import Runtime
 from bnprep.table.cells import markers_of
+from bnprep.table.io.formats import Needs
 from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.source import Source
 from bnprep.table.io.text.blocks import Block, long_row, read_blocks
-from bnprep.table.io.text.body import incomplete, parse_blocks, store_batches
+from bnprep.table.io.text.body import Body
 from bnprep.table.io.text.column_names import with_distinct_names
 from bnprep.table.io.text.decimal_marks import settle_decimal_marks
 from bnprep.table.io.text.footnotes import split_footnotes
+from bnprep.table.io.text.parse import incomplete
 from bnprep.table.io.text.preamble import Preamble, read_preamble
 from bnprep.table.io.text.repeated_headers import without_repeated_headers
 from bnprep.table.io.text.totals import without_totals
@@ -28,7 +30,7 @@ _TAB_IN_FIRST_ROW = re.compile(rb'(?:[^"\t\n]++|"[^"]*+")*+\t')
 _ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 
 
-def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool) -> Table:
+def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs) -> Table:
     source.check_expansion()
     try:
         head, is_whole_file = _read_head(source, options)
@@ -39,27 +41,32 @@ def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, e
 
             return read_arff(source, options, spool, runtime)
         preamble = _preamble(head, is_whole_file, options, source.label)
-        return _read_rows(source, preamble, options, spool, runtime, eager)
+        return _read_rows(source, preamble, options, spool, runtime, needs)
     except UnicodeError as error:
         raise _wrong_encoding(source, options) from error
 
 
 def _read_rows(
-    source: Source, preamble: Preamble, options: ReadOptions, spool: Spool, runtime: Runtime, eager: bool
+    source: Source, preamble: Preamble, options: ReadOptions, spool: Spool, runtime: Runtime, needs: Needs
 ) -> Table:
     dialect, width, assumed = preamble.dialect, len(preamble.names), preamble.assumed
     check_names(list(map(str, range(width))), source.label)  # only their number, since repeats get numbered
 
+    notes: list[str] = []
+
     def blocks() -> Iterator[Block]:
         for block in read_blocks(source, options.encoding, preamble.data_start, dialect, width):
-            content, notes = split_footnotes(block.content, dialect, width) if block.is_last else (block.content, [])
-            if notes:
-                assumed.append(f"skipped {counted(len(notes), 'line')} of notes below the data")
-                runtime.warn(f"{assumed[-1]}: {listed(notes, 3)}.")
-            yield block._replace(content=content)
+            if block.is_last:
+                content, notes[:] = split_footnotes(block.content, dialect, width)
+                block = block._replace(content=content)
+            yield block
 
-    batches = parse_blocks(blocks(), dialect, width, source.label, runtime, assumed)
-    table = store_batches(batches, preamble.names, dialect, markers_of(options.na), spool, runtime, eager)
+    body = Body(source, blocks, preamble.names, dialect, markers_of(options.na), spool, runtime)
+    table, skipped = body.read(needs)
+    if notes:
+        assumed.append(f"skipped {counted(len(notes), 'line')} of notes below the data")
+        runtime.warn(f"{assumed[-1]}: {listed(notes, 3)}.")
+    assumed += skipped
     table.origin = {"format": "tsv" if dialect.delimiter == "\t" else "csv", "assumed": assumed}
     for column, description in zip(table.columns, preamble.descriptions):
         column.description = description

@@ -6,7 +6,7 @@ import numpy as np
 
 from bnprep.errors import DataError, counted
 from bnprep.runtime import Runtime
-from bnprep.table import arrow
+from bnprep.table import arrow, cells
 from bnprep.table.column import Column
 from bnprep.table.io.text.evidence import shape_of
 from bnprep.table.io.text.preamble import Preamble
@@ -59,22 +59,24 @@ def _rows_holding(table: Table, allowed: Iterable[Collection[str]]) -> np.ndarra
     for column, texts in zip(table.columns, allowed):
         # A later file brings its own byte-order mark, after which a quote is text.
         marked = [f"\ufeff{quote}{text}{quote}" for text in texts for quote in ("", '"') if column is table.columns[0]]
-        found &= _holds(column, [*texts, *marked])
+        found &= _holds(table, column, [*texts, *marked])
         if not found.any():
             break
     return found
 
 
-def _holds(column: Column, texts: list[str]) -> np.ndarray:
+def _holds(table: Table, column: Column, texts: list[str]) -> np.ndarray:
     spellings = {spell(text) for text in texts for spell in (str, str.lower, str.upper, str.capitalize)}
     initials = bytes({text.encode()[0] for text in spellings if text})
 
+    are_words = cells.are_words(spellings, column.markers)
+
     def in_batch(batch: int) -> np.ndarray:
-        cells = column.text(batch)
         # This spares a column of numbers the lookup.
-        if "" not in texts and not arrow.holds_any(cells, initials):
-            return np.zeros(len(cells), bool)
-        return np.where(arrow.valid(cells), arrow.is_in(arrow.trim(cells), spellings), "" in texts)
+        if are_words and not column.words_may_hold(batch, initials):
+            return np.zeros(table.batch_rows[batch], bool)
+        text = column.text(batch)
+        return np.where(arrow.valid(text), arrow.is_in(arrow.trim(text), spellings), "" in texts)
 
     return np.concatenate([in_batch(batch) for batch in column.batches])
 
@@ -84,7 +86,7 @@ def _has_telling_name(table: Table, names: list[str], are_names: np.ndarray) -> 
     return any(
         name
         and not shape_of(name)
-        and not _holds(column, [name])[~are_names].any()
-        and not _holds(column, [""])[~are_names].all()
+        and not _holds(table, column, [name])[~are_names].any()
+        and not _holds(table, column, [""])[~are_names].all()
         for column, name in zip(table.columns, names)
     )
