@@ -80,4 +80,4 @@ def binned_codes(column: Column, cuts: np.ndarray | None, batch: int) -> np.ndar
     """A batch's bins, or its categories if there are no cuts, with gaps as negative codes."""
     if cuts is None:
         return column.codes(batch)
-    return column.with_gap_codes(marginal.assign(column.numbers(batch), cuts), batch)
+    return column.with_gap_codes(column.scan(batch).by_number(lambda numbers: marginal.assign(numbers, cuts)), batch)

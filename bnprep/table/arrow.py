@@ -41,6 +41,11 @@ def take(array: pa.Array, indices: pa.Array | np.ndarray) -> pa.Array:
         raise DataError(f"cannot pick cells of type {shown(array.type)}; save them as a plainer type.") from error
 
 
+def look_up(values: pa.Array, places: np.ndarray) -> pa.Array:
+    """`take`, for places that are known to be in bounds."""
+    return call("take", values, places, options=_compute.TakeOptions(boundscheck=False))
+
+
 def put(array: pa.Array, mask: np.ndarray, value: object) -> pa.Array:
     """A copy with `value` (an array, a scalar or None) wherever `mask` is set."""
     if not mask.any():
@@ -99,10 +104,11 @@ def encode(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct values, and each cell's index among them. A null's index is the number of distinct values."""
     if not pa.types.is_dictionary(array.type):
         array = call("dictionary_encode", array)
-    places = cast(array.indices, pa.int32())
-    if places.null_count:
-        places = call("coalesce", places, pa.scalar(len(array.dictionary), pa.int32()))
-    return array.dictionary, places.to_numpy()
+    indices, null = cast(array.indices, pa.int32()), len(array.dictionary)
+    if not indices.null_count:
+        return array.dictionary, indices.to_numpy()
+    places = np.frombuffer(indices.buffers()[1], np.int32, len(indices), 4 * indices.offset)
+    return array.dictionary, (places - null) * _bits(indices, 0) + null  # several times quicker than `coalesce`
 
 
 def offsets(text: pa.Array) -> np.ndarray:

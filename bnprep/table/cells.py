@@ -1,5 +1,6 @@
 """What each cell of a chunk holds: a number, a word, or one of the spellings of a gap."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -31,6 +32,7 @@ STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERV
 STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED, MISSING], np.uint8)
 
 NUMBER_PATTERN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+_FEW_SPELLINGS = 40
 _SPREADSHEET_ERRORS = (
     *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", "#ERROR!"),
     *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NUL!", "#N/D", "#¡VALOR!", "#¡DIV/0!", "#¡NULO!"),
@@ -73,6 +75,37 @@ def read_cells(array: pa.Array, markers: Markers, filtered: np.ndarray | None = 
     if filtered is not None:
         kinds, numbers = _override(kinds, numbers, filtered, STAR)
     return Reading(kinds, numbers)
+
+
+def read_spellings(spellings: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]:
+    """The kind and the number of each of a chunk's distinct texts."""
+    if len(spellings) > _FEW_SPELLINGS:
+        return _in_full(spellings, markers)
+    texts = spellings.to_pylist()
+    place_of, kinds, numbers = _read_few(frozenset(texts), markers)
+    places = [place_of[text] for text in texts]
+    return kinds.take(places), numbers.take(places)
+
+
+@lru_cache(4096)
+def _read_few(texts: frozenset[str | None], markers: Markers) -> tuple[dict[str | None, int], np.ndarray, np.ndarray]:
+    """The same few spellings turn up in batch after batch, and column after column."""
+    return {text: place for place, text in enumerate(texts)}, *_in_full(arrow.strings(texts), markers)
+
+
+def _in_full(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]:
+    kinds, numbers = read_cells(text, markers)
+    return (
+        np.zeros(len(text), np.uint8) if kinds is None else kinds,
+        np.full(len(text), np.nan) if numbers is None else numbers,
+    )
+
+
+def may_have_blanks(text: pa.Array) -> bool:
+    if text.null_count or not np.diff(arrow.offsets(text)).all():
+        return True
+    # As signed bytes, all white space is at most a space, even outside ASCII.
+    return bool((np.frombuffer(arrow.content(text), np.int8) <= ord(" ")).any())
 
 
 def are_words(spellings: Iterable[str], markers: Markers) -> bool:
@@ -141,7 +174,7 @@ def _read_by_distinct_value(array: pa.Array, markers: Markers) -> Reading:
 
 @lru_cache(1024)
 def _classify_few(spellings: tuple[str | None, ...], markers: Markers) -> tuple[np.ndarray, np.ndarray]:
-    """The same few spellings turn up in column after column."""
+    """Among numbers, the same few spellings of a gap turn up in column after column."""
     return _classify(arrow.strings(spellings), markers)
 
 
@@ -171,7 +204,7 @@ def _classify(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]
 
 @lru_cache
 def _numbers_among(spellings: tuple[str, ...]) -> list[float]:
-    return [float(text) for text in spellings if text.removeprefix("-").replace(".", "", 1).isdecimal()]
+    return [float(text) for text in spellings if re.fullmatch(NUMBER_PATTERN, text, re.IGNORECASE)]
 
 
 def _override(kinds: np.ndarray | None, numbers: np.ndarray | None, where: np.ndarray, kind: int) -> Reading:

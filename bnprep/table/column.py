@@ -55,8 +55,10 @@ class Column(RawColumn):
         return np.bincount(self._state_of_kind, self.kind_counts).astype(int).tolist()
 
     def states(self, batch: int) -> np.ndarray:
-        kinds = self.kinds(batch)
-        return self._state_of_kind.take(kinds) if self.scan(batch).counts[cells.BLANK :].any() else kinds * 0
+        scan = self.scan(batch)
+        if not scan.counts[cells.BLANK :].any():
+            return np.zeros(scan.rows, np.uint8)
+        return scan.by_kind(self._state_of_kind.take(self._meaning_of_kind))
 
     def codes(self, batch: int) -> np.ndarray:
         """Each cell's place in `levels`, or `MISSING_CODE` or `FILTERED_CODE`."""
@@ -64,7 +66,7 @@ class Column(RawColumn):
         if self.is_checkbox:
             places = ~self.blanks(batch)
         elif self.verdict.holds_numbers and self._distinct_numbers is not None:
-            places = np.searchsorted(self._distinct_numbers, self.numbers(batch))
+            places = self.scan(batch).by_number(self._distinct_numbers.searchsorted)
             if self.order:
                 stated = [self._place_of_level[levels.spell_number(number)] for number in self._distinct_numbers]
                 places = np.take(stated or [0], places, mode="clip")
@@ -76,10 +78,10 @@ class Column(RawColumn):
 
     def with_gap_codes(self, places: np.ndarray, batch: int) -> np.ndarray:
         """One batch's codes, with `MISSING_CODE` or `FILTERED_CODE` wherever this column has a gap."""
-        if self.state_counts[OBSERVED] == len(self):
+        if not self.scan(batch).counts[cells.BLANK :].any():
             return places
         states = self.states(batch)
-        return np.where(states == OBSERVED, places, -states.astype(np.int16))
+        return places * (states == OBSERVED) - states  # several times quicker than `np.where`
 
     def all_states(self) -> np.ndarray:
         return np.concatenate([self.states(batch) for batch in self.batches])

@@ -51,7 +51,7 @@ class RawColumn:
         scan = self.scans.get(batch)
         if scan and not scan.counts[cells.WORD]:
             return False
-        return arrow.holds_any(self.text(batch), characters)
+        return arrow.holds_any(scan.coded.spellings() if scan and scan.coded else self.text(batch), characters)
 
     def scan(self, batch: int) -> Scan:
         if batch not in self.scans:
@@ -64,11 +64,7 @@ class RawColumn:
 
     def kinds(self, batch: int) -> np.ndarray:
         scan = self.scan(batch)
-        if not scan.kinds:
-            return np.zeros(scan.rows, np.uint8)
-        in_doubt = scan.counts[cells.NA] or scan.counts[cells.STAR]
-        is_reread = (in_doubt and self.literal_marks) or self.is_checkbox
-        return self._meaning_of_kind.take(scan.kinds()) if is_reread else scan.kinds()
+        return scan.by_kind(self._meaning_of_kind) if scan.kinds else np.zeros(scan.rows, np.uint8)
 
     def blanks(self, batch: int) -> np.ndarray:
         """Which cells are empty, whatever that means here."""
@@ -77,8 +73,7 @@ class RawColumn:
 
     def numbers(self, batch: int) -> np.ndarray:
         """Each cell's number, or NaN. Not to be written to."""
-        scan = self.scan(batch)
-        return scan.numbers() if scan.numbers else np.full(scan.rows, np.nan)
+        return self.scan(batch).by_number(np.asarray)
 
     def all_numbers(self) -> np.ndarray:
         whole, start = np.empty(len(self)), 0
@@ -91,6 +86,14 @@ class RawColumn:
     @lazy
     def kind_counts(self) -> np.ndarray:
         return np.bincount(self._meaning_of_kind, self._scanned_counts, cells.KINDS).astype(np.int64)
+
+    @property
+    def has_blanks(self) -> bool:
+        """Numbers that only pass through need not be scanned to tell."""
+        is_unread = self.type == pa.string() and not self.scans
+        if is_unread and not any(cells.may_have_blanks(chunk()) for chunk in self.chunks):
+            return False
+        return bool(self.kind_counts[cells.BLANK])
 
     @lazy
     def literal_marks(self) -> list[str]:
@@ -161,7 +164,7 @@ class RawColumn:
     @lazy
     def is_whole(self) -> bool:
         for batch in self.batches:
-            numbers = self.numbers(batch)
+            numbers = self.scan(batch).values()
             if any((np.floor(part) < part).any() for part in (numbers[:64], numbers)):
                 return False
         return True
@@ -172,8 +175,12 @@ class RawColumn:
         observed: set[str] = set()
         for batch in self.batches:
             spellings, places = self._spellings(batch)
+            if coded := self.scan(batch).coded:
+                places, kinds = np.arange(len(spellings)), self._meaning_of_kind.take(coded.kinds())
+            else:
+                kinds = self.kinds(batch)
             used = np.zeros(len(spellings), bool)
-            used[places[cells.STATE_IN_TEXT.take(self.kinds(batch)) == OBSERVED]] = True
+            used[places[cells.STATE_IN_TEXT.take(kinds) == OBSERVED]] = True
             observed.update(spellings[place] for place in np.flatnonzero(used))
             if len(observed) > limits.LEVELS:
                 return None
@@ -216,8 +223,11 @@ class RawColumn:
 
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:
         """A batch's distinct texts, ending with "" for null, and each cell's index among them."""
-        chunk = self.chunks[batch]()
-        distinct, places = arrow.encode(chunk if pa.types.is_dictionary(self.type) else arrow.as_text(chunk))
+        if coded := self.scan(batch).coded:
+            distinct, places = coded.spellings()[:-1], coded.places()
+        else:
+            chunk = self.chunks[batch]()
+            distinct, places = arrow.encode(chunk if pa.types.is_dictionary(self.type) else arrow.as_text(chunk))
         return [levels.canonical(text or "") for text in arrow.as_text(distinct).to_pylist()] + [""], places
 
     def _stated_levels(self) -> list[str]:
@@ -230,7 +240,7 @@ class RawColumn:
     def _distinct_numbers(self) -> np.ndarray | None:
         distinct = np.zeros(0)
         for batch in self.batches:
-            distinct = _distinct(np.concatenate([distinct, self.numbers(batch)]))
+            distinct = _distinct(np.concatenate([distinct, self.scan(batch).values()]))
             if len(distinct) > limits.LEVELS:
                 return None
         return distinct

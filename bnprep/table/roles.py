@@ -201,7 +201,7 @@ def _judge_words(column: RawColumn) -> Verdict:
 def _has_long_codes(column: RawColumn) -> bool:
     """Whole numbers too long for a double are codes: converting them would change their digits."""
     return column.is_whole and any(
-        (np.abs(column.numbers(batch)) >= 2**53).any()
+        (np.abs(column.scan(batch).values()) >= 2**53).any()
         and arrow.matches(column.text(batch), r"^\s*[+-]?\d{16,}\s*$").any()
         for batch in column.batches
     )

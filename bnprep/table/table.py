@@ -87,7 +87,7 @@ class Table:
     def ambiguous_na(self, among: Iterable[Column]) -> list[Column]:
         """Text columns that hold `NA` in a table that also has empty cells: the two may differ in meaning."""
         suspects = [column for column in among if column.kind_counts[cells.NA] and not column.verdict.holds_numbers]
-        return suspects if suspects and any(c.kind_counts[cells.BLANK] for c in self.columns) else []
+        return suspects if suspects and any(column.has_blanks for column in self.columns) else []
 
 
 def check_names(column_names: Sequence[str], source: str, remedy: str = "rename one of each") -> None:

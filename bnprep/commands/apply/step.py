@@ -8,6 +8,7 @@ from bnprep.commands.envelope import FittedSource
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Applied, Result, Step, Strays, Transform
 from bnprep.errors import DataError, listed, shown
+from bnprep.runtime import Runtime
 from bnprep.table import cells, names
 from bnprep.table.cells import markers_of
 from bnprep.table.column import Column
@@ -52,7 +53,7 @@ class Apply(Step[Options]):
             watch.add(report, applied.described or table)
             table = applied.table
             steps.append({"command": command.name, **applied.summary})
-            for name, new in (applied.strays() | _unseen_categories(applied, report["input"])).items():
+            for name, new in (applied.strays() | _unseen_categories(applied, report["input"], self.runtime)).items():
                 # Later steps see the same unseen cells again, so those are replaced rather than added.
                 old = strays.get(name, Strays())
                 strays[name] = Strays(
@@ -135,14 +136,18 @@ def _with_truths_as(column: Column, known: list[str]) -> Column:
     return column.as_categories(spelled, column.codes, starred=bool(column.state_counts[cells.FILTERED]))
 
 
-def _unseen_categories(applied: Applied, fitted: FittedSource) -> dict[str, Strays]:
-    table, strays = applied.table, {}
-    for name, levels in fitted["levels"].items():
-        # Release 0.1.0 recorded the values of repeating identifiers too, and new ones must not be listed.
-        if name in table.by_name and table[name].state_counts[cells.OBSERVED] and not are_personal(name, levels):
-            added = [applied.added_levels[name]] if name in applied.added_levels else []
-            strays[name] = Strays(unseen=table[name].unseen([*levels, *added]))
-    return strays
+def _unseen_categories(applied: Applied, fitted: FittedSource, runtime: Runtime) -> dict[str, Strays]:
+    table, levels = applied.table, fitted["levels"]
+
+    def strays(column: Column) -> Strays | None:
+        if not column.state_counts[cells.OBSERVED]:
+            return None
+        added = [applied.added_levels[column.name]] if column.name in applied.added_levels else []
+        return Strays(unseen=column.unseen([*levels[column.name], *added]))
+
+    # Release 0.1.0 recorded the values of repeating identifiers too, and new ones must not be listed.
+    columns = [table[name] for name in levels if name in table.by_name and not are_personal(name, levels[name])]
+    return {column.name: own for column, own in zip(columns, table.map_columns(strays, columns, runtime)) if own}
 
 
 def _drift(strays: Strays) -> Drift:

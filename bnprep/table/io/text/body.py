@@ -78,7 +78,7 @@ class Body:
         names = set(replaced(self._table([first])))
         self._replaced = {place for place, name in enumerate(self.names) if name in names}
         if self.markers == cells.Markers():
-            self._numeric = {place for place in self._replaced if scans[place].has_only(cells.NUMBER, cells.BLANK)}
+            self._numeric = {place for place in self._replaced if _has_plain_measurements(scans[place])}
 
     def _stored(self, scanned: bool, block: Block) -> list[_Batch]:
         # The last rows keep their text, like the first, because the checks on a file's layout look at them.
@@ -106,9 +106,12 @@ class Body:
             array = self._tidied(array) if is_text else array
             may_be_rewritten = is_text and self.dialect.delimiter != "," and arrow.holds_any(array, b",")
             scan = scan_chunk(array, self.markers, self.spool) if scanned and not may_be_rewritten else None
-            # A stray word among numbers keeps its text, for the message that will name it.
-            is_dropped = place in replaced and scan and not scan.counts[[cells.WORD, cells.PADDED]].any()
-            batch.chunks.append(None if is_dropped else self.spool.put(array))
+            if scan and scan.coded:
+                batch.chunks.append(scan.coded.text)
+            elif scan and place in replaced and not scan.counts[[cells.WORD, cells.PADDED]].any():
+                batch.chunks.append(None)
+            else:
+                batch.chunks.append(self.spool.put(array))
             batch.scans.append(scan)
         return batch
 
@@ -140,3 +143,8 @@ class Body:
         chunk = self._read_again[batch][place]
         assert chunk
         return chunk()
+
+
+def _has_plain_measurements(scan: Scan) -> bool:
+    """Numbers that repeat are better kept as text, which is then coded."""
+    return not scan.coded and scan.counts[[cells.NUMBER, cells.BLANK]].sum() == scan.rows

@@ -112,9 +112,11 @@ def _spoil(stream: BinaryIO, separators: str) -> None:
 
 
 def _field(column: Column, batch: int, na_out: str | None) -> pa.Array | _Coded:
-    chunk = column.chunks[batch]()
     # The next command in a pipe knows only the standard missing markers, so others are rewritten.
     respell = na_out is not None or column.markers != cells.Markers() or pa.types.is_floating(column.type)
+    if (scan := column.scans.get(batch)) and scan.coded and not respell:
+        return _Coded(scan.coded.spellings(), scan.coded.places())
+    chunk = column.chunks[batch]()
     if pa.types.is_dictionary(column.type) and not column.filtered and column.markers == cells.Markers():
         distinct, places = arrow.encode(chunk)
         spelled = pa.concat_arrays([arrow.as_text(distinct), arrow.strings([na_out or ""])])
@@ -155,8 +157,9 @@ def _spell_coded(run: list[_Coded], special: str, delimiter: str, ending: str) -
     levels = _quoted(pa.concat_arrays([field.levels for field in run]), special)
     is_last = np.arange(len(levels)) >= len(levels) - sizes[-1]
     levels = arrow.join([levels, arrow.take(arrow.strings([delimiter, ending]), is_last.view(np.int8))])
-    places = np.array([field.places for field in run])
-    places += np.cumsum([0, *sizes[:-1]], dtype=places.dtype)[:, None]
-    spelled = arrow.take(levels, places.T.ravel())
+    # The narrowest type is the quickest to turn from columns into rows.
+    places = np.array([field.places for field in run], np.min_scalar_type(len(levels)))
+    places += np.cumsum([0, *sizes[:-1]]).astype(places.dtype)[:, None]
+    spelled = arrow.look_up(levels, places.T.ravel())
     row_starts = pa.py_buffer(arrow.offsets(spelled)[:: len(run)].copy())
     return pa.Array.from_buffers(pa.string(), places.shape[1], [None, row_starts, spelled.buffers()[2]])
