@@ -59,8 +59,9 @@ class Runtime:
         items: Iterable[Item],
         at_most: int | None = None,
         ahead: int = 0,
+        bulky: bool = False,
     ) -> Iterator[Value]:
-        """Map in order, on `at_most` threads, working only a little (or `ahead` items) ahead."""
+        """Map in order, on `at_most` threads, working only a little (or `ahead` items) ahead; less if `bulky`."""
         threads = min(self.jobs, at_most or self.jobs)
         items = iter(items)
         first = list(islice(items, 2))
@@ -73,7 +74,7 @@ class Runtime:
         try:
             for item in chain(first, items):
                 pending.append(pool.submit(function, item))
-                if len(pending) > max(2 * threads, ahead):
+                if len(pending) > max(threads if bulky else 2 * threads, ahead):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

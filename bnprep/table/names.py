@@ -41,7 +41,10 @@ def lookup(name: str, names: Collection[str]) -> list[str]:
 
 
 def find(name: str, names: Collection[str], where: str, noun: str = "column") -> str:
-    matches = lookup(_unquoted(name.strip()), names)
+    return _only(lookup(_unquoted(name.strip()), names), name, names, where, noun)
+
+
+def _only(matches: list[str], name: str, names: Collection[str], where: str, noun: str) -> str:
     if len(matches) > 1:
         raise UsageError(f"{where}: {shown(name)} could be {listed(matches)}; match its case exactly.")
     if not matches:
@@ -56,20 +59,24 @@ def select(
     chosen: list[str] = []
     for text in as_list(patterns):
         for pattern in [text] if text in names else map(clean, filter(str.strip, split(text))):
-            is_glob = not (pattern.startswith("`") or lookup(pattern, names)) and set(pattern) & set("*?[")
-            matches = matching(pattern, names)
+            named = lookup(_unquoted(pattern), names)
+            is_glob = not named and not pattern.startswith("`") and set(pattern) & set("*?[")
+            matches = _globbed(pattern, names) if is_glob else named
             if not matches and may_be_absent and may_be_absent(pattern):
                 continue
             if is_glob and not matches:
                 raise UsageError(f"{where}: no column matches {shown(pattern)}. {suggestion(pattern, names)}")
-            chosen += matches if is_glob else [find(pattern, names, where)]
+            chosen += matches if is_glob else [_only(named, pattern, names, where, "column")]
     return list(dict.fromkeys(chosen))
 
 
 def matching(pattern: str, names: Collection[str]) -> list[str]:
     """The columns that one name or glob could stand for."""
-    if (named := lookup(_unquoted(pattern), names)) or pattern.startswith("`"):
-        return named
+    named = lookup(_unquoted(pattern), names)
+    return named if named or pattern.startswith("`") else _globbed(pattern, names)
+
+
+def _globbed(pattern: str, names: Collection[str]) -> list[str]:
     matches = [name for name in names if fnmatch.fnmatchcase(name, pattern)]
     return matches or [name for name in names if fnmatch.fnmatchcase(name.casefold(), pattern.casefold())]
 

@@ -12,11 +12,8 @@ from bnprep.table import arrow, cells, checkboxes, levels, literal_marks
 from bnprep.table.cells import FILTERED_MARK, OBSERVED, Markers
 from bnprep.table.lazy import lazy
 from bnprep.table.roles import Role, Verdict
-from bnprep.table.scans import LazyArray, Scan, scan_chunk
+from bnprep.table.scans import Chunk, LazyArray, Scan, scan_chunk
 from bnprep.table.spool import Spool
-
-# Data is fetched by calling a function, since it may be in memory, in a file, or not yet computed.
-Chunk = Callable[[], pa.Array]  # one column's cells in one batch of rows
 
 _TRUTH = re.compile("true|false|True|False|TRUE|FALSE")
 
@@ -58,7 +55,7 @@ class RawColumn:
             scan = self.inherit_scan(batch) if self.inherit_scan else None
             if scan is None:
                 filtered = self.filtered[batch]() if self.filtered else None
-                scan = scan_chunk(self.chunks[batch](), self.markers, self.spool, filtered)
+                scan = scan_chunk(self.chunks[batch](), self.markers, self.spool, filtered, self.chunks[batch])
             self.scans[batch] = scan
         return self.scans[batch]
 

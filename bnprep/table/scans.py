@@ -10,15 +10,17 @@ from bnprep.table import arrow, cells
 from bnprep.table.cells import FILTERED, OBSERVED, Markers
 from bnprep.table.spool import Spool
 
+# Data is fetched by calling a function, since it may be in memory, in a file, or not yet computed.
+Chunk = Callable[[], pa.Array]  # one column's cells in one batch of rows
 LazyArray = Callable[[], np.ndarray]
 
 _PROBED_CELLS = 256
 
 
 class Coded(NamedTuple):
-    """Text that repeats, as categories and small counts do. It takes a byte or two a cell, and is read once a spelling."""
+    """Text that repeats, as categories and small counts do. Each spelling is kept, and read, only once."""
 
-    spellings: Callable[[], pa.Array]  # ending with null
+    spellings: Chunk  # ending with null
     kinds: LazyArray  # of each spelling
     numbers: LazyArray | None  # of each spelling
     places: LazyArray  # of each cell, among the spellings
@@ -45,10 +47,14 @@ class Scan(NamedTuple):
         return numbers() if numbers else np.zeros(0)
 
     def by_kind(self, of_kind: np.ndarray) -> np.ndarray:
-        """For each cell, the entry for its kind."""
+        """For each cell, the byte that stands for its kind."""
         if self.coded:
             return of_kind.take(self.coded.kinds()).take(self.coded.places())
-        return of_kind.take(self.kinds() if self.kinds else np.zeros(self.rows, np.uint8))
+        entries, kinds = np.zeros(self.rows, np.uint8), self.kinds() if self.kinds else cells.NUMBER
+        # With so few kinds, a pass for each is several times quicker than `take`.
+        for kind in np.flatnonzero(self.counts * of_kind).tolist():
+            entries += (kinds == kind) * of_kind[kind]
+        return entries
 
     def by_number(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """For each cell, what an elementwise function gives for its number, or for NaN."""
@@ -71,11 +77,25 @@ class Scan(NamedTuple):
         return scan._replace(numbers=_taken(self.numbers, rows))
 
 
-def scan_chunk(array: pa.Array, markers: Markers, spool: Spool, filtered: np.ndarray | None = None) -> Scan:
+def scan_chunk(
+    array: pa.Array, markers: Markers, spool: Spool, filtered: np.ndarray | None = None, stored: Chunk | None = None
+) -> Scan:
+    """`stored` fetches the array again, if it is kept."""
     if filtered is None and _is_repetitive(array):
         return _scan_by_spelling(array, markers, spool)
     kinds, numbers = cells.read_cells(array, markers, filtered)
-    return _of_kinds(kinds, len(array), spool)._replace(numbers=None if numbers is None else spool.put(numbers))
+    counts = _counted(kinds, len(array))
+    if numbers is None:
+        return Scan(counts, None if kinds is None else spool.put(kinds), None)
+    # Doubles with no gap are their own numbers, which the spool would count and spill twice.
+    if stored and kinds is None and array.type == pa.float64():
+        return Scan(counts, None, lambda: arrow.floats(stored()))
+    fetch = spool.put(numbers)
+    if kinds is None:
+        return Scan(counts, None, fetch)
+    if counts[cells.NUMBER] + counts[cells.BLANK] == len(array):
+        return Scan(counts, lambda: np.isnan(fetch()) * np.uint8(cells.BLANK), fetch)
+    return Scan(counts, spool.put(kinds), fetch)
 
 
 def _is_repetitive(array: pa.Array) -> bool:
@@ -115,7 +135,6 @@ def _of_kinds(kinds: np.ndarray | None, rows: int, spool: Spool) -> Scan:
 
 def _counted(kinds: np.ndarray | None, rows: int) -> np.ndarray:
     counts = np.zeros(cells.KINDS, np.int64)
-    # With so few kinds, a pass for each is several times quicker than `bincount`.
     for kind in range(cells.NUMBER + 1, 0 if kinds is None else int(kinds.max(initial=0)) + 1):
         counts[kind] = np.count_nonzero(kinds == kind)
     counts[cells.NUMBER] = rows - counts.sum()

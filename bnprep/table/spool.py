@@ -65,7 +65,13 @@ class Spool:
         except OSError as error:
             raise no_room(error) from error
         if first:
-            pa.default_memory_pool().release_unused()
+            release_unused_memory()
+
+
+def release_unused_memory() -> None:
+    """Arrow and NumPy each keep what they have freed, and neither can use the other's."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def no_room(error: OSError) -> DataError:

@@ -203,3 +203,18 @@ def test_extreme_units(scale):
     reports = bnprep.dedup(pd.DataFrame({"x": values[50:150]})).report
     assert shifts(pd.DataFrame({"x": values}), reports)
     assert not shifts(pd.DataFrame({"x": values}), bnprep.dedup(pd.DataFrame({"x": values})).report)
+
+
+def test_a_tall_wave_is_held_to_the_same_least_size_whatever_the_order_of_its_rows():
+    generator = np.random.default_rng(0)
+    reports = fit(pd.DataFrame({"x": generator.normal(size=50_000)}))
+    values = generator.normal(size=200_000)
+    assert shifts(pd.DataFrame({"x": values + 0.2}), reports) == []
+    assert shifts(pd.DataFrame({"x": values + 0.3}), reports) == [("x", "distribution")]
+    # Under 1% beyond the range is too small to matter, and 2% is not.
+    for rows in (slice(7, None, 50), slice(-4000, None)):
+        spoilt = values.copy()
+        spoilt[rows] = 5.5
+        assert shifts(pd.DataFrame({"x": spoilt}), reports) == [("x", "distribution")]
+    values[123_456] = 1e6
+    assert shifts(pd.DataFrame({"x": values}), reports) == [("x", "far")]

@@ -17,6 +17,7 @@ from bnprep.commands.selection import Finder, prepare
 from bnprep.commands.step import Applied, Result, Strays, Transform, inspect, needed
 from bnprep.errors import listed, shown
 from bnprep.runtime import Stage
+from bnprep.study.model import Meaning
 from bnprep.study.rules.binding import bind, bind_if_present, bind_where
 from bnprep.study.rules.evaluate import BoundRule
 from bnprep.study.rules.syntax import parse_rule, parse_where
@@ -26,13 +27,14 @@ from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Fitted, Labels, Split, Summary
+    from bnprep.commands.filter_values.report import Fitted, Split, Summary
 
 
 class FilterValues(Transform[Options, "Fitted"]):
     STAGE = Stage.MARKING
     # `fit` has to mark and recode the table, and `apply` need not do so again.
     fitted_on: Table | None = None
+    meanings: dict[str, Meaning]  # what the study says of each selected column
     marked: Marked
     recoded: Table
 
@@ -50,7 +52,7 @@ class FilterValues(Transform[Options, "Fitted"]):
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         fitted = self._fit_marks(table, selected, options)
-        if splits := self._fit_splits(selected, fitted.get("labels", {}), options):
+        if splits := self._fit_splits(selected):
             fitted["splits"] = splits
         self.fitted_on, self.recoded = table, recode(self.marked.table, fitted.get("labels", {}), splits)
         columns = self._recoded_columns(selected)
@@ -103,7 +105,8 @@ class FilterValues(Transform[Options, "Fitted"]):
     def _fit_marks(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         """Run the rules and the row filter."""
         chosen, find = {column.name for column in selected}, Finder(table, options)
-        labels = {name: dict(own.labels) for name, own in find.meanings().items() if own.labels and name in chosen}
+        self.meanings = {name: meaning for name, meaning in find.meanings().items() if name in chosen}
+        labels = {name: dict(meaning.labels) for name, meaning in self.meanings.items() if meaning.labels}
         rules = []
         for number, (state, text) in enumerate(options.all_rules):
             if number >= len(options.stated.rules):
@@ -141,14 +144,15 @@ class FilterValues(Transform[Options, "Fitted"]):
             fitted["labels"] = labels
         return fitted
 
-    def _fit_splits(self, selected: list[Column], labels: Labels, options: Options) -> list[Split]:
+    def _fit_splits(self, selected: list[Column]) -> list[Split]:
         table, splits = self.marked.table, []
-        meanings, taken = Finder(table, options).meanings(), set(table.by_name)
-        for name in (column.name for column in selected if column.name in meanings):
-            if separator := meanings[name].split:
-                splits.append(find_split(table[name], separator, meanings[name], taken))
+        taken = set(table.by_name)
+        for name in (column.name for column in selected if column.name in self.meanings):
+            meaning = self.meanings[name]
+            if meaning.split:
+                splits.append(find_split(table[name], meaning.split, meaning, taken))
                 taken.update(splits[-1]["options"].values())
-            elif name in labels and not labels_any(table[name], labels[name]):
+            elif meaning.labels and not labels_any(table[name], meaning.labels):
                 self.runtime.warn(f"the labels of {shown(name)} fit none of its values; check their spelling.")
         return splits
 
@@ -164,10 +168,9 @@ class FilterValues(Transform[Options, "Fitted"]):
         variables = [column for column in columns if column.role in VARIABLES]
         if options.on_missing == "drop":
             return [column.name for column in variables]
-        stated = Finder(self.marked.table, options).meanings()
         numeric = [column for column in variables if column.role == Role.NUMERIC]
         measurements = [
-            column for column in numeric if column.name in stated or column.distinct_numbers(FEW_VALUES) is None
+            column for column in numeric if column.name in self.meanings or column.distinct_numbers(FEW_VALUES) is None
         ]
         if left := [column.name for column in measurements if column.state_counts[MISSING]]:
             self.runtime.warn(

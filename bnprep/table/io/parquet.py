@@ -35,7 +35,7 @@ def write(table: Table, stream: BinaryIO, options: WriteOptions, runtime: Runtim
     # Measurements rarely repeat, so building a dictionary for them is wasted time.
     repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
     try:
-        writer = pyarrow.parquet.ParquetWriter(stream, schema, use_dictionary=repeating)
+        writer = pyarrow.parquet.ParquetWriter(stream, schema, use_dictionary=repeating, write_batch_size=1 << 14)
     except pa.ArrowNotImplementedError as error:
         raise DataError(f"Parquet cannot hold a type in this table, so write Arrow or CSV: {error}") from error
     try:

@@ -10,8 +10,8 @@ from bnprep.table.cells import Markers
 from bnprep.table.column import Column
 from bnprep.table.io import metadata
 from bnprep.table.names import clean
-from bnprep.table.raw_column import Chunk
 from bnprep.table.roles import Role
+from bnprep.table.scans import Chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 

@@ -6,6 +6,7 @@ from typing import BinaryIO, NamedTuple
 from bnprep.errors import require, require_choice, shown
 from bnprep.runtime import Runtime
 from bnprep.table.io.formats import CSV, FORMATS, WRITTEN, Format, WriteOptions
+from bnprep.table.spool import release_unused_memory
 from bnprep.table.table import Table
 
 _COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
@@ -41,6 +42,7 @@ def choose_format(path: str, to: str | None) -> OutputFormat:
 
 
 def write_table(table: Table, stream: BinaryIO, form: OutputFormat, na_out: str | None, runtime: Runtime) -> None:
+    release_unused_memory()
     form.file_format.load_writer()(table, stream, WriteOptions(na_out, form.compression), runtime)
 
 

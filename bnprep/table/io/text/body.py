@@ -23,8 +23,7 @@ from bnprep.table.io.source import Source
 from bnprep.table.io.text.blocks import Block
 from bnprep.table.io.text.dialect import Dialect
 from bnprep.table.io.text.parse import parse_block
-from bnprep.table.raw_column import Chunk
-from bnprep.table.scans import Scan, scan_chunk
+from bnprep.table.scans import Chunk, Scan, scan_chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table
 
@@ -62,7 +61,7 @@ class Body:
         if batches and not first.is_last and needs.most_cells and needs.replaced:
             self._plan(batches[0], needs.replaced)
         del first
-        batches += chain.from_iterable(self.runtime.map(partial(self._stored, needs.most_cells), blocks))
+        batches += chain.from_iterable(self.runtime.map(partial(self._stored, needs.most_cells), blocks, bulky=True))
         blank_rows = 0
         while batches and batches[-1].is_blank:
             blank_rows += batches.pop().rows
@@ -138,7 +137,7 @@ class Body:
         with self._lock:
             if not self._read_again:
                 with self.source.unchanged():
-                    read_again = list(chain.from_iterable(self.runtime.map(texts, self.blocks())))
+                    read_again = list(chain.from_iterable(self.runtime.map(texts, self.blocks(), bulky=True)))
                 self._read_again = read_again
         chunk = self._read_again[batch][place]
         assert chunk

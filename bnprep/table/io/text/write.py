@@ -2,6 +2,7 @@
 
 import os
 import select
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
 from typing import BinaryIO, NamedTuple
@@ -19,6 +20,12 @@ from bnprep.table.io.text.evidence import shape_of
 from bnprep.table.table import Table
 
 INCOMPLETE = "bnprep stopped before the end of this table"
+# Linux caches a larger write in huge pages, which a virtual machine may first have to get back from its host.
+_WRITE_BYTES = 1 << 17
+# Lines are made in pieces that fit the processor's cache, and whose memory the next piece can use.
+_PIECE_CELLS, _LEAST_PIECE_ROWS = 1 << 16, 1024
+
+_Part = Callable[[slice], pa.Array]  # the text of one or more fields, in some of a batch's rows
 
 
 class _Coded(NamedTuple):
@@ -50,10 +57,9 @@ def _header(table: Table, delimiter: str) -> bytes:
     return (delimiter.join(_quoted(text, DELIMITERS + " " * (len(names) == 1), forced).to_pylist()) + "\n").encode()
 
 
-def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Buffer:
-    special = delimiter if len(table.columns) > 1 else DELIMITERS
-    fields = [_field(column, batch, na_out) for column in table.columns]
-    empty_rows = _empty_rows(fields, table.batch_rows[batch])
+def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> list[pa.Buffer]:
+    fields, rows = [_field(column, batch, na_out) for column in table.columns], table.batch_rows[batch]
+    empty_rows = _empty_rows(fields, rows)
     if not empty_rows.any() and len(fields) > 1 and not any(isinstance(field, _Coded) for field in fields):
         # Arrow's writer quotes every string or none, and refuses to write none where some are needed.
         with suppress(pa.ArrowInvalid):
@@ -62,28 +68,41 @@ def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> pa.Bu
                 include_header=False, batch_size=4096, delimiter=delimiter, quoting_style="none"
             )
             pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
-            return sink.getvalue()
-    if empty_rows.any():
-        # A row of bare separators may be skipped when read back, so its first field is written as "".
-        first = fields[0]
-        fields[0] = arrow.take(first.levels, first.places) if isinstance(first, _Coded) else first
-    parts, done = [], 0
+            return [sink.getvalue()]
+    parts, step = _parts(fields, empty_rows, delimiter), max(_PIECE_CELLS // len(fields), _LEAST_PIECE_ROWS)
+    pieces = ([part(slice(start, start + step)) for part in parts] for start in range(0, rows, step))
+    return [arrow.content(arrow.join(piece, delimiter) if len(piece) > 1 else piece[0]) for piece in pieces]
+
+
+def _parts(fields: list[pa.Array | _Coded], empty_rows: np.ndarray, delimiter: str) -> list[_Part]:
+    """What is joined to make the lines: each field of text, and each run of coded fields."""
+    special = delimiter if len(fields) > 1 else DELIMITERS
+    if empty_rows.any() and isinstance(first := fields[0], _Coded):
+        fields = [arrow.take(first.levels, first.places), *fields[1:]]
+    parts: list[_Part] = []
+    done = 0
     for is_coded, neighbours in groupby(fields, lambda field: isinstance(field, _Coded)):
         run = list(neighbours)
         done += len(run)
         ending = "\n" if done == len(fields) else ""
         if is_coded:
-            parts.append(_spell_coded(run, special, delimiter, ending))
+            parts.append(_spelled_together(run, special, delimiter, ending))
             continue
         quoted = [_quoted(text, special) for text in run]
         if not parts:
+            # A row of bare separators may be skipped when read back, so its first field is written as "".
             quoted[0] = arrow.put(quoted[0], empty_rows, '""')
-        parts += [*quoted[:-1], arrow.join([quoted[-1], ending]) if ending else quoted[-1]]
-    return arrow.content(arrow.join(parts, delimiter) if len(parts) > 1 else parts[0])
+        if ending:
+            quoted[-1] = arrow.join([quoted[-1], ending])
+        parts += [text.__getitem__ for text in quoted]
+    return parts
 
 
 def _write(table: Table, stream: BinaryIO, delimiter: str, options: WriteOptions, runtime: Runtime) -> None:
     na_out, compression = options
+
+    def body(batch: int) -> list[bytes | pa.Buffer]:
+        return [packed(piece) for piece in _body(table, batch, delimiter, na_out)]
 
     def packed(content: bytes | pa.Buffer) -> bytes | pa.Buffer:
         # Both gzip and zstd read members joined end to end as one stream.
@@ -92,8 +111,10 @@ def _write(table: Table, stream: BinaryIO, delimiter: str, options: WriteOptions
     try:
         stream.write(packed(_header(table, delimiter)))
         stream.flush()
-        for content in runtime.map(lambda batch: packed(_body(table, batch, delimiter, na_out)), table.batches):
-            stream.write(content)
+        for pieces in runtime.map(body, table.batches, bulky=True):
+            for piece in pieces:
+                for start in range(0, len(piece), _WRITE_BYTES):
+                    stream.write(piece[start : start + _WRITE_BYTES])
             stream.flush()
     except BaseException:
         _spoil(stream, delimiter * (len(table.columns) + 1))
@@ -151,7 +172,7 @@ def _quoted(text: pa.Array, delimiters: str, forced: np.ndarray | bool = False) 
     return arrow.put(text, needed, arrow.join(['"', arrow.replace(text, '"', '""'), '"']))
 
 
-def _spell_coded(run: list[_Coded], special: str, delimiter: str, ending: str) -> pa.Array:
+def _spelled_together(run: list[_Coded], special: str, delimiter: str, ending: str) -> _Part:
     """Neighbouring coded fields as one string for each row, in a single lookup among all their levels."""
     sizes = [len(field.levels) for field in run]
     levels = _quoted(pa.concat_arrays([field.levels for field in run]), special)
@@ -160,6 +181,10 @@ def _spell_coded(run: list[_Coded], special: str, delimiter: str, ending: str) -
     # The narrowest type is the quickest to turn from columns into rows.
     places = np.array([field.places for field in run], np.min_scalar_type(len(levels)))
     places += np.cumsum([0, *sizes[:-1]]).astype(places.dtype)[:, None]
-    spelled = arrow.look_up(levels, places.T.ravel())
-    row_starts = pa.py_buffer(arrow.offsets(spelled)[:: len(run)].copy())
-    return pa.Array.from_buffers(pa.string(), places.shape[1], [None, row_starts, spelled.buffers()[2]])
+
+    def spell(rows: slice) -> pa.Array:
+        spelled = arrow.look_up(levels, places[:, rows].T.ravel())
+        row_starts = pa.py_buffer(arrow.offsets(spelled)[:: len(run)].copy())
+        return pa.Array.from_buffers(pa.string(), len(spelled) // len(run), [None, row_starts, spelled.buffers()[2]])
+
+    return spell
