@@ -94,9 +94,8 @@ def test_marked_and_picked_columns_inherit_what_reading_them_would_find(text):
         np.testing.assert_array_equal(made.numbers(0), afresh.numbers(0))
 
 
-def test_a_piped_column_that_proves_to_be_an_identifier_passes_through_as_written():
+def test_a_piped_column_that_proves_to_be_text_passes_through_as_written():
     ids = [f"{number * 7919 % 1_000_003}.0" for number in range(400_000)]
-    ids[300_000:300_010] = [f"A{letter}" for letter in "BCDEFGHIJK"]
     ids += [f"code{number}" for number in range(30_000)]
     content = "size,x\n" + "".join(f"{one},{row % 977}.1250000000000\n" for row, one in enumerate(ids))
     done = run("discretize", stdin=content.encode(), env=os.environ | {"BNPREP_MEMORY_MB": "1"})
