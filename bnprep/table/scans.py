@@ -93,7 +93,7 @@ def scan_chunk(
     fetch = spool.put(numbers)
     if kinds is None:
         return Scan(counts, None, fetch)
-    if counts[cells.NUMBER] + counts[cells.BLANK] == len(array):
+    if counts[cells.NUMBER] + counts[cells.BLANK] == len(array):  # so the numbers tell the kinds
         return Scan(counts, lambda: np.isnan(fetch()) * np.uint8(cells.BLANK), fetch)
     return Scan(counts, spool.put(kinds), fetch)
 

@@ -37,7 +37,7 @@ def write(odd_cell=None, place=0, rows=ROWS, ending=""):
 
 def read(replaced, runtime=None, **options):
     hint = (lambda first_rows: ["x", "y"]) if replaced else None
-    return read_table("t.csv", ReadOptions(**options), runtime or Runtime(2), replaced=hint)
+    return read_table("t.csv", ReadOptions(**options), runtime or Runtime(1), replaced=hint)
 
 
 def meaning(table):
@@ -65,7 +65,7 @@ def test_a_stated_marker_far_down_is_missing_however_it_is_spelled():
 
 
 def test_text_that_is_wanted_after_all_is_read_again_and_notes_are_not_repeated():
-    cells, runtime = write("1.50", ending=",,\n,,\nSource: a survey\n"), Runtime(2)
+    cells, runtime = write("1.50", ending=",,\n,,\nSource: a survey\n"), Runtime(1)
     table = read(True, runtime)
     assert texts(table["x"]) == [row[0] for row in cells]
     assert table.origin == read(False).origin and len(runtime.warnings) == 1
@@ -98,5 +98,5 @@ def test_a_piped_column_that_proves_to_be_text_passes_through_as_written():
     ids = [f"{number * 7919 % 1_000_003}.0" for number in range(400_000)]
     ids += [f"code{number}" for number in range(30_000)]
     content = "size,x\n" + "".join(f"{one},{row % 977}.1250000000000\n" for row, one in enumerate(ids))
-    done = run("discretize", stdin=content.encode(), env=os.environ | {"BNPREP_MEMORY_MB": "1"})
+    done = run("discretize", "--jobs", 1, stdin=content.encode(), env=os.environ | {"BNPREP_MEMORY_MB": "1"})
     assert done.columns["size"] == ids

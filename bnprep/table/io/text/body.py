@@ -55,13 +55,8 @@ class Body:
 
     def read(self, needs: Needs) -> tuple[Table, list[str]]:
         """The table, and a note of any rows that were skipped."""
-        blocks = self.blocks()
-        first = next(blocks)
-        batches = self._stored(needs.most_cells, first)
-        if batches and not first.is_last and needs.most_cells and needs.replaced:
-            self._plan(batches[0], needs.replaced)
-        del first
-        batches += chain.from_iterable(self.runtime.map(partial(self._stored, needs.most_cells), blocks, bulky=True))
+        stored = self.runtime.map(lambda numbered: self._stored(needs, *numbered), enumerate(self.blocks()), bulky=True)
+        batches = list(chain.from_iterable(stored))
         blank_rows = 0
         while batches and batches[-1].is_blank:
             blank_rows += batches.pop().rows
@@ -79,10 +74,14 @@ class Body:
         if self.markers == cells.Markers():
             self._numeric = {place for place in self._replaced if _has_plain_measurements(scans[place])}
 
-    def _stored(self, scanned: bool, block: Block) -> list[_Batch]:
-        # The last rows keep their text, like the first, because the checks on a file's layout look at them.
+    def _stored(self, needs: Needs, number: int, block: Block) -> list[_Batch]:
+        # The first and the last rows keep their text, because the checks on a file's layout look at them.
+        # So do any that another thread reads before the plan is made.
         replaced, numeric = ((), ()) if block.is_last else (self._replaced, self._numeric)
-        return [self._store(*part, scanned, replaced) for part in self._parsed(block, numeric)]
+        batches = [self._store(*part, needs.most_cells, replaced) for part in self._parsed(block, numeric)]
+        if number == 0 and batches and not block.is_last and needs.most_cells and needs.replaced:
+            self._plan(batches[0], needs.replaced)
+        return batches
 
     def _parsed(self, block: Block, numeric: Collection[int]) -> Iterator[tuple[list[pa.Array], bool]]:
         """The columns of the block's rows, then those of any blank rows at its end, each with whether it is blank."""
@@ -107,7 +106,7 @@ class Body:
             scan = scan_chunk(array, self.markers, self.spool) if scanned and not may_be_rewritten else None
             if scan and scan.coded:
                 batch.chunks.append(scan.coded.text)
-            elif scan and place in replaced and not scan.counts[[cells.WORD, cells.PADDED]].any():
+            elif not is_text or (scan and place in replaced and not scan.counts[[cells.WORD, cells.PADDED]].any()):
                 batch.chunks.append(None)
             else:
                 batch.chunks.append(self.spool.put(array))

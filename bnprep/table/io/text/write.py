@@ -23,7 +23,8 @@ INCOMPLETE = "bnprep stopped before the end of this table"
 # Linux caches a larger write in huge pages, which a virtual machine may first have to get back from its host.
 _WRITE_BYTES = 1 << 17
 # Lines are made in pieces that fit the processor's cache, and whose memory the next piece can use.
-_PIECE_CELLS, _LEAST_PIECE_ROWS = 1 << 16, 1024
+_PIECE_CELLS = 1 << 16
+_ROWS_A_PART = 64  # each part has a fixed cost in each piece, so many parts make for longer pieces
 
 _Part = Callable[[slice], pa.Array]  # the text of one or more fields, in some of a batch's rows
 
@@ -69,7 +70,8 @@ def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> list[
             )
             pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
             return [sink.getvalue()]
-    parts, step = _parts(fields, empty_rows, delimiter), max(_PIECE_CELLS // len(fields), _LEAST_PIECE_ROWS)
+    parts = _parts(fields, empty_rows, delimiter)
+    step = max(_PIECE_CELLS // len(fields), _ROWS_A_PART * len(parts))
     pieces = ([part(slice(start, start + step)) for part in parts] for start in range(0, rows, step))
     return [arrow.content(arrow.join(piece, delimiter) if len(piece) > 1 else piece[0]) for piece in pieces]
 
