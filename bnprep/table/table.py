@@ -11,7 +11,9 @@ from bnprep import limits
 from bnprep.errors import DataError, listed
 from bnprep.runtime import Runtime
 from bnprep.table import cells
-from bnprep.table.column import Column, LazyArray, lazy
+from bnprep.table.column import Column
+from bnprep.table.lazy import lazy
+from bnprep.table.scans import LazyArray
 
 Value = TypeVar("Value")
 _WHOLE_COLUMN_BYTES = 384 << 20
@@ -85,7 +87,7 @@ class Table:
     def ambiguous_na(self, among: Iterable[Column]) -> list[Column]:
         """Text columns that hold `NA` in a table that also has empty cells: the two may differ in meaning."""
         suspects = [column for column in among if column.kind_counts[cells.NA] and not column.verdict.holds_numbers]
-        return suspects if suspects and any(c.kind_counts[cells.BLANK] for c in self.columns) else []
+        return suspects if suspects and any(column.has_blanks for column in self.columns) else []
 
 
 def check_names(column_names: Sequence[str], source: str, remedy: str = "rename one of each") -> None:

@@ -7,10 +7,11 @@ import pyarrow as pa
 from bnprep.errors import DataError
 from bnprep.table import arrow, periods
 from bnprep.table.cells import Markers
-from bnprep.table.column import Chunk, Column
+from bnprep.table.column import Column
 from bnprep.table.io import metadata
 from bnprep.table.names import clean
 from bnprep.table.roles import Role
+from bnprep.table.scans import Chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
 
