@@ -44,7 +44,7 @@ def _function(command: Command) -> Callable[..., Outcome]:
         read = None if is_path else lambda reading: to_table(data, markers_of(reading.na))
         # bnprep runs its own threads. BLAS's would ignore `jobs`, and on a busy machine take several times as long.
         with _LOADED_LIBRARIES.limit(limits=1, user_api="blas"):
-            source, result, report = run.execute(read)
+            source, result, report, _ = run.execute(read)
         for message in () if run.running.quiet else run.runtime.warnings:
             warnings.warn(message, BnprepWarning, stacklevel=2)
         if result.table is None or run.options.product is Product.CHANGED_INPUT:

@@ -31,6 +31,7 @@ class Finished(NamedTuple):
     source: Table  # as it was read
     result: Result
     report: dict[str, Any]  # without its costly details, unless a report was wanted
+    step: Step
 
 
 class Run:
@@ -74,7 +75,7 @@ class Run:
             if self.wants_report:
                 report = _merged(report, result.details())
             self._deliver(result, report)
-        return Finished(table, result, report)
+        return Finished(table, result, report, step)
 
     def warnings_to_print(self) -> list[str]:
         """The report has them all, but a pipe says each once: the ends of the pipe speak for the stages it lacks."""

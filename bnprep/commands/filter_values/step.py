@@ -27,7 +27,7 @@ from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Fitted, Split, Summary
+    from bnprep.commands.filter_values.report import Fitted, Split, Suggestions, Summary
 
 
 class FilterValues(Transform[Options, "Fitted"]):
@@ -41,14 +41,16 @@ class FilterValues(Transform[Options, "Fitted"]):
     def run(self, table: Table, options: Options) -> Result:
         if not options.suggest:
             return super().run(table, options)
+        self._fit_marks(*prepare(table, options), options)
+        findings = self.suggestions()
+        return Result(None, findings, text=findings["rules_file"])
+
+    def suggestions(self) -> Suggestions:
+        """For the table that the rules have run on. What they marked is not suggested again."""
         from bnprep.commands.filter_values.suggestions import suggest
 
-        # What the study's rules already mark is not suggested again.
-        table, selected = prepare(table, options)
-        self._fit_marks(table, selected, options)
         marked = self.marked.table
-        findings = suggest(marked, [marked[column.name] for column in selected], self.runtime, table)
-        return Result(None, findings, text=findings["rules_file"])
+        return suggest(marked, [marked[column.name] for column in self.selected], self.runtime, self.unmarked)
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         fitted = self._fit_marks(table, selected, options)
@@ -104,6 +106,7 @@ class FilterValues(Transform[Options, "Fitted"]):
 
     def _fit_marks(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         """Run the rules and the row filter."""
+        self.unmarked, self.selected = table, selected
         chosen, find = {column.name for column in selected}, Finder(table, options)
         self.meanings = {name: meaning for name, meaning in find.meanings().items() if name in chosen}
         labels = {name: dict(meaning.labels) for name, meaning in self.meanings.items() if meaning.labels}

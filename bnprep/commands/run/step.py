@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, BinaryIO
 
+from bnprep.commands.filter_values.report import SuggestedRule
+from bnprep.commands.filter_values.step import FilterValues
 from bnprep.commands.registry import COMMANDS
 from bnprep.commands.reports import load_report
 from bnprep.commands.run import files
@@ -51,8 +53,8 @@ class WholePipe(Step[Options]):
         self.earlier_columns = dict.fromkeys(table.by_name)  # the later runs share it, and see what each stage adds
         # Making a run checks its options, so a mistake in the last section is found before any work is done.
         runs = {stage: self._prepare(stage) for stage in files.STAGES}
-        suggestions = self._suggest(table)
         finished = {stage: self._execute(run, table) for stage, run in runs.items()}
+        suggestions = self._suggest(finished["filter-values"].step)
         findings: Findings = {
             "steps": {stage: COMMANDS[stage].view.headline(done.report) for stage, done in finished.items()},
             "suggestions": suggestions,
@@ -70,7 +72,7 @@ class WholePipe(Step[Options]):
             documents={os.path.join(options.output, name): content for name, content in documents.items()},
         )
 
-    def _prepare(self, stage: str, **changes: Any) -> Run:
+    def _prepare(self, stage: str) -> Run:
         command, is_first = COMMANDS[stage], stage == files.STAGES[0]
         withheld = {"source", "output", "report", "stated", "from_study", "earlier_columns"}
         if not is_first:
@@ -83,12 +85,11 @@ class WholePipe(Step[Options]):
         given |= {"study": _without_outputs(self.options.stated)}
         given["earlier_columns"] = () if is_first else self.earlier_columns
         with _named(stage):
-            return Run(command, given | changes, in_shell=True, progress=self.runtime.progress)
+            return Run(command, given, in_shell=True, progress=self.runtime.progress)
 
-    def _suggest(self, table: Table) -> list[Any]:
-        run = self._prepare(files.STAGES[0], suggest=True, report=None, output=os.devnull)
-        with _named(files.STAGES[0]):
-            suggestions = run.execute(lambda reading: table).report["suggestions"]
+    def _suggest(self, marking: Step) -> list[SuggestedRule]:
+        assert isinstance(marking, FilterValues)
+        suggestions = marking.suggestions()["suggestions"]
         if likely := [suggestion["rule"] for suggestion in suggestions if suggestion["confident"]]:
             self.runtime.warnings.insert(
                 0,
