@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 _UNITS = "case|resp|respondent|response|patient|pat|subject|subj|participant|person|user|customer|household|hh|record"
 _ID = (
     rf"(?i:(.*[\W_])?(id|uid|uuid|guid)|id[\W_].*|({_UNITS})[\W_]?(id|no|nr|num|number|key)|seqn|mrn|ssn|u?subjid)"
-    r"|.*[a-z](Id|ID)|[A-Z]{1,2}ID"
+    r"|.*[a-z](Id|ID)|(?!(PA|B|AC|GR|VO|AR|LA|SA|RA|MA|AV)ID)[A-Z]{1,2}ID"  # HHID, but no word such as PAID
 )
 # Numbers under these names stand for people. Words may not: a subject can be history.
 _PERSON = r"(?i:subject|subj|participant|respondent|patient|pid|id[\W_]?(no|num|number))"

@@ -147,6 +147,11 @@ def test_repeating_numbers_that_stand_for_people_are_identifiers(name):
     assert roles(x=NOISE[0], **{name: [1, 2, 3, 4] * 50})[name] == "categorical"
 
 
+@pytest.mark.parametrize(("name", "role"), [("HHID", "identifier"), ("PAID", "numeric"), ("BID", "numeric")])
+def test_a_word_that_ends_in_id_is_no_identifier(name, role):
+    assert roles(x=NOISE[0], **{name: np.repeat(np.arange(50) * 7, 4)})[name] == role
+
+
 def test_serial_codes_are_identifiers_under_any_name():
     found = roles(
         who=[f"P{row // 2:04}" for row in range(200)],
