@@ -1,12 +1,11 @@
 """A mixture: a reference network and weighted replicates over the same variables, and its JSON form."""
 
-import json
 import math
 from itertools import accumulate, chain
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, Raw, json
 
 from bnprep.documents import Count, Finite, Share, checked, expect, typed
 from bnprep.errors import DataError
@@ -25,11 +24,10 @@ class Mixture(NamedTuple):
     cuts: dict[str, dict[str, float]]  # by variable and state: where a bin ends exactly, if that is known
 
     def to_text(self) -> str:
-        def stored(network: Fitted) -> dict[str, Any]:
-            return {
-                "parents": network.parents,
-                "tables": [table.ravel().tolist() for table in network.tables],
-            }
+        def stored(network: Fitted, **more: float) -> Raw:
+            """One at a time, since as Python lists the tables of all would take gigabytes."""
+            tables = [table.ravel().tolist() for table in network.tables]
+            return Raw(json.encode({**more, "parents": network.parents, "tables": tables}))
 
         document = {
             "format": FORMAT,
@@ -39,9 +37,9 @@ class Mixture(NamedTuple):
                 for name, states in zip(self.names, self.states)
             ],
             "reference": stored(self.reference),
-            "replicates": [{"weight": weight} | stored(one) for weight, one in zip(self.weights, self.replicates)],
+            "replicates": [stored(one, weight=weight) for weight, one in zip(self.weights, self.replicates)],
         }
-        return json.dumps(document, ensure_ascii=False, separators=(",", ":")) + "\n"
+        return json.encode(document).decode() + "\n"
 
 
 class _StoredVariable(TypedDict):
