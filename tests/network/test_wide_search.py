@@ -26,7 +26,8 @@ def copied(codes, share, generator):
 
 def likelihood(codes, weights, members, child):
     def sum_of_terms(nodes):
-        counts = np.bincount(np.ravel_multi_index([0 * codes[0], *codes[nodes]], [1] + [256] * len(nodes)), weights)
+        cells = np.unique([0 * codes[0], *codes[nodes]], return_inverse=True, axis=1)[1]
+        counts = np.bincount(cells.ravel(), weights)
         return counts[counts > 0] @ np.log(counts[counts > 0])
 
     return sum_of_terms([*members, child]) - sum_of_terms(members)
@@ -86,3 +87,32 @@ def test_a_long_chain_has_no_cycle_and_keeps_its_tiers(search):
     dag = Learner(data, build_constraints(data, tiers=[[139], [0]]), search, "bic").learn(generator)
     reach = graph.closure(dag)
     assert (dag | dag.T).diagonal(1).all() and not reach.diagonal().any() and not reach[0, 139]
+
+
+def test_many_required_parents_with_missing_cells_all_count_in_the_score():
+    generator = np.random.default_rng(3)
+    codes = generator.integers(2, size=(14, 3000))
+    codes[:13, 0] = GAP_MISSING
+    data, arcs = dataset(codes), np.zeros((14, 14), bool)
+    learner, fits = Learner(data, build_constraints(data), "hc", "bic"), []
+    for n_parents in (12, 13):
+        arcs[:n_parents, 13] = True
+        fits.append(learner.score(arcs).likelihood)
+    keys = codes[:13, 1:].T @ 2 ** np.arange(13)
+    merged = np.array([keys % 4096, keys, codes[13, 1:]])
+    expected = likelihood(merged, np.ones(2999), [1], 2) - likelihood(merged, np.ones(2999), [0], 2)
+    assert fits[1] - fits[0] == pytest.approx(expected * 3000 / 2999)
+
+
+def test_more_restarts_never_find_a_worse_network():
+    for seed in range(12):
+        generator = np.random.default_rng(seed)
+        columns = list(generator.integers(3, size=(2, 1000)))
+        for node in range(2, 30):
+            first, second = (copied(columns[parent], 0.7, generator) for parent in generator.choice(node, 2, False))
+            columns.append(np.maximum(first, second) if node % 2 else np.minimum(first, second))
+        data = dataset(np.where(generator.random((30, 1000)) < 0.1, GAP_MISSING, columns))
+        learner = Learner(data, build_constraints(data), "order", "bic")
+        # Given weights, no last climb follows the rounds of restarts.
+        fewer, more = (learner.learn(np.random.default_rng(0), np.ones(1000), restarts=count) for count in (10, 30))
+        assert learner.score(more).value >= learner.score(fewer).value - 1e-6

@@ -28,6 +28,7 @@ def encode(data: Dataset) -> Encoded:
     continuous, n_states = data.continuous, data.states
     kept_rows, distinct_row = (slice(None), None) if continuous.any() else _distinct_rows(data)
     codes = np.array([variable.codes[kept_rows] for variable in data.variables])
+    assert n_states.max(initial=0) + 2 < 256  # kernels hold a number of codes in a byte
     n_strata, n_codes = n_states.copy(), n_states.copy()
     weights = data.weights if distinct_row is None else np.bincount(distinct_row, data.weights)
     shares = np.ones((len(codes), n_states.max(initial=0) + 2))

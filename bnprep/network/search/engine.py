@@ -87,6 +87,7 @@ class Engine:
         settings = state.Settings(
             score=list(SCORES).index(self._score),
             n_rows=int(np.count_nonzero(counts)),
+            n_node_lanes=1 + int((self.variables.n_codes[: len(arcs)] - 1).sum()),
             unit=unit,
             total_weight=total,
             max_parents=constraints.max_parents,

@@ -19,7 +19,7 @@ from bnprep.network.search.shortlist import shortlisted
 from bnprep.network.search.stand_ins import stand_ins
 
 _RESTARTS_FOR_A_SHORTLIST = 10
-_LEAST_FIRST_RESTARTS = 3  # for a search that starts from no network
+_FIRST_RESTARTS = 3  # at least, for a replicate that has no other's network to start from
 
 
 class Score(NamedTuple):
@@ -97,8 +97,8 @@ class Learner:
         ties: np.ndarray | None = None,
     ) -> np.ndarray:
         """A DAG. `ties` is the order of nodes that decides between equally good arc moves; else it is random."""
-        order = generator.permutation(len(self.data.names))
-        ties = order if ties is None or self.search == "order" else ties
+        if ties is None or self.search == "order":
+            ties = generator.permutation(len(self.data.names))
         prices = Prices(coefficient, self.arc_charge)
         dag, searched = self._search(generator, weights, prices, restarts, start, ties)
         # On the original data it is worth the time to finish with every arc on offer.
@@ -131,6 +131,8 @@ class Learner:
         engine, constraints = self._engine, self.constraints
         engine.take_rows(weights, constraints)
         if self._searches_orders:
+            if start is None and weights is not None:
+                restarts = max(restarts, _FIRST_RESTARTS)
             return self._search_orders(generator, prices, restarts, start, ties)
         arcs = self._propose(generator, weights, prices, restarts, start) if self._guides else start
         dag = engine.climb(constraints.required if arcs is None else arcs, constraints, prices, ties, self._patience)
@@ -144,15 +146,16 @@ class Learner:
         self, generator: np.random.Generator, prices: Prices, restarts: int, dag: np.ndarray | None, ties: np.ndarray
     ) -> tuple[np.ndarray, Constraints]:
         engine, constraints = self._engine, self.constraints
-        if dag is None:
-            dag = self._climb_near(constraints.required, prices, ties)
-            restarts = max(restarts, _LEAST_FIRST_RESTARTS)
+        dag = self._climb_near(constraints.required, prices, ties) if dag is None else dag
+        rounds = []
         for done in range(0, max(restarts, 1), _RESTARTS_FOR_A_SHORTLIST):
             searched = shortlisted(engine, dag, constraints, prices)
             order = graph.topological_order(constraints.before | dag, ties)
             now = min(restarts - done, _RESTARTS_FOR_A_SHORTLIST)
             dag = engine.search_orders(order, searched, prices, now, int(generator.integers(2**63)))
-        return dag, searched
+            rounds.append((dag, searched))
+        # With gaps, or under another shortlist, a later round can end lower.
+        return max(rounds, key=lambda one: engine.score(one[0], constraints, prices)[0]) if rounds[1:] else rounds[0]
 
     def _climb_near(self, dag: np.ndarray, prices: Prices, ties: np.ndarray) -> np.ndarray:
         return self._engine.climb(dag, shortlisted(self._engine, dag, self.constraints, prices), prices, ties, 0)

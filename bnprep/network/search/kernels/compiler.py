@@ -36,8 +36,12 @@ def summing(function: Function) -> Function:
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **options)(function))
 
 
-def view(function: Function) -> Function:
-    """A kernel that returns part of an array. Without reference counting, numba allows that only if it is pasted in."""
+def pasted(function: Function) -> Function:
+    """A kernel that numba pastes into its callers before it compiles them.
+
+    Only such a kernel may return part of an array. It also suits one that just passes a call on, since numba
+    optimises a kernel again at every level above it.
+    """
     return cast(Function, numba.njit(inline="always")(function))
 
 

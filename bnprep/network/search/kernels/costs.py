@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.compiler import pasted
 from bnprep.network.search.kernels.state import Family, Problem
 from bnprep.network.search.scores import SCORES, formula_of
 
@@ -14,7 +14,7 @@ def _choose_from(number: int) -> Callable[[Problem, Family], float]:
         return own
     later = _choose_from(number + 1)
 
-    @inlined
+    @pasted
     def own_or_later(problem: Problem, family: Family) -> float:
         return own(problem, family) if problem.settings.score == number else later(problem, family)
 

@@ -9,7 +9,7 @@ from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
 from bnprep.network.search.kernels.gaussian import count_moments, measure_gaussian
 from bnprep.network.search.kernels.lanes import list_allowed, seen_as
-from bnprep.network.search.kernels.state import IMPOSSIBLE, JOINING_BONUS, NOBODY, QUEUES, Family, Problem
+from bnprep.network.search.kernels.state import IMPOSSIBLE, JOINING_BONUS, NOBODY, Family, Problem
 from bnprep.network.search.kernels.vectors import fill, in_fours
 
 _LEAST_SHARE = 0.2  # of the child's rows, that a family of several parents must keep
@@ -61,18 +61,15 @@ def _list_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
 @inlined
 def _has_room(problem: Problem, child: int, parents: np.ndarray, n_cells: int) -> bool:
     """Whether the scratch space holds this family's tables for every candidate."""
-    variables, n_lanes, n_terms = problem.variables, len(problem.counting.lane_totals), 2
-    n_merged = 1.0 * variables.n_states[child]
+    variables, n_terms = problem.variables, 2
+    if not variables.column[child]:
+        n_lines = 2 * (n_cells + 2 + variables.n_states[child])
+        return n_lines * len(problem.counting.lane_totals) <= len(problem.counting.table)
     for parent in parents:
         n_terms += variables.column[parent] > 0
-        n_merged *= variables.n_codes[parent]
-    if variables.column[child]:
-        per_group = (n_terms + 1) * in_fours(n_terms + problem.rows.values.shape[1]) + n_lanes * in_fours(
-            count_moments(n_terms)
-        )
-        return (n_cells + 1) * per_group <= len(problem.regression.lane_moments)
-    n_lines = max(2 * (n_cells + 2 + variables.n_states[child]), min(n_merged, problem.settings.n_rows) + 2)
-    return n_merged * QUEUES < len(problem.merging.ends) and n_lines * n_lanes <= len(problem.counting.table)
+    products = (n_terms + 1) * in_fours(n_terms + problem.rows.values.shape[1])
+    moments = problem.settings.n_node_lanes * in_fours(count_moments(n_terms))
+    return (n_cells + 1) * (products + moments) <= len(problem.regression.lane_moments)
 
 
 @inlined

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel, view
+from bnprep.network.search.kernels.compiler import inlined, kernel, pasted
 from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, set_bits
 from bnprep.network.search.kernels.state import LANES, Family, Problem
 from bnprep.network.search.kernels.tables import assign_cells, has_filtered_parent
@@ -199,7 +199,7 @@ def _measure_group(problem: Problem, model: _Model, nodes: np.ndarray, group: in
     return whole[0] / unit
 
 
-@view
+@pasted
 def _row(flat: np.ndarray, number: int, length: int) -> np.ndarray:
     """One row of a matrix that is stored flat."""
     return flat[number * length : (number + 1) * length]

@@ -25,6 +25,7 @@ def gain_from(weigh: Weigh, problem: Problem, memory: Memory, child: int, parent
     bucket = _find_bucket(memory.bucket_keys, key)
     if memory.bucket_keys[bucket]:
         return memory.gains[memory.bucket_slots[bucket], candidate]
+    # The shift tells a candidate from a parent.
     key ^= memory.member_keys[child, candidate] >> np.uint64(1)
     bucket = key & np.uint64(len(memory.single_keys) - 1)
     if memory.single_keys[bucket] != key:

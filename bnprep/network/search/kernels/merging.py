@@ -22,8 +22,10 @@ def count_table(problem: Problem, child: int, parents: np.ndarray, allowed: np.n
     is_merged = merging.n_lines[child] > 0
     for parent in parents:
         is_merged &= merging.members[child, parent]
+    keeps_missing = is_merged or _has_room_for_missing(problem, child, parents, n_lanes)
     if not is_merged:
-        _merge_rows(problem, child, parents, allowed, n_lanes)
+        n_kept = variables.n_codes if keeps_missing else variables.n_strata
+        _merge_rows(problem, child, parents, allowed, n_lanes, n_kept)
 
     examples = merging.examples[merging.first_line[child] :][: merging.n_lines[child]]
     for position in range(-1, len(parents)):
@@ -31,15 +33,25 @@ def count_table(problem: Problem, child: int, parents: np.ndarray, allowed: np.n
         codes, line_codes = problem.rows.codes[member], merging.line_codes[member]
         for line in range(len(examples)):
             line_codes[line] = codes[examples[line]]
-    cell_of_line, counters = (
-        problem.counting.cell_of_row[: len(examples)],
-        merging.counters[merging.first_counter[child] :],
-    )
+    cell_of_line = problem.counting.cell_of_row[: len(examples)]
+    counters = merging.counters[merging.first_counter[child] :]
     n_cells = assign_cells(variables, merging.line_codes, child, parents, variables.n_strata, cell_of_line)
     fill(table[: (n_cells + 1) * n_lanes], 0)
     for line in range(len(examples)):
         add_line(table, cell_of_line[line], counters, line, n_lanes, 1)
+    if not keeps_missing:
+        merging.n_lines[child] = 0
     return n_cells
+
+
+@inlined
+def _has_room_for_missing(problem: Problem, child: int, parents: np.ndarray, n_lanes: int) -> bool:
+    """If not, the rows with a missing parent share one line, and the lines serve no other family."""
+    n_cells = 1.0 * problem.variables.n_states[child]
+    for parent in parents:
+        n_cells *= problem.variables.n_codes[parent]
+    n_counters = (min(n_cells, problem.settings.n_rows) + 2) * n_lanes
+    return n_cells * QUEUES < len(problem.merging.ends) and n_counters <= len(problem.merging.counters)
 
 
 @inlined
@@ -49,9 +61,11 @@ def forget_lines(merging: Merging) -> None:
 
 
 @kernel
-def _merge_rows(problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int) -> None:
+def _merge_rows(
+    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int, n_kept: np.ndarray
+) -> None:
     merging, counting = problem.merging, problem.counting
-    n_lines = _sort_rows(problem, child, parents)
+    n_lines = _sort_rows(problem, child, parents, n_kept)
     if merging.used[1] + n_lines * n_lanes > _USUAL_COUNTERS:
         forget_lines(merging)
     fill(merging.members[child], False)
@@ -74,7 +88,7 @@ def _merge_rows(problem: Problem, child: int, parents: np.ndarray, allowed: np.n
         if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
             fullest = line
     set_bits(problem, child, allowed, n_lanes)
-    # Going backwards lets the last words of one line spill into the next, where the first words overwrite them.
+    # A line's last pass may spill into the next line's first word. Going backwards has that word written afterwards.
     for lane in range((n_lanes - 1) // (4 * LANES) * 4 * LANES, -1, -4 * LANES):
         bits = counting.bits[lane // LANES :]
         for line in range(n_lines):
@@ -90,11 +104,11 @@ def _merge_rows(problem: Problem, child: int, parents: np.ndarray, allowed: np.n
 
 
 @inlined
-def _sort_rows(problem: Problem, child: int, parents: np.ndarray) -> int:
+def _sort_rows(problem: Problem, child: int, parents: np.ndarray, n_kept: np.ndarray) -> int:
     """Fill `sorted_rows` and `line_ends` by a counting sort, and return the number of lines."""
     variables, merging = problem.variables, problem.merging
     cell_of_row, sorted_rows = problem.counting.cell_of_row[: problem.settings.n_rows], merging.sorted_rows
-    n_cells = assign_cells(variables, problem.rows.codes, child, parents, variables.n_codes, cell_of_row) + 1
+    n_cells = assign_cells(variables, problem.rows.codes, child, parents, n_kept, cell_of_row) + 1
     ends, line_ends, n_lines, n_sorted = merging.ends[: n_cells * QUEUES], merging.line_ends, 0, 0
     fill(ends, 0)
     for row in range(len(cell_of_row)):

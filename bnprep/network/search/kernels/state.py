@@ -1,12 +1,14 @@
 """The arrays that kernels work on, each with its type and shape. `workspace.py` allocates them.
 
 A variable's *codes* are its observed states, the commonest first, then filtered and missing if it has them.
-A continuous variable has a single observed state. Each code but the first has a *lane*: one bit in a row,
-and one counter in a table. Lane 0 is set in every row, so the first code's count is what the others leave.
+A continuous variable has a single observed state. While it is a candidate, each code but the first has a
+*lane*: one bit in a row, and one counter in a table. Lane 0 is set in every row, so the first code's count is what the
+others leave.
 
 A *family* is a child and its parents, and a *candidate* is a variable that might become one more parent.
 A *group* is one configuration of the discrete parents, and a *cell* is a group together with a state of the child.
 The *variables* are the nodes, followed by any binned *twins* of measurements, which only categories have as parents.
+A *line* is the counts of some set of rows, such as a cell or a group.
 A *count* is a weight in whole units (`Settings.unit`), so that tables add and subtract exactly.
 """
 
@@ -55,6 +57,7 @@ class Totals(NamedTuple):
 class Settings(NamedTuple):
     score: int  # its position in `SCORES`
     n_rows: int  # those with any weight, which are the first in `Problem.rows`
+    n_node_lanes: int  # if every node were a candidate, and no twin
     unit: float  # the weight of one count
     total_weight: float
     max_parents: int
@@ -231,7 +234,7 @@ class Ordering(NamedTuple):
 class Climbing(NamedTuple):
     """The state of the search by arc moves."""
 
-    toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, if it is there, deleting it
+    toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, in a climb, deleting it if it is there
     allowed_arcs: np.ndarray  # int64 (arcs, 2): from and to, as `Search.order` ranks them
     ancestors: (
         np.ndarray

@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
-from bnprep.network.search.kernels.compiler import inlined, kernel, summing
+from bnprep.network.search.kernels.compiler import inlined, kernel, pasted, summing
 from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
@@ -44,7 +44,7 @@ class _Costs(NamedTuple):
     least: float  # the lesser of the table's cost and the additive model's, which is `pairs + deficit`
 
 
-@kernel
+@pasted
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, settings, child = problem.variables, problem.candidates, problem.settings, family.child
     charge = settings.arc_charge
