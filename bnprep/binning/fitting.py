@@ -17,7 +17,8 @@ from bnprep.binning.task import Cutter, Plan, Sorted, Task, sorted_values
 from bnprep.errors import listed
 from bnprep.runtime import Runtime
 from bnprep.table.column import Column
-from bnprep.table.roles import Role, could_be_codes
+from bnprep.table.judging import could_be_codes
+from bnprep.table.roles import Role
 from bnprep.table.table import Table
 
 if TYPE_CHECKING:

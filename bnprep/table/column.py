@@ -12,9 +12,10 @@ from bnprep import limits
 from bnprep.errors import DataError, shown
 from bnprep.table import arrow, cells, checkboxes, levels
 from bnprep.table.cells import FILTERED, FILTERED_MARK, MISSING, OBSERVED, Markers
+from bnprep.table.judging import judge
 from bnprep.table.lazy import lazy
 from bnprep.table.raw_column import RawColumn
-from bnprep.table.roles import Role, Verdict, judge
+from bnprep.table.roles import Role, Verdict
 from bnprep.table.scans import Chunk, LazyArray, Scan
 
 # Category codes count from 0, so gaps get negative ones: -1 for missing and -2 for filtered.
