@@ -146,19 +146,26 @@ class Learner:
         self, generator: np.random.Generator, prices: Prices, restarts: int, dag: np.ndarray | None, ties: np.ndarray
     ) -> tuple[np.ndarray, Constraints]:
         engine, constraints = self._engine, self.constraints
-        dag = self._climb_near(constraints.required, prices, ties) if dag is None else dag
+
+        def near(arcs: np.ndarray) -> Constraints:
+            # Gaussian families are quick to weigh, and a restart gets further when it may pass through dense ones.
+            return (
+                constraints
+                if restarts and self.scored.kind == "gaussian"
+                else shortlisted(engine, arcs, constraints, prices)
+            )
+
+        if dag is None:
+            dag = engine.climb(constraints.required, near(constraints.required), prices, ties, 0)
         rounds = []
         for done in range(0, max(restarts, 1), _RESTARTS_FOR_A_SHORTLIST):
-            searched = shortlisted(engine, dag, constraints, prices)
+            searched = near(dag)
             order = graph.topological_order(constraints.before | dag, ties)
             now = min(restarts - done, _RESTARTS_FOR_A_SHORTLIST)
             dag = engine.search_orders(order, searched, prices, now, int(generator.integers(2**63)))
             rounds.append((dag, searched))
         # With gaps, or under another shortlist, a later round can end lower.
         return max(rounds, key=lambda one: engine.score(one[0], constraints, prices)[0]) if rounds[1:] else rounds[0]
-
-    def _climb_near(self, dag: np.ndarray, prices: Prices, ties: np.ndarray) -> np.ndarray:
-        return self._engine.climb(dag, shortlisted(self._engine, dag, self.constraints, prices), prices, ties, 0)
 
     def _propose(
         self,
@@ -181,9 +188,9 @@ class Learner:
         """In nats: the arcs that are allowed, for each one that a quick search of the original data finds."""
         self.load()
         constraints, ties = self.constraints, np.arange(len(self.data.names))
-        dag = constraints.required
+        dag, prices = constraints.required, Prices(1.0, 0.0)
         for _ in range(2):
-            dag = self._climb_near(dag, Prices(1.0, 0.0), ties)
+            dag = self._engine.climb(dag, shortlisted(self._engine, dag, constraints, prices), prices, ties, 0)
         return math.log1p(constraints.allowed.sum() / (dag.sum() + 1))
 
     def _check_joined(self, dag: np.ndarray) -> None:
