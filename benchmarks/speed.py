@@ -1,6 +1,7 @@
 """Time every job as a whole process, file to file, beside its peers, and through Python. Prints Markdown."""
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -91,6 +92,7 @@ def install(checkout, folder):
     program = Path(tempfile.mkdtemp(dir=folder), "bnprep")
     program.write_text(f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(checkout))} exec {PYTHON} -m bnprep "$@"\n')
     program.chmod(0o755)
+    compileall.compile_dir(checkout / "bnprep", quiet=2)  # as pip does, even where Python is told to write no bytecode
     subprocess.run([program, "bootstrap", "--replicates", "0"], input=b"a,b\nx,y\ny,x\n", capture_output=True)
     return program.parent
 
