@@ -30,6 +30,7 @@ class Engine:
         self._encoded = encode(data)
         self.variables = self._encoded.variables
         n_nodes = len(data.variables)
+        self._n_node_lanes = 1 + int((self.variables.n_codes[:n_nodes] - 1).sum())
         self._design_effects = np.ones((n_nodes, n_nodes)) if data.design_effects is None else data.design_effects
         gaps = [np.count_nonzero(variable.codes >= GAP_FILTERED) for variable in data.variables]
         self._most_complete = np.argsort(gaps, kind="stable")
@@ -44,7 +45,8 @@ class Engine:
         elif weights is None and local.has_original:
             return
         local.has_original = False
-        local.counts, local.unit = self._counts(self._data.weights if weights is None else weights)
+        counts, unit = self._counts(self._data.weights if weights is None else weights)
+        local.taken = counts, unit, int(np.count_nonzero(counts)), int(counts.sum())
         self._run(state.TAKE_ROWS, constraints.required, constraints, Prices(1.0, 0.0))
         local.has_original = weights is None
 
@@ -82,12 +84,13 @@ class Engine:
         self, job: int, arcs: np.ndarray, constraints: Constraints, prices: Prices, effort: int = 0
     ) -> tuple[float, float, float]:
         rows, totals, scratch, memory, search = self._workspace
-        counts, unit = self._local.counts, self._local.unit
-        total = float(counts.sum()) * unit
+        counts, unit, n_rows, total_count = self._local.taken
+        total = total_count * unit
         settings = state.Settings(
             score=list(SCORES).index(self._score),
-            n_rows=int(np.count_nonzero(counts)),
-            n_node_lanes=1 + int((self.variables.n_codes[: len(arcs)] - 1).sum()),
+            n_rows=n_rows,
+            n_node_lanes=self._n_node_lanes,
+            total_count=total_count,
             unit=unit,
             total_weight=total,
             max_parents=constraints.max_parents,

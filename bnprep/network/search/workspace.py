@@ -37,7 +37,6 @@ def allocate(variables: state.Variables, data: state.Rows, most_complete: np.nda
     return Workspace(
         state.Rows(np.zeros((n_variables, n_rows), np.uint8), np.empty_like(data.values), np.empty(n_rows, np.int32)),
         state.Totals(
-            np.empty(1, np.int64),
             np.empty(variables.shares.shape, np.int32),
             np.empty(n_variables),
             np.empty(n_variables),

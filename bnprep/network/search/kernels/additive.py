@@ -84,7 +84,8 @@ def _surprise(weight: float, expected: float) -> float:
 @kernel
 def start_evenly(problem: Problem, family: Family) -> None:
     """Have fits start from the same shares of the child in every group."""
-    n_states, width = problem.variables.n_states[family.child], in_fours(problem.variables.n_states[family.child])
+    n_states = problem.variables.n_states[family.child]
+    width = in_fours(n_states)
     chances, shares = problem.listing.group_chances, problem.variables.shares[family.child]
     for place in range(family.n_occupied_groups):
         for state in range(width):
@@ -95,7 +96,7 @@ def start_evenly(problem: Problem, family: Family) -> None:
 def start_from(problem: Problem, family: Family, cells: np.ndarray) -> None:
     """Have fits with a candidate go on from these cells of the family's own table. This also fills `listing.pooled`."""
     listing, terms, n_states = problem.listing, problem.terms, problem.variables.n_states[family.child]
-    lines, width, place = with_parents(problem, family), in_fours(problem.variables.n_states[family.child]), 0
+    lines, width, place = with_parents(problem, family), in_fours(n_states), 0
     for state in range(n_states):
         fill(listing.pooled[state, : family.n_lanes], 0.0)
     for line in range(lines.first, lines.end):

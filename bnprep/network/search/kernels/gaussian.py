@@ -64,13 +64,13 @@ def measure_gaussian(problem: Problem, child: int, parents: np.ndarray, nodes: n
     negligible = _NEGLIGIBLE * problem.settings.total_weight
     model = _Model(n_terms, in_fours(n_columns), n_lanes, negligible, variables.least_variance[child])
     n_groups = _sum_products(problem, model, child, parents, problem.settings.n_rows if needs_rows else 0)
-    per_group, n_occupied, n_filtered, kept = n_lanes * in_fours(count_moments(n_terms)), 0, 0, 0.0
+    per_group, n_filtered, kept = n_lanes * in_fours(count_moments(n_terms)), 0, 0.0
     for group in range(n_groups):
         lane_moments = _row(problem.regression.lane_moments, group, per_group)
         if lane_moments[count_moments(n_terms) - 1]:
             kept += _measure_group(problem, model, nodes, group, lane_moments)
-            n_occupied, n_filtered = n_occupied + 1, n_filtered + has_filtered_parent(variables, parents, group)
-    return Family(child, parents, nodes, n_lanes, n_groups, n_occupied, n_filtered, 0, kept)
+            n_filtered += has_filtered_parent(variables, parents, group)
+    return Family(child, parents, nodes, n_lanes, n_groups, 0, n_filtered, 0, kept)
 
 
 @kernel

@@ -21,7 +21,7 @@ def list_allowed(problem: Problem, child: int, nodes: np.ndarray) -> int:
 def number_lanes(problem: Problem, child: int, nodes: np.ndarray) -> int:
     """Fill `counting.first_lane` and `counting.lane_totals` for these candidates, and return the number of lanes."""
     variables, counting, n_lanes = problem.variables, problem.counting, 1
-    counting.lane_totals[0] = problem.totals.all_rows[0]
+    counting.lane_totals[0] = problem.settings.total_count
     for node in nodes:
         candidate = seen_as(variables, node, child)
         counting.first_lane[candidate] = n_lanes

@@ -23,11 +23,8 @@ class Listed(NamedTuple):
 def list_table(problem: Problem, family: Family, candidate: int, splits: bool) -> Listed:
     """The table on the rows where the candidate is observed, with or without the candidate as a parent."""
     variables, listing, table = problem.variables, problem.listing, problem.counting.table
-    n_states, width, n_lanes = (
-        variables.n_states[family.child],
-        in_fours(variables.n_states[family.child]),
-        family.n_lanes,
-    )
+    n_states, n_lanes = variables.n_states[family.child], family.n_lanes
+    width = in_fours(n_states)
     n_parents, weights, starts = len(family.parents), listing.weights, listing.margin_starts
     n_codes, first_gap, end_code, first_lane = 1, 0, 0, 0
     if candidate != NOBODY:

@@ -18,15 +18,12 @@ def take_rows(data: Rows, problem: Problem) -> None:
     picked = picked[:n_picked]
     _pick(rows.counts, data.counts, picked)
     counts = rows.counts[: len(picked)]
-    totals.all_rows[0] = 0
-    for count in counts:
-        totals.all_rows[0] += count
     for variable in range(len(data.codes)):
         if variables.n_codes[variable] > 1:
             _pick(rows.codes[variable], data.codes[variable], picked)
         for code in range(1, variables.n_codes[variable]):
             totals.by_code[variable, code] = _count_code(rows.codes[variable], counts, np.uint8(code))
-        totals.observed[variable] = totals.applies[variable] = totals.all_rows[0]
+        totals.observed[variable] = totals.applies[variable] = problem.settings.total_count
         for code in range(variables.n_states[variable], variables.n_codes[variable]):
             gaps = totals.by_code[variable, code]
             totals.observed[variable] -= gaps

@@ -47,7 +47,6 @@ class Rows(NamedTuple):
 class Totals(NamedTuple):
     """Weighted sums over all rows."""
 
-    all_rows: np.ndarray  # int64 (1): their count
     by_code: np.ndarray  # int32 (variables, codes): the count of each code but the first
     observed: np.ndarray  # float64 (variables): the count of the rows where it has no gap
     applies: np.ndarray  # float64 (variables): the count of those where it is not filtered
@@ -58,6 +57,7 @@ class Settings(NamedTuple):
     score: int  # its position in `SCORES`
     n_rows: int  # those with any weight, which are the first in `Problem.rows`
     n_node_lanes: int  # if every node were a candidate, and no twin
+    total_count: int  # of those rows
     unit: float  # the weight of one count
     total_weight: float
     max_parents: int
@@ -193,7 +193,7 @@ class Family(NamedTuple):
     candidates: np.ndarray  # int64 (candidates): as nodes
     n_lanes: int  # those that were counted
     n_groups: int  # empty ones and those with a filtered parent included
-    n_occupied_groups: int
+    n_occupied_groups: int  # of a discrete child
     n_filtered_groups: int  # those that have a filtered parent and are not empty
     n_lines: int  # of a discrete child, in `Terms.starts`
     kept: float  # the count of the rows where the child is observed and no parent is missing

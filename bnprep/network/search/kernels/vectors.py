@@ -136,11 +136,10 @@ lowest_set_bit: Callable[[Any], int] = _lowest_set_bit
 @kernel
 def add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
     """`target += factor * source`, over the length of `target`."""
-    fours = len(target) >> 2
-    for four in range(fours):
-        add_four(target, 4 * four, source, 4 * four, factor)
+    in_vectors = len(target) & -4
+    add_fours(target, 0, source, 0, in_vectors, factor)
     for left in range(3):
-        last = np.uint64(4 * fours + left)
+        last = np.uint64(in_vectors + left)
         if last < np.uint64(len(target)):
             target[last] += factor * source[last]
 

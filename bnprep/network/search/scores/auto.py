@@ -29,6 +29,7 @@ _PRICE_OF_FEW, _PRICE_OF_MANY, _MANY = 0.3, 0.6, 0.1
 _LEAST_TEMPER, _FEW_ROWS = 0.55, 400
 _ROUGH_COST = 2.5  # of a table in all, as a multiple of the price of its size
 _PAIR_COST = 4.0  # the same, for a small one
+_FIRST_GAINS = 2  # are hoped for in all: the first round falls short where a candidate overlaps with the parents
 _LEAST_ROWS_FOR_A_GROUP = 5  # on average, under the additive model: a full table is still what gets fitted later
 _MOST_ADDITIVE_GROUPS = 200  # or, given enough rows, faint effects would make every family large and slow
 
@@ -73,7 +74,7 @@ def add_costs(problem: Problem, family: Family) -> float:
 
 @kernel
 def _add_rough_costs(problem: Problem, family: Family) -> None:
-    """From the sizes of the tables alone."""
+    """From the sizes of the tables, and what a first round of the additive fit would gain."""
     variables, candidates, child = problem.variables, problem.candidates, family.child
     n_states, n_groups = variables.n_states[child], bic.charged_groups(variables, family)
     list_table(problem, family, NOBODY, False)
@@ -82,7 +83,7 @@ def _add_rough_costs(problem: Problem, family: Family) -> None:
         candidate, design_effect = seen_as(variables, node, child), problem.rules.design_effect[child, node]
         n_codes = variables.n_states[candidate]
         as_table = _ROUGH_COST * _size_cost(problem, n_groups, n_groups * n_codes, n_states)
-        hope = 2 * first_gain(problem, n_states, candidate) * problem.settings.unit
+        hope = _FIRST_GAINS * first_gain(problem, n_states, candidate) * problem.settings.unit
         as_additive = (candidates.fit[node] - hope) / design_effect + _PAIR_COST * _size_cost(
             problem, 1.0, n_codes, n_states
         )
@@ -105,8 +106,7 @@ def _added_cost(problem: Problem, family: Family, own: _Costs, node: int, charge
     may_be_additive, least_pair_cost = len(family.parents) > 0 and _offers_additive(problem, n_groups * n_codes), 0.0
     if may_be_additive:
         least_pair_cost = _size_cost(problem, 1.0, n_codes, n_states)
-        # The first round falls short where the candidate overlaps with the parents, so it gets twice its due.
-        hope = 2 * first_gain(problem, n_states, candidate) * unit / coefficient - charge
+        hope = _FIRST_GAINS * first_gain(problem, n_states, candidate) * unit / coefficient - charge
         needed = own.pairs + own.deficit - own.least + _PAIR_COST * least_pair_cost
         may_be_additive = not settings.is_searching or (budget > least_pair_cost and hope > needed)
     if not (may_be_table or may_be_additive):
