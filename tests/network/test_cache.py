@@ -1,62 +1,81 @@
 """A damaged or unwritable cache of compiled code costs time, and nothing else."""
 
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import SAMPLES, run
+from support import SAMPLES
 
-from bnprep.network.search.kernels.cache import cache_folder
+from bnprep.errors import BnprepError
+from bnprep.network.search.native import cache, linking
 
-# A small function stands in for the search, which takes many seconds to compile.
-SCRIPT = """
-import resource, signal, sys
-from bnprep.network.search.kernels.cache import verified_cache
-from bnprep.network.search.kernels.compiler import compiled
-
-def triple(number):
-    return 3 * number
-
-if "full" in sys.argv:
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-with verified_cache():
-    function = compiled(triple, "int64(int64)")
-print(function(14), sum(function.stats.cache_hits.values()))
-"""
+CODE = bytes(range(256)) * 4
 DAMAGE = {
     "empty": lambda content: b"",
     "cut": lambda content: content[: len(content) // 2],
     "zeroed": lambda content: content[:200] + bytes(len(content) - 400) + content[-200:],
+    "all zeros": lambda content: bytes(len(content)),
 }
 
 
-def answer_and_hits(*arguments):
-    if not Path("small.py").exists():
-        Path("small.py").write_text(SCRIPT)
-    environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
-    return subprocess.check_output([sys.executable, "small.py", *arguments], env=environment, text=True).split()
+def is_built(purpose="test"):
+    builds = []
+    assert cache.cached(purpose, lambda: builds.append(1) or CODE) == CODE
+    return bool(builds)
 
 
-@pytest.mark.parametrize(("damage", "files"), [("empty", "*.nbi"), ("cut", "*.nbc"), ("zeroed", "*.nbc")])
-def test_a_damaged_cache_is_filled_again(damage, files):
-    assert answer_and_hits() == ["42", "0"]
-    (path,) = Path("cache").rglob(files)
+@pytest.fixture
+def own_cache(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_is_filled_again(own_cache, damage):
+    assert [is_built(), is_built()] == [True, False]
+    (path,) = Path("cache").rglob("*.o")
     path.write_bytes(DAMAGE[damage](path.read_bytes()))
-    assert [answer_and_hits(), answer_and_hits()] == [["42", "0"], ["42", "1"]]
+    assert [is_built(), is_built()] == [True, False]
 
 
-def test_a_full_disk_does_not_stop_the_run():
-    assert answer_and_hits("full") == ["42", "0"]
+def test_other_sources_or_another_processor_get_their_own_code(own_cache, monkeypatch):
+    assert [is_built("one"), is_built("other"), is_built("one")] == [True, True, False]
+    Path("edited.py").write_text("x = 1")
+    monkeypatch.setattr(cache, "source_files", lambda: [Path("edited.py")])
+    assert is_built("one")
 
 
-def test_the_search_survives_zeroed_code():
-    arguments = ["bootstrap", SAMPLES / "bodies.csv", "--replicates", 2]
-    expected = run(*arguments).data
-    shutil.copytree(cache_folder(), Path("cache/bnprep", Path(cache_folder()).name))
-    largest = max(Path("cache").rglob("*.nbc"), key=lambda path: path.stat().st_size)
-    largest.write_bytes(DAMAGE["zeroed"](largest.read_bytes()))
-    assert run(*arguments, env=os.environ | {"NUMBA_CACHE_DIR": "cache"}).data == expected
+def test_a_full_disk_does_not_stop_the_run(own_cache):
+    assert is_built()
+    (path,) = Path("cache").rglob("*.o")
+    path.unlink()
+    path.mkdir()  # which can be neither read nor written as a file
+    assert is_built()
+
+
+def test_every_compiled_module_counts_as_a_source():
+    script = """
+import sys
+from bnprep.network.search.native import building
+for name, module in list(sys.modules.items()):
+    if name.startswith("bnprep") and {"numba", "kernel", "inlined"} & set(vars(module)):
+        print(module.__file__)
+"""
+    compiled = set(subprocess.check_output([sys.executable, "-c", script], text=True).splitlines())
+    assert any("auto.py" in path for path in compiled) and compiled <= set(map(str, cache.source_files()))
+
+
+def test_a_failed_compilation_gives_its_cause(monkeypatch):
+    monkeypatch.setattr(linking, "_BUILD", "import numba_is_absent")
+    with pytest.raises(BnprepError, match=r"compiling the search failed \(ModuleNotFoundError: .*numba_is_absent'\)"):
+        linking._build(None)
+
+
+def test_the_search_runs_without_numba():
+    script = f"""
+import sys
+import bnprep
+sys.modules["numba"] = None
+print(len(bnprep.bootstrap({str(SAMPLES / "bodies.csv")!r}, replicates=2, quiet=True).report["network"]["arcs"]))
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", script])) > 3

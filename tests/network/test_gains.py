@@ -13,9 +13,9 @@ from bnprep.network import graph
 from bnprep.network.constraints import build_constraints
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.network.priors import arc_coefficients
-from bnprep.network.search.kernels import cache, compiler
+from bnprep.network.search.kernels import compiler
 from bnprep.network.search.learner import Learner
-from bnprep.network.search.scores import SCORES, formula_of
+from bnprep.network.search.scores import SCORES
 from bnprep.network.search.stand_ins import stand_ins
 
 
@@ -273,13 +273,7 @@ def test_a_fixed_arc_orients_by_meeks_fourth_rule():
     assert not edges[b, a] and edges[c, a]
 
 
-def test_the_cache_key_covers_the_scores():
-    assert {formula_of(name).__file__ for name in SCORES} <= set(map(str, cache.source_files()))
-
-
-def test_numba_still_has_the_internals_in_use():
-    """`_nrt=False` must still rule out allocation, and the search must still be called by its entry point."""
+def test_kernels_cannot_allocate():
+    """`_nrt=False` is not in numba's public interface. Code that allocated would need numba to run."""
     with pytest.raises(numba.NumbaError, match="NRT|array passed into"):
-        numba.njit(**compiler._OPTIONS)(lambda size: np.zeros(size).sum())(3)
-    data = related([0, 0])
-    assert Learner(data, build_constraints(data)).learn(np.random.default_rng(0)).sum() == 1
+        numba.njit(**compiler.OPTIONS)(lambda size: np.zeros(size).sum())(3)

@@ -162,7 +162,7 @@ def test_text_survives_the_c_locale():
 def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path):
     shutil.copytree(ROOT / "bnprep", "bnprep", ignore=shutil.ignore_patterns("__pycache__"))
     # A file in the cache folder's place makes it unwritable even for root.
-    Path("bnprep/network/search/kernels/__pycache__").touch()
+    Path("bnprep/network/search/native/__pycache__").touch()
     Path("blocked").touch()
     Path("tmp").mkdir()
     environment = {
@@ -176,10 +176,10 @@ def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path)
     ]
     results = [process.communicate(timeout=600) for process in processes]
     assert results[0] == results[1] == (run(*command[3:]).data, b"")
-    cached = {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.nbc")}
+    cached = {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.o")}
     time.sleep(0.01)
     assert subprocess.run(command, env=environment, capture_output=True).stdout == results[0][0]
-    assert cached and cached == {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.nbc")}
+    assert cached and cached == {path: path.stat().st_mtime_ns for path in Path("tmp").rglob("*.o")}
 
 
 def test_a_table_that_replaces_its_input_reaches_the_disk_first(monkeypatch):

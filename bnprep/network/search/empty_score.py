@@ -6,25 +6,37 @@ import numpy as np
 
 from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.search.encoding import standardize
-from bnprep.network.search.scores import Margin, formula_of
-from bnprep.stats.information import total_entropy
+from bnprep.network.search.scores import IMAGINARY_ROWS
+from bnprep.stats.information import prior_share, total_entropy
 
 
 def score_empty(data: Dataset, score: str, imaginary_rows: float) -> tuple[float, float]:
-    """The likelihood and the cost of the network with no arcs."""
-    weights = data.row_weights
-    margins, likelihood = [], 0.0
+    """The likelihood and the cost of the network with no arcs. `scores/` explains each cost."""
+    weights, n_nodes = data.row_weights, len(data.variables)
+    price_of_parameter = max(math.log(weights.sum()), 0.0) / 2
+    likelihood, cost = 0.0, n_nodes * math.log(n_nodes) if score == "mdl" else 0.0
     for variable in data.variables:
         counts = np.bincount(variable.codes, weights, 256)[: len(variable.levels or [""])]
         if not counts.sum():
             continue
         if variable.levels is None:
-            margins.append(Margin(None, _gaussian_likelihood(variable, weights, counts.sum())))
+            likelihood += _gaussian_likelihood(variable, weights, counts.sum())
+            cost += 2 * price_of_parameter
+            continue
+        likelihood += (fit := -total_entropy(counts))
+        if score == "auto":
+            cost += fit - _evidence(counts, IMAGINARY_ROWS * prior_share(counts))
+        elif score == "bde":
+            cost += fit - _evidence(counts, np.full(len(counts), imaginary_rows / len(counts)))
         else:
-            margins.append(Margin(counts, -float(total_entropy(counts))))
-        likelihood += margins[-1].likelihood
-    cost = formula_of(score).empty_cost(margins, float(weights.sum()), len(data.variables), imaginary_rows)
+            cost += (len(counts) - 1) * price_of_parameter
     return float(likelihood), float(cost)
+
+
+def _evidence(counts: np.ndarray, imaginary: np.ndarray) -> float:
+    """The log marginal likelihood of the counts, under a Dirichlet prior."""
+    cells = sum(map(math.lgamma, imaginary + counts)) - sum(map(math.lgamma, imaginary))
+    return cells - math.lgamma(imaginary.sum() + counts.sum()) + math.lgamma(imaginary.sum())
 
 
 def _gaussian_likelihood(variable: Variable, weights: np.ndarray, observed_weight: float) -> float:

@@ -11,9 +11,10 @@ from bnprep import limits
 from bnprep.network.constraints import Constraints
 from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.search.encoding import encode
-from bnprep.network.search.kernels import entry, state
+from bnprep.network.search.kernels import state
+from bnprep.network.search.native.linking import CompiledSearch
 from bnprep.network.search.scores import SCORES
-from bnprep.network.search.workspace import Workspace, allocate
+from bnprep.network.search.workspace import allocate
 
 
 class Prices(NamedTuple):
@@ -40,13 +41,16 @@ class Engine:
     def take_rows(self, weights: np.ndarray | None, constraints: Constraints) -> None:
         """For this thread's later jobs. No weights stand for the data as they are."""
         local = self._local
-        if not hasattr(local, "workspace"):
-            local.workspace = allocate(self.variables, self._encoded.rows, self._most_complete, self.stop)
+        if not hasattr(local, "compiled"):
+            local.compiled = CompiledSearch(
+                allocate(self.variables, self._encoded.rows, self._design_effects, self._most_complete, self.stop)
+            )
         elif weights is None and local.has_original:
             return
         local.has_original = False
         counts, unit = self._counts(self._data.weights if weights is None else weights)
-        local.taken = counts, unit, int(np.count_nonzero(counts)), int(counts.sum())
+        self._workspace.data.counts[:] = counts
+        local.taken = unit, int(np.count_nonzero(counts)), int(counts.sum())
         self._run(state.TAKE_ROWS, constraints.required, constraints, Prices(1.0, 0.0))
         local.has_original = weights is None
 
@@ -65,7 +69,7 @@ class Engine:
     ) -> np.ndarray:
         """By arc moves. `ties` is the order of nodes that decides between equally good ones."""
         self._workspace.search.order[:] = ties
-        self._run(state.ARC_MOVES, arcs, constraints, prices, patience)
+        self._run(state.ARC_MOVES, arcs, constraints, prices, patience=patience)
         return self._workspace.search.arcs.copy()
 
     def search_orders(
@@ -73,20 +77,22 @@ class Engine:
     ) -> np.ndarray:
         search = self._workspace.search
         search.order[:], search.ordering.random[0] = order, seed
-        self._run(state.ORDER, constraints.required, constraints, prices, restarts)
+        self._run(state.ORDER, constraints.required, constraints, prices, restarts, state.TABU_PATIENCE)
         return search.arcs.copy()
 
     @property
-    def _workspace(self) -> Workspace:
-        return self._local.workspace
+    def _workspace(self) -> state.Workspace:
+        return self._local.compiled.workspace
 
     def _run(
-        self, job: int, arcs: np.ndarray, constraints: Constraints, prices: Prices, effort: int = 0
+        self, job: int, arcs: np.ndarray, constraints: Constraints, prices: Prices, restarts: int = 0, patience: int = 0
     ) -> tuple[float, float, float]:
-        rows, totals, scratch, memory, search = self._workspace
-        counts, unit, n_rows, total_count = self._local.taken
+        unit, n_rows, total_count = self._local.taken
         total = total_count * unit
         settings = state.Settings(
+            job=job,
+            restarts=restarts,
+            patience=patience,
             score=list(SCORES).index(self._score),
             n_rows=n_rows,
             n_node_lanes=self._n_node_lanes,
@@ -102,17 +108,11 @@ class Engine:
             imaginary_rows=self._imaginary_rows,
             tolerance=2**-26 + 1e-12 * total,
         )
-        rules = state.Rules(
-            constraints.allowed | arcs,
-            constraints.required,
-            constraints.before,
-            np.full(arcs.shape, prices.coefficient, float),
-            self._design_effects,
-            constraints.joined,
-        )
-        search.arcs[:] = arcs
-        problem = state.Problem(self.variables, rows, totals, settings, rules, *scratch)
-        return entry.run(self._encoded.rows._replace(counts=counts), problem, memory, search, job, effort)
+        rules = self._workspace.problem.rules
+        rules.allowed[:], rules.required[:] = constraints.allowed | arcs, constraints.required
+        rules.before[:], rules.joined[:] = constraints.before, constraints.joined
+        rules.coefficient[:], self._workspace.search.arcs[:] = prices.coefficient, arcs
+        return self._local.compiled.run(settings)
 
     def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
         """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""

@@ -1,4 +1,4 @@
-"""Starting a learner. Only this imports numba, so commands that learn nothing never pay for it."""
+"""Starting a learner. Only this imports the search and LLVM, so commands that learn nothing never pay for it."""
 
 from typing import TYPE_CHECKING
 

@@ -3,15 +3,11 @@
 Most of it is never touched, and so costs nothing.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from bnprep import limits
 from bnprep.network.search.kernels import state
-from bnprep.network.search.kernels.gaussian import count_moments
-from bnprep.network.search.kernels.state import LANES, PARENT_SET, QUEUES, ROWS_AT_ONCE
-from bnprep.network.search.kernels.vectors import in_fours
+from bnprep.network.search.kernels.state import LANES, PARENT_SET, QUEUES, ROWS_AT_ONCE, count_moments, in_fours
 
 _MEMORY_BYTES = 128 << 20
 # A family whose tables do not fit takes no further parent, so their room grows with the lanes.
@@ -22,19 +18,20 @@ _MOST_CODES = 256
 _MOST_MERGED_CELLS = 1 << 20
 
 
-class Workspace(NamedTuple):
-    rows: state.Rows
-    totals: state.Totals
-    scratch: tuple[state.Counting, state.Merging, state.Terms, state.Listing, state.Regression, state.Candidates]
-    memory: state.Memory
-    search: state.Search
-
-
-def allocate(variables: state.Variables, data: state.Rows, most_complete: np.ndarray, stop: np.ndarray) -> Workspace:
+def allocate(
+    variables: state.Variables,
+    data: state.Rows,
+    design_effects: np.ndarray,
+    most_complete: np.ndarray,
+    stop: np.ndarray,
+) -> state.Workspace:
     n_nodes, (n_variables, n_rows) = len(most_complete), data.codes.shape
+    data = data._replace(counts=np.empty(n_rows, np.int32))
     n_rows += ROWS_AT_ONCE
     n_lanes, n_columns = int((variables.n_codes - 1).sum()) + 2 * LANES, data.values.shape[1]
-    return Workspace(
+    problem = state.Problem(
+        state.Settings._make([0] * len(state.Settings._fields)),
+        variables,
         state.Rows(np.zeros((n_variables, n_rows), np.uint8), np.empty_like(data.values), np.empty(n_rows, np.int32)),
         state.Totals(
             np.empty(variables.shares.shape, np.int32),
@@ -42,17 +39,21 @@ def allocate(variables: state.Variables, data: state.Rows, most_complete: np.nda
             np.empty(n_variables),
             np.empty((n_columns, n_columns)),
         ),
-        (
-            _counting(n_variables, n_rows, n_lanes),
-            _merging(n_nodes, n_variables, n_rows, n_lanes),
-            _terms(),
-            _listing(n_lanes),
-            _regression(n_columns, n_lanes),
-            state.Candidates(np.empty(n_nodes, np.int64), *np.empty((len(state.Candidates._fields) - 1, n_nodes))),
-        ),
-        _memory(n_nodes),
-        _search(n_nodes, most_complete, stop),
+        _rules(n_nodes, design_effects),
+        _counting(n_variables, n_rows, n_lanes),
+        _merging(n_nodes, n_variables, n_rows, n_lanes),
+        _terms(),
+        _listing(n_lanes),
+        _regression(n_columns, n_lanes),
+        state.Candidates(np.empty(n_nodes, np.int64), *np.empty((len(state.Candidates._fields) - 1, n_nodes))),
     )
+    return state.Workspace(problem, data, _memory(n_nodes), _search(n_nodes, most_complete, stop))
+
+
+def _rules(n_nodes: int, design_effects: np.ndarray) -> state.Rules:
+    allowed, required, before, joined = np.empty((4, n_nodes, n_nodes), bool)
+    coefficient = np.empty((n_nodes, n_nodes))
+    return state.Rules(allowed, required, before, coefficient, np.ascontiguousarray(design_effects, float), joined)
 
 
 def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bnprep.network.search.kernels.ancestry import find_ancestors, leads_to, note_tiers, pass_on_ancestors
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.memory import family_key, gain_from, look_up
 from bnprep.network.search.kernels.network_score import list_parents, total_gain
 from bnprep.network.search.kernels.state import IMPOSSIBLE, NOBODY, Climbing, Memory, Problem, Search
@@ -24,7 +24,7 @@ class _Move(NamedTuple):
 
 
 @kernel
-def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patience: int) -> None:
+def climb(problem: Problem, memory: Memory, search: Search, patience: int) -> None:
     """Improve `search.arcs`, going on for `patience` moves past the best network: hill climbing if 0, else tabu."""
     arcs, climbing, before, tolerance = search.arcs, search.climbing, problem.rules.before, problem.settings.tolerance
     allowed_arcs = climbing.allowed_arcs[
@@ -35,7 +35,7 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
     copy_matrix(search.best_arcs, arcs)
     for child in range(len(arcs)):
         fill(climbing.n_gains[child], 0)
-        _update_toggle_gains(weigh, problem, memory, search, child)
+        _update_toggle_gains(problem, memory, search, child)
     climbing.visited[0] = 0
     score, best_score, moves_since_best, best_total = 0.0, 0.0, 0, 0.0
     for step in range(1, len(climbing.visited)):
@@ -46,22 +46,22 @@ def climb(weigh: Weigh, problem: Problem, memory: Memory, search: Search, patien
         if kind == _NO_MOVE or search.stop[0]:
             break
         if gain <= tolerance and not moves_since_best:
-            best_total = total_gain(weigh, problem, memory, search)
+            best_total = total_gain(problem, memory, search)
         climbing.visited[step] = climbing.visited[step - 1] ^ _move_key(memory.member_keys, kind, source, target)
         arcs[source, target], arcs[target, source] = kind == _ADD, kind == _REVERSE
         if kind == _ADD:
             pass_on_ancestors(climbing.ancestors, source, target)
         else:
             find_ancestors(climbing, arcs, allowed_arcs)
-        _update_toggle_gains(weigh, problem, memory, search, target)
+        _update_toggle_gains(problem, memory, search, target)
         if kind == _REVERSE:
-            _update_toggle_gains(weigh, problem, memory, search, source)
+            _update_toggle_gains(problem, memory, search, source)
         climbing.n_gains[source, target] += gain > tolerance
         score += gain
         moves_since_best += 1
         if score > best_score + tolerance and moves_since_best > 1:
             # Gains on differing rows, or rough ones, need not add up along a detour, so its end is scored afresh.
-            score = best_score + total_gain(weigh, problem, memory, search) - best_total
+            score = best_score + total_gain(problem, memory, search) - best_total
         if score > best_score + tolerance:
             best_score, moves_since_best = score, 0
             copy_matrix(search.best_arcs, arcs)
@@ -135,22 +135,22 @@ def _makes_cycle(
 
 
 @kernel
-def survey(weigh: Weigh, problem: Problem, search: Search) -> None:
+def survey(problem: Problem, search: Search) -> None:
     """Put in `toggle_gain` what each arc would add to `search.arcs`, and in `lone_gain` what it would alone."""
     for child in range(len(search.arcs)):
         parents = search.parents[: list_parents(search, child)]
-        weigh(problem, child, parents, NOBODY)
+        weigh_candidates(problem, child, parents, NOBODY)
         copy(search.climbing.toggle_gain[:, child], problem.candidates.gain)
         if len(parents):
-            weigh(problem, child, parents[:0], NOBODY)
+            weigh_candidates(problem, child, parents[:0], NOBODY)
         copy(search.climbing.lone_gain[:, child], problem.candidates.gain)
 
 
 @kernel
-def _update_toggle_gains(weigh: Weigh, problem: Problem, memory: Memory, search: Search, child: int) -> None:
+def _update_toggle_gains(problem: Problem, memory: Memory, search: Search, child: int) -> None:
     """For every arc into a child whose parents have changed."""
     parents, size = search.parents, list_parents(search, child)
-    slot = look_up(weigh, problem, memory, family_key(memory, child, parents[:size]), child, parents[:size])
+    slot = look_up(problem, memory, family_key(memory, child, parents[:size]), child, parents[:size])
     copy(search.climbing.toggle_gain[:, child], memory.gains[slot])
 
     # Deleting a parent loses just what adding it back would gain, so both are judged on the same rows.
@@ -158,5 +158,5 @@ def _update_toggle_gains(weigh: Weigh, problem: Problem, memory: Memory, search:
         left_out = parents[position]
         parents[position], parents[size - 1] = parents[size - 1], left_out
         if not problem.rules.required[left_out, child]:
-            loss = gain_from(weigh, problem, memory, child, parents[: size - 1], left_out)
+            loss = gain_from(problem, memory, child, parents[: size - 1], left_out)
             search.climbing.toggle_gain[left_out, child] = -loss if loss > IMPOSSIBLE else IMPOSSIBLE

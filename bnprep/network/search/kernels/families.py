@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.gains import Weigh
 from bnprep.network.search.kernels.memory import family_key, look_up
 from bnprep.network.search.kernels.state import IMPOSSIBLE, NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy
@@ -20,7 +19,7 @@ def bit(node: int) -> int:
 
 
 @kernel
-def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, chosen: ParentSet, child: int) -> float:
+def refit(problem: Problem, memory: Memory, place: np.ndarray, chosen: ParentSet, child: int) -> float:
     """Bring the child's `chosen` parents up to date with `place`, and return the gain.
 
     Each round leaves out the parent at position `doubted`, or nobody if that is `size`, and asks who would best
@@ -43,7 +42,7 @@ def refit(weigh: Weigh, problem: Problem, memory: Memory, place: np.ndarray, cho
             left_out, n_others = parents[doubted], size - 1
             parents[doubted], parents[n_others] = parents[n_others], left_out
             others_key ^= member_keys[left_out]
-        slot = look_up(weigh, problem, memory, others_key, child, parents[:n_others])
+        slot = look_up(problem, memory, others_key, child, parents[:n_others])
 
         # 2. Dropping it loses what adding it back would gain.
         loss, must_go, must_stay = 0.0, False, False

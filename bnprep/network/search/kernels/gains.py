@@ -1,10 +1,8 @@
 """The gain in score from each possible extra parent of a family."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
 from bnprep.network.search.kernels.gaussian import count_moments, measure_gaussian
@@ -15,10 +13,8 @@ from bnprep.network.search.kernels.vectors import fill, in_fours
 _LEAST_SHARE = 0.2  # of the child's rows, that a family of several parents must keep
 _MOST_SCALE = 4.0
 
-# The searches get `weigh_candidates` as an argument: see `entry.py`.
-Weigh = Callable[[Problem, int, np.ndarray, int], None]
 
-
+@kernel
 def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: int) -> None:
     """Fill `problem.candidates` for every allowed one or, unless it is `NOBODY`, for `only` that one.
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.network.search.kernels import state
 from bnprep.network.search.kernels.compiler import inlined, kernel, pasted
 from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, set_bits
 from bnprep.network.search.kernels.state import LANES, Family, Problem
@@ -35,9 +36,7 @@ class _Fit(NamedTuple):
     rank: int
 
 
-@inlined
-def count_moments(n_terms: int) -> int:
-    return n_terms * (n_terms + 1) // 2 + 1
+count_moments = inlined(state.count_moments)
 
 
 @kernel

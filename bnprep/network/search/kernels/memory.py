@@ -3,23 +3,23 @@
 import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.state import NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy, fill
 
 
 @inlined
-def look_up(weigh: Weigh, problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray) -> int:
+def look_up(problem: Problem, memory: Memory, key: np.uint64, child: int, parents: np.ndarray) -> int:
     """The slot of the family with this key, which is weighed first if it is new. Good until the next call."""
     bucket = _find_bucket(memory.bucket_keys, key)
     if memory.bucket_keys[bucket]:
         return memory.bucket_slots[bucket]
-    weigh(problem, child, parents, NOBODY)
+    weigh_candidates(problem, child, parents, NOBODY)
     return _remember(memory, key, problem.candidates.gain, problem.settings.tolerance)
 
 
 @kernel
-def gain_from(weigh: Weigh, problem: Problem, memory: Memory, child: int, parents: np.ndarray, candidate: int) -> float:
+def gain_from(problem: Problem, memory: Memory, child: int, parents: np.ndarray, candidate: int) -> float:
     """Of one candidate. Unless the whole family is remembered, it is weighed alone, which is quicker."""
     key = family_key(memory, child, parents)
     bucket = _find_bucket(memory.bucket_keys, key)
@@ -29,7 +29,7 @@ def gain_from(weigh: Weigh, problem: Problem, memory: Memory, child: int, parent
     key ^= memory.member_keys[child, candidate] >> np.uint64(1)
     bucket = key & np.uint64(len(memory.single_keys) - 1)
     if memory.single_keys[bucket] != key:
-        weigh(problem, child, parents, candidate)
+        weigh_candidates(problem, child, parents, candidate)
         memory.single_keys[bucket], memory.single_gains[bucket] = key, problem.candidates.gain[candidate]
     return memory.single_gains[bucket]
 

@@ -4,32 +4,32 @@ With gaps the sum depends on the order in which parents are added, so the most c
 """
 
 from bnprep.network.search.kernels.compiler import kernel
-from bnprep.network.search.kernels.gains import Weigh
+from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.memory import gain_from
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
 
 
 @kernel
-def total_gain(weigh: Weigh, problem: Problem, memory: Memory, search: Search) -> float:
+def total_gain(problem: Problem, memory: Memory, search: Search) -> float:
     """Of `search.arcs`, from remembered gains."""
     total = 0.0
     for child in range(len(search.arcs)):
         parents = search.parents[: list_parents(search, child)]
         for position in range(len(parents) - 1, -1, -1):
-            gain = gain_from(weigh, problem, memory, child, parents[:position], parents[position])
+            gain = gain_from(problem, memory, child, parents[:position], parents[position])
             total += gain if gain > IMPOSSIBLE else 0.0
     return total
 
 
 @kernel
-def gain_fit_and_cost(weigh: Weigh, problem: Problem, search: Search) -> tuple[float, float, float]:
+def gain_fit_and_cost(problem: Problem, search: Search) -> tuple[float, float, float]:
     """Of `search.arcs`. The memory keeps only gains, so this weighs each family afresh."""
     candidates, gain, fit, cost = problem.candidates, 0.0, 0.0, 0.0
     for child in range(len(search.arcs)):
         parents = search.parents[: list_parents(search, child)]
         for position in range(len(parents) - 1, -1, -1):
             parent = parents[position]
-            weigh(problem, child, parents[:position], parent)
+            weigh_candidates(problem, child, parents[:position], parent)
             if candidates.gain[parent] > IMPOSSIBLE:
                 gain += candidates.gain[parent]
                 fit += candidates.fit[parent] * candidates.scale[parent]

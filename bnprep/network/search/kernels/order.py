@@ -9,7 +9,6 @@ import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.families import bit, copy_parent_set, refit
-from bnprep.network.search.kernels.gains import Weigh
 from bnprep.network.search.kernels.network_score import total_gain
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
 from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
@@ -19,7 +18,7 @@ _MOST_LOSS = 50.0  # nats; a node that has lost more on its way seldom makes tha
 
 
 @kernel
-def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
+def search_orders(problem: Problem, memory: Memory, search: Search, restarts: int) -> None:
     """Improve `search.order`, and leave the best network in `search.arcs`."""
     ordering, tolerance = search.ordering, problem.settings.tolerance
     n_nodes, best_score = len(search.order), IMPOSSIBLE
@@ -30,7 +29,7 @@ def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search
         _number_places(search.order, ordering.place)
 
         # 2. Give each node its best parents among those before it.
-        _choose_all_parents(weigh, problem, memory, search)
+        _choose_all_parents(problem, memory, search)
 
         previous_score = IMPOSSIBLE
         for _ in range(_MOST_SWEEPS):
@@ -40,12 +39,12 @@ def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search
             for node in ordering.turns:
                 if search.stop[0]:
                     return
-                gained += _move_to_best_place(weigh, problem, memory, search, node)
+                gained += _move_to_best_place(problem, memory, search, node)
 
             # 4. Score the network and keep the best. With gaps, the moves were judged on differing rows, so their
             #    gains need not add up to the score. Keeping an equal one lets the search drift across equivalent ones.
             _write_arcs(ordering.current, search.arcs)
-            score = total_gain(weigh, problem, memory, search)
+            score = total_gain(problem, memory, search)
             if score > best_score - tolerance:
                 best_score = score
                 copy_matrix(search.best_arcs, search.arcs)
@@ -60,18 +59,18 @@ def search_orders(weigh: Weigh, problem: Problem, memory: Memory, search: Search
 
 
 @kernel
-def _choose_all_parents(weigh: Weigh, problem: Problem, memory: Memory, search: Search) -> None:
+def _choose_all_parents(problem: Problem, memory: Memory, search: Search) -> None:
     for child in range(len(search.order)):
         chosen, size = search.ordering.current[child], 0
         for parent in range(len(search.order)):
             if problem.rules.required[parent, child]:
                 chosen["parents"][size], size = parent, size + 1
         chosen["size"] = size
-        refit(weigh, problem, memory, search.ordering.place, chosen, child)
+        refit(problem, memory, search.ordering.place, chosen, child)
 
 
 @kernel
-def _move_to_best_place(weigh: Weigh, problem: Problem, memory: Memory, search: Search, node: int) -> float:
+def _move_to_best_place(problem: Problem, memory: Memory, search: Search, node: int) -> float:
     """Return what the move gains."""
     order, ordering, tolerance = search.order, search.ordering, problem.settings.tolerance
     place, current, trial = ordering.place, ordering.current, ordering.trial
@@ -86,9 +85,9 @@ def _move_to_best_place(weigh: Weigh, problem: Problem, memory: Memory, search: 
             place[node], passed = 2 * position + step, order[position]
             if current[passed]["watched"] & bit(node):
                 copy_parent_set(trial[passed], current[passed])
-                gain += refit(weigh, problem, memory, place, trial[passed], passed)
+                gain += refit(problem, memory, place, trial[passed], passed)
             if trial[node]["watched"] & bit(passed):
-                gain += refit(weigh, problem, memory, place, trial[node], node)
+                gain += refit(problem, memory, place, trial[node], node)
             # 3c. Note the best place. Equally good ones each get the same chance.
             if gain > best_gain - tolerance:
                 n_ties = 1 if gain > best_gain + tolerance else n_ties + 1

@@ -1,30 +1,29 @@
-"""Passing a named tuple to a kernel by its address, through numba's extension interface.
+"""Reading named tuples as `native/packing.py` lays them out, through numba's extension interface.
 
-numba passes a tuple as all of its fields, and an array as seven numbers, so a `Problem` would be some 250
-arguments. That slows every call, and doubles the time that compiling takes. A reference reads like the tuple itself.
+A kernel gets the address of a tuple's first word. That *reference* reads like the tuple itself, and is one argument
+where numba would make a `Problem` some 600.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-from numba.core import cgutils
+from llvmlite import ir
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
-Group = TypeVar("Group")
+_WORD = ir.IntType(64)
 
 
 class Reference(numba.types.Type):
-    def __init__(self, target: Any) -> None:
-        self.target = target
-        super().__init__(f"Reference({target})")
+    def __init__(self, group: Any) -> None:
+        self.group = group
+        super().__init__(f"Reference({group.instance_class.__name__})")
 
 
 @register_model(Reference)
 class _AsPointer(models.PrimitiveModel):
     def __init__(self, manager: Any, reference: Reference) -> None:
-        super().__init__(manager, reference, manager.lookup(reference.target).get_value_type().as_pointer())
+        super().__init__(manager, reference, _WORD.as_pointer())
 
 
 @infer_getattr
@@ -32,21 +31,40 @@ class _FieldTypes(AttributeTemplate):
     key = Reference
 
     def generic_resolve(self, reference: Reference, field: str) -> Any:
-        return reference.target[reference.target.fields.index(field)]
+        kind = reference.group[reference.group.fields.index(field)]
+        return Reference(kind) if _is_group(kind) else kind
 
 
 @lower_getattr_generic(Reference)
-def _load_field(context: Any, builder: Any, reference: Reference, address: Any, field: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, address, 0, reference.target.fields.index(field)))
+def _read_field(context: Any, builder: Any, reference: Reference, address: Any, field: str) -> Any:
+    position = reference.group.fields.index(field)
+    kind, first = reference.group[position], sum(map(_count_words, reference.group.types[:position]))
+    if _is_group(kind):
+        return builder.gep(address, [_WORD(first)])
+
+    def read(word: int, as_type: Any) -> Any:
+        value = builder.load(builder.bitcast(builder.gep(address, [_WORD(first + word)]), as_type.as_pointer()))
+        # No kernel writes to these words, and knowing that lets LLVM take the reading out of loops.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if kind == numba.boolean:
+        return builder.trunc(read(0, _WORD), ir.IntType(1))
+    if not isinstance(kind, numba.types.Array):
+        return read(0, context.get_value_type(kind))
+    array = context.make_array(kind)(context, builder)
+    shape = [read(1 + axis, _WORD) for axis in range(kind.ndim)]
+    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(length, strides[0]))
+    data = read(0, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
 
 
-@intrinsic
-def _refer_to(_: Any, group: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.alloca_once_value(builder, arguments[0])
-
-    return Reference(group)(group), generate
+def _is_group(kind: Any) -> bool:
+    return isinstance(kind, numba.types.BaseNamedTuple)
 
 
-# The reference is good until the function that made it returns.
-refer_to: Callable[[Group], Group] = _refer_to
+def _count_words(kind: Any) -> int:
+    return sum(map(_count_words, kind.types)) if _is_group(kind) else 1 + getattr(kind, "ndim", 0)

@@ -54,6 +54,11 @@ class Totals(NamedTuple):
 
 
 class Settings(NamedTuple):
+    """All that differs from job to job, apart from what is in the arrays."""
+
+    job: int
+    restarts: int  # of `ORDER`
+    patience: int  # of the arc moves, which also finish `ORDER`
     score: int  # its position in `SCORES`
     n_rows: int  # those with any weight, which are the first in `Problem.rows`
     n_node_lanes: int  # if every node were a candidate, and no twin
@@ -172,10 +177,10 @@ class Candidates(NamedTuple):
 
 
 class Problem(NamedTuple):
+    settings: Settings  # first, so that the rest is packed only once
     variables: Variables
     rows: Rows
     totals: Totals
-    settings: Settings
     rules: Rules
     counting: Counting
     merging: Merging
@@ -254,3 +259,22 @@ class Search(NamedTuple):
     stop: np.ndarray  # bool (1): another thread may set it
     ordering: Ordering
     climbing: Climbing
+
+
+class Workspace(NamedTuple):
+    """All that one thread's jobs read and write."""
+
+    problem: Problem
+    data: Rows  # every row, with its count in the replicate that `TAKE_ROWS` is to take
+    memory: Memory
+    search: Search
+
+
+def in_fours(length: int) -> int:
+    """Rounded up, as the lines of many arrays are."""
+    return (length + 3) & -4
+
+
+def count_moments(n_terms: int) -> int:
+    """See `gaussian.py`."""
+    return n_terms * (n_terms + 1) // 2 + 1

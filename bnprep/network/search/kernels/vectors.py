@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from bnprep.network.search.kernels import state
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE
 
@@ -131,6 +132,7 @@ add_word: Callable[[Any, int, Any, int, int], None] = _adding(numba.int32, LANES
 add_four: Callable[[Any, int, Any, int, float], None] = _adding(numba.float64, 4)
 multiply_four: Callable[[Any, int, Any, int], float] = _multiply_four
 lowest_set_bit: Callable[[Any], int] = _lowest_set_bit
+in_fours = inlined(state.in_fours)
 
 
 @kernel
@@ -151,12 +153,6 @@ def add_fours(
     """As `add_scaled`, for a stretch whose length is a multiple of four. That is much quicker on short ones."""
     for four in range(length >> 2):
         add_four(target, start + 4 * four, source, source_start + 4 * four, factor)
-
-
-@inlined
-def in_fours(length: int) -> int:
-    """Rounded up."""
-    return (length + 3) & -4
 
 
 @inlined

@@ -1,15 +1,13 @@
 """The list of scores. It feeds `--help`, so it imports nothing numeric.
 
-Every score is the log-likelihood less a cost. The cost of the score `x` is in the module `x.py`, which is a `Formula`.
+Every score is the log-likelihood less a cost. The score `x` has the module `x.py`, whose kernel `add_costs` puts in
+`problem.candidates.cost` what each of `family.candidates` would cost as one more parent, and returns what the present
+parents cost over having none. `empty_score.py` has the cost of having none.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import numpy as np
-
-    from bnprep.network.search.kernels.state import Family, Problem
+IMAGINARY_ROWS = 10.0  # of `auto`
 
 
 class ScoreEntry(NamedTuple):
@@ -34,29 +32,3 @@ SCORES = {
     "bde": ScoreEntry("the BDeu marginal likelihood", needs_discrete=True),
     "mdl": ScoreEntry("minimum description length"),
 }
-
-
-class Margin(NamedTuple):
-    """One variable on its own, with no parents."""
-
-    counts: "np.ndarray | None"  # float64 (states): the weight of each; None for a continuous variable
-    likelihood: float
-
-
-class Formula(Protocol):
-    """What a score's module defines."""
-
-    def add_costs(self, problem: "Problem", family: "Family") -> float:
-        """A kernel. Put in `problem.candidates.cost` what each of `family.candidates` would cost as one more parent.
-
-        Return what the present parents cost, over having none. The candidates' `fit` is already filled and,
-        for a discrete child, `kernels/terms.py` reads the family's counts.
-        """
-
-    def empty_cost(self, margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-        """The cost of the network with no arcs. A variable that is observed in no row has no margin."""
-
-
-def formula_of(name: str) -> Formula:
-    """This imports numba."""
-    return cast(Formula, import_module(f"{__name__}.{name}"))

@@ -13,16 +13,14 @@ import math
 from typing import NamedTuple
 
 from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
-from bnprep.network.search.kernels.compiler import inlined, kernel, pasted, summing
+from bnprep.network.search.kernels.compiler import inlined, kernel, summing
 from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
 from bnprep.network.search.kernels.terms import likelihood, list_terms, padded, signed, with_parents, without_parents
-from bnprep.network.search.scores import Margin, bic
-from bnprep.stats.information import prior_share
+from bnprep.network.search.scores import IMAGINARY_ROWS, bic
 
-IMAGINARY_ROWS = 10.0
 # In nats for each parameter, while a table's cells are few beside the rows, and once they are a tenth as many.
 # The second is a little more than chance alone adds to the fit.
 _PRICE_OF_FEW, _PRICE_OF_MANY, _MANY = 0.3, 0.6, 0.1
@@ -45,7 +43,7 @@ class _Costs(NamedTuple):
     least: float  # the lesser of the table's cost and the additive model's, which is `pairs + deficit`
 
 
-@pasted
+@kernel
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, settings, child = problem.variables, problem.candidates, problem.settings, family.child
     charge = settings.arc_charge
@@ -190,16 +188,6 @@ def _evidence(terms: Terms, n_terms: int, unit: float) -> float:
     for term in range(n_terms):
         total += signed(log_gamma_ratio(IMAGINARY_ROWS * abs(shares[term]), counts[term] * unit), shares[term])
     return total
-
-
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    cost = bic.empty_cost([margin for margin in margins if margin.counts is None], total_weight, n_nodes, 0)
-    for counts, fit in margins:
-        if counts is not None:
-            priors = IMAGINARY_ROWS * prior_share(counts)
-            cells = sum(map(log_gamma_ratio, priors.tolist(), counts.tolist()))
-            cost += fit - cells + log_gamma_ratio(IMAGINARY_ROWS, counts.sum())
-    return cost
 
 
 @inlined

@@ -10,7 +10,6 @@ import math
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem
 from bnprep.network.search.kernels.terms import Lines, likelihood, list_terms, with_parents, without_parents
-from bnprep.network.search.scores import Margin
 
 
 @kernel
@@ -36,15 +35,6 @@ def _cost(problem: Problem, family: Family, lines: Lines, candidate: int, splits
     for term in range(n_terms):
         weight = terms.counts[term] * unit
         cost += -_term(weight, cell_prior) if terms.shares[term] > 0 else _term(weight, group_prior)
-    return cost
-
-
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    cost = 0.0
-    for counts, fit in margins:
-        assert counts is not None
-        cells = sum(_term(weight, imaginary_rows / len(counts)) for weight in counts.tolist())
-        cost += fit + _term(counts.sum(), imaginary_rows) - cells
     return cost
 
 

@@ -5,12 +5,11 @@ import math
 from bnprep.network.search.kernels.compiler import inlined
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.state import Family, Problem, Variables
-from bnprep.network.search.scores import Margin
 
 
 @inlined
 def add_costs(problem: Problem, family: Family) -> float:
-    variables, price = problem.variables, _price_of_parameter(problem.settings.total_weight)
+    variables, price = problem.variables, max(math.log(problem.settings.total_weight), 0.0) / 2
     n_groups, n_slopes = charged_groups(variables, family), 0
     for parent in family.parents:
         n_slopes += variables.column[parent] > 0
@@ -25,14 +24,6 @@ def add_costs(problem: Problem, family: Family) -> float:
     return (n_groups * per_group - without_parents) * price
 
 
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    cost = 0.0
-    for margin in margins:
-        n_parameters = 2 if margin.counts is None else len(margin.counts) - 1
-        cost += n_parameters * _price_of_parameter(total_weight)
-    return cost
-
-
 @inlined
 def charged_groups(variables: Variables, family: Family) -> float:
     """Most groups with a filtered parent cannot occur, so only those that do are charged for."""
@@ -40,8 +31,3 @@ def charged_groups(variables: Variables, family: Family) -> float:
     for parent in family.parents:
         n_groups *= variables.n_states[parent]
     return n_groups + family.n_filtered_groups
-
-
-@inlined
-def _price_of_parameter(total_weight: float) -> float:
-    return max(math.log(total_weight), 0.0) / 2

@@ -7,7 +7,7 @@ import math
 
 from bnprep.network.search.kernels.compiler import inlined
 from bnprep.network.search.kernels.state import Family, Problem
-from bnprep.network.search.scores import Margin, bic
+from bnprep.network.search.scores import bic
 
 
 @inlined
@@ -18,7 +18,3 @@ def add_costs(problem: Problem, family: Family) -> float:
     for node in family.candidates:
         problem.candidates.cost[node] += one_more
     return parameters_cost + (math.lgamma(p + 1.0) - math.lgamma(k + 1.0) - math.lgamma(p - k + 1.0))
-
-
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    return bic.empty_cost(margins, total_weight, n_nodes, imaginary_rows) + n_nodes * math.log(n_nodes)
