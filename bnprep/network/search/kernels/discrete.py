@@ -7,23 +7,25 @@ every cell and group by its own states. Both with and without it, only the rows 
 import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.lanes import count_words, lane_of, list_allowed, number_lanes, seen_as
+from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, seen_as
 from bnprep.network.search.kernels.merging import count_table
 from bnprep.network.search.kernels.state import LANES, NOBODY, Family, Problem
 from bnprep.network.search.kernels.tables import add_line
-from bnprep.network.search.kernels.terms import likelihood, list_terms, with_parents
+from bnprep.network.search.kernels.terms import likelihood, list_terms, pad_lines, turn_lines, with_parents
 from bnprep.network.search.kernels.vectors import fill
 
 
 @kernel
-def measure_discrete(problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray) -> Family:
+def measure_discrete(
+    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, nodes: np.ndarray
+) -> Family:
     """Count the family, and fill the `fit`, `observed` and `missing` of these candidates."""
     variables, counting, candidates, terms = problem.variables, problem.counting, problem.candidates, problem.terms
-    allowed = counting.allowed[: list_allowed(problem, child, counting.allowed)]
     n_lanes = count_words(number_lanes(problem, child, allowed)) * LANES
     family = _list_lines(
         problem, child, parents, nodes, n_lanes, count_table(problem, child, parents, allowed, n_lanes)
     )
+    turn_lines(problem, family)
     lines, all_kept = with_parents(problem, family), counting.table[terms.starts[variables.n_states[child]] :]
     on_all_rows = likelihood(terms, list_terms(problem, lines, NOBODY, False))
     for node in nodes:
@@ -48,8 +50,10 @@ def _list_lines(
     """Add the cells up by state and by group, in further lines of the table, and list the lines that have rows."""
     variables, table, terms, listing = problem.variables, problem.counting.table, problem.terms, problem.listing
     n_states, child_shares = variables.n_states[child], variables.shares[child]
-    first_sum, n_lines, n_occupied, n_filtered = n_cells + 1, n_states + 1, 0, 0
-    fill(table[first_sum * n_lanes : (first_sum + n_lines) * n_lanes], 0)
+    first_sum, n_occupied, n_filtered = n_cells + 1, 0, 0
+    # The line of the rows that were left out is emptied, to serve as padding.
+    fill(table[n_cells * n_lanes : (first_sum + n_states + 1) * n_lanes], 0)
+    n_lines = pad_lines(terms, n_states + 1, n_cells * n_lanes)
     for group in range(n_cells // n_states):
         total = 0
         for cell in range(group * n_states, (group + 1) * n_states):
@@ -80,5 +84,6 @@ def _list_lines(
         add_line(table, first_sum + n_states, table, first_sum + state, n_lanes, 1)
         terms.starts[state], terms.line_shares[state] = (first_sum + state) * n_lanes, child_shares[state]
     terms.starts[n_states], terms.line_shares[n_states] = (first_sum + n_states) * n_lanes, -1.0
+    n_lines = pad_lines(terms, n_lines, n_cells * n_lanes)
     kept = float(table[terms.starts[n_states]])
     return Family(child, parents, nodes, n_lanes, n_cells // n_states, n_occupied, n_filtered, n_lines, kept)

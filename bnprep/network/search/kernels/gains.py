@@ -28,26 +28,28 @@ def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
     for position in range(len(parents)):
         seen_parents[position] = seen_as(variables, parents[position], child)
         n_cells *= variables.n_strata[seen_parents[position]]
-    nodes = candidates.nodes[: _list_candidates(problem, child, parents, only, n_cells)]
+    allowed = problem.counting.allowed[: list_allowed(problem, child, problem.counting.allowed)]
+    nodes = candidates.nodes[: _list_candidates(problem, child, parents, allowed, only, n_cells)]
     if not len(nodes) or not _has_room(problem, child, seen_parents, n_cells):
         return
     if variables.column[child]:
         family = measure_gaussian(problem, child, seen_parents, nodes)
     else:
-        family = measure_discrete(problem, child, seen_parents, nodes)
+        family = measure_discrete(problem, child, seen_parents, allowed, nodes)
     _fill_gains(problem, family, parents, add_costs(problem, family))
 
 
 @inlined
-def _list_candidates(problem: Problem, child: int, parents: np.ndarray, only: int, n_cells: int) -> int:
+def _list_candidates(
+    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, only: int, n_cells: int
+) -> int:
     variables, nodes, n_kept = problem.variables, problem.candidates.nodes, 0
-    nodes[0] = only
-    n_nodes = list_allowed(problem, child, nodes) if only == NOBODY else 1
-    for position in range(n_nodes):
-        nodes[n_kept] = node = nodes[position]
+    for node in allowed:
+        nodes[n_kept] = node
         candidate = seen_as(variables, node, child)
         is_possible = n_cells * variables.n_strata[candidate] <= problem.settings.max_cells
         is_possible &= variables.column[child] > 0 or variables.column[candidate] == 0
+        is_possible &= only == NOBODY or node == only
         for parent in parents:
             is_possible &= node != parent
         n_kept += is_possible

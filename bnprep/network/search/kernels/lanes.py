@@ -33,16 +33,16 @@ def number_lanes(problem: Problem, child: int, nodes: np.ndarray) -> int:
 
 
 @kernel
-def set_bits(problem: Problem, child: int, nodes: np.ndarray, n_lanes: int) -> None:
-    """Fill `counting.bits`, once these candidates have their lanes."""
+def set_bits(problem: Problem, child: int, nodes: np.ndarray, n_lanes: int, words: np.ndarray) -> None:
+    """Fill each row's first `words`, once these candidates have their lanes."""
     variables, counting, n_rows = problem.variables, problem.counting, problem.settings.n_rows
     for word in range(count_words(n_lanes)):
-        fill(counting.bits[word, :n_rows], word == 0)
+        fill(words[word, :n_rows], word == 0)
     for node in nodes:
         candidate = seen_as(variables, node, child)
         first, end = counting.first_lane[candidate], lane_of(counting, candidate, variables.n_codes[candidate])
         for word in range(first // LANES, count_words(end) if end > first else 0):
-            bits, codes, shift = counting.bits[word], problem.rows.codes[candidate], first - 1 - word * LANES
+            bits, codes, shift = words[word], problem.rows.codes[candidate], first - 1 - word * LANES
             for row in range(0, n_rows, ROWS_AT_ONCE):
                 set_lanes(bits, row, codes, row, shift)
 

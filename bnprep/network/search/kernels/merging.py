@@ -8,10 +8,11 @@ import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.lanes import set_bits
-from bnprep.network.search.kernels.state import LANES, QUEUES, Merging, Problem
+from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, Merging, Problem
 from bnprep.network.search.kernels.tables import add_line, assign_cells
 from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
 
+_LINES, _COUNTERS, _WORDS = range(3)  # in `Merging.used`
 _USUAL_COUNTERS = 1 << 21  # past this, the lines of all children are forgotten
 
 
@@ -57,7 +58,26 @@ def _has_room_for_missing(problem: Problem, child: int, parents: np.ndarray, n_l
 @inlined
 def forget_lines(merging: Merging) -> None:
     fill(merging.n_lines, 0)
-    fill(merging.used, 0)
+    merging.used[_LINES] = merging.used[_COUNTERS] = 0
+
+
+@inlined
+def forget_bits(merging: Merging) -> None:
+    fill(merging.first_word, NOBODY)
+    merging.used[_WORDS] = 0
+
+
+@inlined
+def _find_bits(problem: Problem, child: int, allowed: np.ndarray, n_lanes: int) -> int:
+    """The child's first word in `merging.bits`, which are set now unless they were for an earlier family."""
+    merging, n_words = problem.merging, n_lanes // LANES
+    if merging.first_word[child] == NOBODY:
+        if merging.used[_WORDS] + n_words >= len(merging.bits):  # a pass may read one word too far
+            forget_bits(merging)
+        merging.first_word[child] = merging.used[_WORDS]
+        merging.used[_WORDS] += n_words
+        set_bits(problem, child, allowed, n_lanes, merging.bits[merging.first_word[child] :])
+    return merging.first_word[child]
 
 
 @kernel
@@ -66,20 +86,20 @@ def _merge_rows(
 ) -> None:
     merging, counting = problem.merging, problem.counting
     n_lines = _sort_rows(problem, child, parents, n_kept)
-    if merging.used[1] + n_lines * n_lanes > _USUAL_COUNTERS:
+    if merging.used[_COUNTERS] + n_lines * n_lanes > _USUAL_COUNTERS:
         forget_lines(merging)
     fill(merging.members[child], False)
     for parent in parents:
         merging.members[child, parent] = True
-    merging.first_line[child], merging.first_counter[child] = merging.used[0], merging.used[1]
+    merging.first_line[child], merging.first_counter[child] = merging.used[_LINES], merging.used[_COUNTERS]
     merging.n_lines[child] = n_lines
     examples, counters, ends = (
-        merging.examples[merging.used[0] :],
-        merging.counters[merging.used[1] :],
+        merging.examples[merging.used[_LINES] :],
+        merging.counters[merging.used[_COUNTERS] :],
         merging.line_ends,
     )
-    merging.used[0] += n_lines
-    merging.used[1] += n_lines * n_lanes
+    merging.used[_LINES] += n_lines
+    merging.used[_COUNTERS] += n_lines * n_lanes
 
     # The fullest line is not counted, as it is what the others leave of the totals.
     fullest = 0
@@ -87,10 +107,10 @@ def _merge_rows(
         examples[line] = merging.sorted_rows[ends[line]]
         if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
             fullest = line
-    set_bits(problem, child, allowed, n_lanes)
+    first_word = _find_bits(problem, child, allowed, n_lanes)
     # A line's last pass may spill into the next line's first word. Going backwards has that word written afterwards.
     for lane in range((n_lanes - 1) // (4 * LANES) * 4 * LANES, -1, -4 * LANES):
-        bits = counting.bits[lane // LANES :]
+        bits = merging.bits[first_word + lane // LANES :]
         for line in range(n_lines):
             start, rows = line * n_lanes + lane, merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
             if n_lanes - lane > 2 * LANES:

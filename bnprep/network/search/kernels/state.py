@@ -20,6 +20,7 @@ from bnprep import limits
 
 LANES = 16  # in one word of a row's bits
 ROWS_AT_ONCE = 32  # have their bits set together, so arrays of rows have room for that many more
+LINES_AT_ONCE = 8  # have their terms listed together, so lists of lines are padded to a multiple of that
 QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
 JOINING_BONUS = 1e6  # for an edge that is required in either direction
@@ -91,7 +92,6 @@ class Counting(NamedTuple):
     allowed: np.ndarray  # int64 (nodes): room to list those that may be parents of the child
     first_lane: np.ndarray  # int64 (variables): the lane of a candidate's code 1
     lane_totals: np.ndarray  # int32 (lanes): the count of all rows in each lane
-    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
     table: np.ndarray  # int32 (lines, lanes), flat: a line for each cell, one for the rows left out, and then sums
 
@@ -103,7 +103,9 @@ class Merging(NamedTuple):
     first_line: np.ndarray  # int64 (nodes): where its lines start in `examples`
     first_counter: np.ndarray  # int64 (nodes): and in `counters`
     n_lines: np.ndarray  # int64 (nodes): 0 if there is no such family
-    used: np.ndarray  # int64 (2): the lines, and the counters, that are in use
+    first_word: np.ndarray  # int64 (nodes): where the child's `bits` start, or `NOBODY` if they are not set
+    used: np.ndarray  # int64 (3): the lines, the counters and the words that are in use
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets, which serve all of a child's families
     examples: np.ndarray  # uint32 (lines): one of the rows in each line
     counters: np.ndarray  # int32 (lines, lanes), flat
     ends: np.ndarray  # uint32 (cells + 1, QUEUES), flat: where each queue's rows end in `sorted_rows`
@@ -117,7 +119,7 @@ class Terms(NamedTuple):
 
     starts: np.ndarray  # uint32 (lines): where each line with any rows starts in `Counting.table`
     line_shares: np.ndarray  # float64 (lines): the product of its members' `Variables.shares`; negative for a group
-    rest: np.ndarray  # int32 (lines): what is left of each, as a candidate's codes are taken out
+    by_lane: np.ndarray  # int32 (lanes, lines), flat: those lines' counts, turned so that each lane's are together
     counts: np.ndarray  # float64 (terms): the count of each term
     shares: np.ndarray  # float64 (terms): and its signed share
 
@@ -147,9 +149,8 @@ class Listing(NamedTuple):
 class Regression(NamedTuple):
     """Scratch space for a continuous child. `gaussian.py` says what terms, moments and factors are."""
 
-    columns: (
-        np.ndarray
-    )  # int64 (terms + columns): the columns of `Rows.values` in use: the terms', then the candidates'
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
+    columns: np.ndarray  # int64 (terms + columns): those of `Rows.values` in use: the terms', then the candidates'
     row_values: np.ndarray  # float64 (terms + columns): one row's values in those
     products: np.ndarray  # float64 (groups + 1, terms, columns), flat: weighted sums of a term times a column
     squares: np.ndarray  # float64 (groups + 1, columns), flat: weighted sums of squares
@@ -241,9 +242,7 @@ class Climbing(NamedTuple):
 
     toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, in a climb, deleting it if it is there
     allowed_arcs: np.ndarray  # int64 (arcs, 2): from and to, as `Search.order` ranks them
-    ancestors: (
-        np.ndarray
-    )  # int64 (words, node): a bit for the node itself, and for all that precede it by arcs and tiers
+    ancestors: np.ndarray  # int64 (words, node): a bit for the node itself, and for all that arcs and tiers put first
     tier_ancestors: np.ndarray  # int64 (words, node): the same, by tiers alone
     lone_gain: np.ndarray  # float64 (from, to): after a survey, the gain from that arc in an empty network
     n_gains: np.ndarray  # uint8 (from, to): how often a move of that arc has gained

@@ -1,4 +1,4 @@
-"""A table of a discrete child as a list of *terms*: the counts of its cells, and of its groups, that are not 0.
+"""A table of a discrete child as a list of *terms*: the counts of its cells, and of its groups.
 
 Likelihoods and Bayesian scores are both a sum over the cells less the same sum over the groups. So a term comes with
 a *share*, which is negative for a group. Its size is the part of all rows that independent variables would put there.
@@ -10,66 +10,91 @@ import numpy as np
 
 from bnprep.network.search.kernels.compiler import inlined, kernel, summing
 from bnprep.network.search.kernels.gamma import log
-from bnprep.network.search.kernels.lanes import lane_of
-from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
-
-_VECTOR = 8  # numbers
+from bnprep.network.search.kernels.lanes import lane_of, seen_as
+from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, NOBODY, Family, Problem, Terms
+from bnprep.network.search.kernels.vectors import add_eight, set_eight, turn_word
 
 
 class Lines(NamedTuple):
-    """A stretch of `Terms.starts`."""
+    """A stretch of `Terms.starts`, with its padding."""
 
     first: int
     end: int
+    stride: int  # of `Terms.by_lane`
 
 
 @inlined
 def without_parents(problem: Problem, family: Family) -> Lines:
     """A line for each state of the child, and then one for all."""
-    return Lines(0, problem.variables.n_states[family.child] + 1)
+    return Lines(0, _with_padding(problem.variables.n_states[family.child] + 1), family.n_lines)
 
 
 @inlined
 def with_parents(problem: Problem, family: Family) -> Lines:
     """For each group with any rows, its cells with any and then the group itself."""
-    return Lines(problem.variables.n_states[family.child] + 1, family.n_lines)
+    return Lines(without_parents(problem, family).end, family.n_lines, family.n_lines)
+
+
+@inlined
+def pad_lines(terms: Terms, n_lines: int, empty_start: int) -> int:
+    for line in range(n_lines, n_lines + LINES_AT_ONCE):
+        terms.starts[np.uint64(line)], terms.line_shares[np.uint64(line)] = empty_start, 1.0
+    return _with_padding(n_lines)
+
+
+@kernel
+def turn_lines(problem: Problem, family: Family) -> None:
+    """Fill `terms.by_lane`, for lane 0 and the lanes of the family's candidates."""
+    variables, counting, terms = problem.variables, problem.counting, problem.terms
+    first = seen_as(variables, family.candidates[0], family.child)
+    last = seen_as(variables, family.candidates[len(family.candidates) - 1], family.child)
+    first_lane, end_lane = lane_of(counting, first, 1), lane_of(counting, last, variables.n_codes[last])
+    for lane in range(0, end_lane, LANES):
+        if lane == 0 or lane + LANES > first_lane:
+            words = counting.table[lane:]
+            for line in range(0, family.n_lines, LINES_AT_ONCE):
+                turn_word(terms.by_lane, lane * family.n_lines + line, family.n_lines, words, terms.starts, line)
 
 
 @kernel
 def list_terms(problem: Problem, lines: Lines, candidate: int, splits: bool) -> int:
     """List the terms on the rows where the candidate is observed, with or without it as a parent. Return how many."""
-    variables, table, terms = problem.variables, problem.counting.table, problem.terms
-    starts, line_shares = terms.starts[lines.first : lines.end], terms.line_shares[lines.first : lines.end]
-    rest, counts, shares, n_terms = terms.rest, terms.counts, terms.shares, np.uint64(0)
-    for line in range(len(starts)):
-        rest[line] = table[starts[line]]
-    if candidate != NOBODY:
-        n_states = variables.n_states[candidate]
-        for code in range(n_states, variables.n_codes[candidate]):
-            lane = np.uint64(lane_of(problem.counting, candidate, code))
-            for line in range(len(starts)):
-                rest[line] -= table[starts[line] + lane]
-        for code in range(1, n_states if splits else 1):
-            lane, share = np.uint64(lane_of(problem.counting, candidate, code)), variables.shares[candidate, code]
-            for line in range(len(starts)):
-                count = table[starts[line] + lane]
-                rest[line] -= count
-                counts[n_terms], shares[n_terms] = count, line_shares[line] * share
-                n_terms += np.uint64(count != 0)
-    # Code 0 has no lane, and gets what the others leave.
+    variables, terms, length = problem.variables, problem.terms, lines.end - lines.first
+    counts, shares, by_lane, line_shares = terms.counts, terms.shares, terms.by_lane, terms.line_shares
+    # The first terms are code 0's. It has no lane, so they start with everything and give up what the others have.
     share = variables.shares[candidate, 0] if splits else 1.0
-    for line in range(len(starts)):
-        counts[n_terms], shares[n_terms] = rest[line], line_shares[line] * share
-        n_terms += np.uint64(rest[line] != 0)
-    return padded(terms, np.int64(n_terms))  # type: ignore[arg-type]
+    for line in range(0, length, LINES_AT_ONCE):
+        set_eight(counts, line, by_lane, lines.first + line, 1.0)
+        set_eight(shares, line, line_shares, lines.first + line, share)
+    if candidate == NOBODY:
+        return length
+    n_states = variables.n_states[candidate]
+    for code in range(1 if splits else n_states, variables.n_codes[candidate]):
+        start = lane_of(problem.counting, candidate, code) * lines.stride + lines.first
+        for line in range(0, length, LINES_AT_ONCE):
+            add_eight(counts, line, by_lane, start + line, -1.0)
+        for line in range(0, length if code < n_states else 0, LINES_AT_ONCE):
+            set_eight(counts, code * length + line, by_lane, start + line, 1.0)
+            set_eight(shares, code * length + line, line_shares, lines.first + line, variables.shares[candidate, code])
+    return length * (n_states if splits else 1)
+
+
+@kernel
+def drop_empty(terms: Terms, n_terms: int) -> int:
+    """Worth doing before a costly sum. Return how many terms are left, with their padding."""
+    counts, shares, n_kept = terms.counts, terms.shares, np.uint64(0)
+    for term in range(n_terms):
+        count = counts[term]
+        counts[n_kept], shares[n_kept] = count, shares[term]
+        n_kept += np.uint64(count > 0)
+    for term in range(LINES_AT_ONCE):
+        counts[n_kept + np.uint64(term)], shares[n_kept + np.uint64(term)] = 0.0, 1.0
+    return _with_padding(np.int64(n_kept))  # type: ignore[arg-type]
 
 
 @inlined
-def padded(terms: Terms, n_terms: int) -> int:
-    """Fill the last vector with empty terms, which spares the loops over them a slow remainder."""
-    for term in range(n_terms, n_terms + _VECTOR):
-        terms.counts[np.uint64(term)], terms.shares[np.uint64(term)] = 0.0, 1.0
-    return n_terms + -n_terms % _VECTOR
+def _with_padding(length: int) -> int:
+    return (length + LINES_AT_ONCE - 1) & -LINES_AT_ONCE
 
 
 @summing

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from bnprep.network.search.kernels import state
 from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE
+from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, ROWS_AT_ONCE
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int, vector: Any) -> Any:
@@ -82,22 +82,60 @@ def _counting(n_words: int) -> Any:
     return count
 
 
-def _adding(element: Any, width: int) -> Any:
-    """An instruction for `target[start : start + width] += factor * source[source_start : source_start + width]`."""
+def _scaling(element: Any, width: int, adds: bool) -> Any:
+    """An instruction for `target[start : start + width] = factor * source[source_start : source_start + width]`.
+
+    If it `adds`, that is `+=`. Whole numbers may go into a target of floats.
+    """
 
     @intrinsic
-    def add(_: Any, target: Any, start: Any, source: Any, source_start: Any, factor: Any) -> Any:
+    def scale(_: Any, target: Any, start: Any, source: Any, source_start: Any, factor: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector, is_float = ir.VectorType(context.get_value_type(element), width), element == numba.float64
-            times, plus = (builder.fmul, builder.fadd) if is_float else (builder.mul, builder.add)
-            into, out_of = (_address(context, builder, signature, arguments, at, vector) for at in (0, 2))
-            added = times(builder.load(out_of, align=4), _repeated(builder, arguments[4], vector))
-            builder.store(plus(builder.load(into, align=4), added), into, align=4)
+            vector, given = (ir.VectorType(context.get_value_type(one), width) for one in (element, source.dtype))
+            times, plus = (builder.fmul, builder.fadd) if element == numba.float64 else (builder.mul, builder.add)
+            into = _address(context, builder, signature, arguments, 0, vector)
+            values = builder.load(_address(context, builder, signature, arguments, 2, given), align=4)
+            values = values if given == vector else builder.sitofp(values, vector)
+            values = times(values, _repeated(builder, arguments[4], vector))
+            builder.store(plus(builder.load(into, align=4), values) if adds else values, into, align=4)
             return context.get_dummy_value()
 
         return numba.void(target, numba.int64, source, numba.int64, element), generate
 
-    return add
+    return scale
+
+
+@intrinsic
+def _turn_word(_: Any, target: Any, start: Any, stride: Any, table: Any, starts: Any, line: Any) -> Any:
+    """Transpose the first word of `LINES_AT_ONCE` lines, which lie at `starts[line:]` in the table."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow, whole = ir.IntType(32), ir.IntType(64)
+        into, counts, places = (
+            context.make_array(signature.args[at])(context, builder, arguments[at]).data for at in (0, 3, 4)
+        )
+
+        def pick(first: Any, second: Any, positions: list[int]) -> Any:
+            return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(narrow, len(positions)), positions))
+
+        words = []
+        for number in range(LINES_AT_ONCE):
+            place = builder.load(builder.gep(places, [builder.add(arguments[5], whole(number))]))
+            word = builder.gep(counts, [builder.zext(place, whole)])
+            words.append(builder.load(builder.bitcast(word, ir.VectorType(narrow, LANES).as_pointer()), align=4))
+        # Three riffles, as of cards, put the counts of eight lines in the order of their lanes.
+        riffled = [position for lane in range(LANES) for position in (lane, LANES + lane)]
+        for _ in range(3):
+            pairs = zip(words[:4], words[4:])
+            words = [pick(*pair, half) for pair in pairs for half in (riffled[:LANES], riffled[LANES:])]
+        for lane in range(LANES):
+            word, first = words[lane // 2], lane % 2 * LINES_AT_ONCE
+            own = pick(word, word, list(range(first, first + LINES_AT_ONCE)))
+            place = builder.gep(into, [builder.add(arguments[1], builder.mul(arguments[2], whole(lane)))])
+            builder.store(own, builder.bitcast(place, own.type.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.int64, numba.int64, table, starts, numba.int64), generate
 
 
 @intrinsic
@@ -128,8 +166,11 @@ def _lowest_set_bit(_: Any, bits: Any) -> Any:
 set_lanes: Callable[[Any, int, Any, int, int], None] = _set_lanes
 count_two_words: Callable[[Any, int, Any, Any, Any], None] = _counting(2)
 count_four_words: Callable[[Any, int, Any, Any, Any], None] = _counting(4)
-add_word: Callable[[Any, int, Any, int, int], None] = _adding(numba.int32, LANES)
-add_four: Callable[[Any, int, Any, int, float], None] = _adding(numba.float64, 4)
+add_word: Callable[[Any, int, Any, int, int], None] = _scaling(numba.int32, LANES, adds=True)
+add_four: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, 4, adds=True)
+add_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, LINES_AT_ONCE, adds=True)
+set_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, LINES_AT_ONCE, adds=False)
+turn_word: Callable[[Any, int, int, Any, Any, int], None] = _turn_word
 multiply_four: Callable[[Any, int, Any, int], float] = _multiply_four
 lowest_set_bit: Callable[[Any], int] = _lowest_set_bit
 in_fours = inlined(state.in_fours)

@@ -27,8 +27,8 @@ def build(example: Workspace) -> bytes:
             defined.linkage = "internal"
     inlined = tuple(map(_start_of_symbol, INLINED))
     for defined in module.functions:
-        if defined.name.startswith(inlined):
-            defined.add_function_attribute("alwaysinline")
+        if defined.name.startswith(_start_of_symbol("bnprep")):
+            defined.add_function_attribute("alwaysinline" if defined.name.startswith(inlined) else "noinline")
     start = module.get_function(function.overloads[types].fndesc.llvm_func_name)
     start.name, start.linkage = ENTRY, "external"
 

@@ -18,7 +18,14 @@ from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
-from bnprep.network.search.kernels.terms import likelihood, list_terms, padded, signed, with_parents, without_parents
+from bnprep.network.search.kernels.terms import (
+    drop_empty,
+    likelihood,
+    list_terms,
+    signed,
+    with_parents,
+    without_parents,
+)
 from bnprep.network.search.scores import IMAGINARY_ROWS, bic
 
 # In nats for each parameter, while a table's cells are few beside the rows, and once they are a tenth as many.
@@ -137,8 +144,9 @@ def _costs(problem: Problem, family: Family, candidate: int, unit: float, may_be
     terms, n_states = problem.terms, problem.variables.n_states[family.child]
     alone = _overfit(terms, list_terms(problem, without_parents(problem, family), candidate, False), unit)
     n_terms = list_terms(problem, with_parents(problem, family), candidate, False)
+    fit = likelihood(terms, n_terms) * unit
     evidence = _evidence(terms, n_terms, unit)
-    overfit = likelihood(terms, n_terms) * unit - evidence
+    overfit = fit - evidence
     table = _table_cost(problem, overfit - alone, bic.charged_groups(problem.variables, family), n_states)
     if not may_be_additive:
         return _Costs(alone, evidence, table, 0.0, math.inf, table)
@@ -162,12 +170,12 @@ def _pair_cost(
         for state in range(n_states):
             count = margin[code * listed.width + state]
             terms.counts[n_terms], terms.shares[n_terms] = count, share * variables.shares[family.child, state]
-            n_terms, total = n_terms + (count > 0), total + count
+            n_terms, total = n_terms + 1, total + count
         terms.counts[n_terms], terms.shares[n_terms] = total, -share
         n_terms += 1
         if total:  # a filtered stratum is charged for only if it occurs
             n_codes = max(n_codes, code + 1)
-    return _table_cost(problem, _overfit(terms, padded(terms, n_terms), unit) - alone, n_codes, n_states)
+    return _table_cost(problem, _overfit(terms, n_terms, unit) - alone, n_codes, n_states)
 
 
 @inlined
@@ -183,9 +191,9 @@ def _overfit(terms: Terms, n_terms: int, unit: float) -> float:
 
 @summing
 def _evidence(terms: Terms, n_terms: int, unit: float) -> float:
-    """A table's BDe score."""
+    """A table's BDe score. This reorders the terms."""
     counts, shares, total = terms.counts, terms.shares, 0.0
-    for term in range(n_terms):
+    for term in range(drop_empty(terms, n_terms)):
         total += signed(log_gamma_ratio(IMAGINARY_ROWS * abs(shares[term]), counts[term] * unit), shares[term])
     return total
 
