@@ -2,7 +2,6 @@
 
 import math
 
-import numba
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -13,7 +12,6 @@ from bnprep.network import graph
 from bnprep.network.constraints import build_constraints
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.network.priors import arc_coefficients
-from bnprep.network.search.kernels import compiler
 from bnprep.network.search.learner import Learner
 from bnprep.network.search.scores import SCORES
 from bnprep.network.search.stand_ins import stand_ins
@@ -271,9 +269,3 @@ def test_a_fixed_arc_orients_by_meeks_fourth_rule():
     dag[[a, a, a, c, d], [b, c, d, d, b]], reversible[c, d] = True, False
     edges = graph.equivalence_class(dag, reversible)
     assert not edges[b, a] and edges[c, a]
-
-
-def test_kernels_cannot_allocate():
-    """`_nrt=False` is not in numba's public interface. Code that allocated would need numba to run."""
-    with pytest.raises(numba.NumbaError, match="NRT|array passed into"):
-        numba.njit(**compiler.OPTIONS)(lambda size: np.zeros(size).sum())(3)

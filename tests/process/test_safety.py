@@ -162,7 +162,7 @@ def test_text_survives_the_c_locale():
 def test_runs_starting_together_on_a_cold_cache_in_a_read_only_install(tmp_path):
     shutil.copytree(ROOT / "bnprep", "bnprep", ignore=shutil.ignore_patterns("__pycache__"))
     # A file in the cache folder's place makes it unwritable even for root.
-    Path("bnprep/network/search/native/__pycache__").touch()
+    Path("bnprep/native/__pycache__").touch()
     Path("blocked").touch()
     Path("tmp").mkdir()
     environment = {

@@ -1,21 +1,18 @@
 """One network from the pairs that most replicates join."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bnprep.commands.bootstrap.options import Options
 from bnprep.network import averaging
 from bnprep.network.averaging import Arc, Strengths
 from bnprep.network.resampling import generator_for
-
-if TYPE_CHECKING:
-    from bnprep.commands.bootstrap.options import Options
-    from bnprep.network.search.learner import Learner
+from bnprep.network.search.learner import Learner
 
 
 def find_consensus(
-    learner: "Learner", strengths: Strengths, threshold: float, reference: np.ndarray, options: "Options", seed: int
+    learner: Learner, strengths: Strengths, threshold: float, reference: np.ndarray, options: Options, seed: int
 ) -> tuple[np.ndarray, list[tuple[Arc, str]]]:
     """A DAG, and the frequent pairs that it lacks, each with the reason.
 

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bnprep.commands.learning.spreading import spreading
 from bnprep.network import graph
 from bnprep.network.resampling import draw_weights, generator_for
+from bnprep.network.search.learner import Learner
 from bnprep.runtime import Runtime
-
-if TYPE_CHECKING:
-    from bnprep.network.search.learner import Learner
 
 RELAY = 10  # replicates
 
@@ -57,10 +55,10 @@ class Member(NamedTuple):
         return matrix
 
 
-LearnBag = Callable[["Learner", Sequence[Job]], list[Member]]
+LearnBag = Callable[[Learner, Sequence[Job]], list[Member]]
 
 
-def learn_relay(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
+def learn_relay(learner: Learner, jobs: Sequence[Job]) -> list[Member]:
     """Each search of orders starts where the last ended, so that replicates differ by their rows, not by their luck."""
     data, members, start = learner.data, [], None
     for job in jobs:
@@ -90,7 +88,7 @@ def _relays(jobs: Sequence[Job]) -> list[list[Job]]:
 def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
     with spreading(scheduler, runtime) as spread:
 
-        def learn(learner: "Learner", jobs: Sequence[Job]) -> list[Member]:
+        def learn(learner: Learner, jobs: Sequence[Job]) -> list[Member]:
             learned = []
             try:
                 with runtime.progress("Learning networks", len(jobs)) as advance:

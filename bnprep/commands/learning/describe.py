@@ -1,18 +1,16 @@
 """Networks and arcs as a report gives them."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
 from bnprep.commands.learning.report import Arc, Network
 from bnprep.network import graph
 from bnprep.network.constraints import Constraints
-
-if TYPE_CHECKING:
-    from bnprep.network.search.learner import Learner
+from bnprep.network.search.learner import Learner
 
 
-def describe_network(learner: "Learner", dag: np.ndarray, coefficient: float, **values: np.ndarray) -> Network:
+def describe_network(learner: Learner, dag: np.ndarray, coefficient: float, **values: np.ndarray) -> Network:
     """`values` are matrices to look each arc up in; the first puts the arcs in order."""
     data, compelled = learner.data, ~graph.equivalence_class(dag, learner.constraints.reversible).T
     score = learner.score(dag, coefficient)

@@ -1,7 +1,7 @@
 """A table made ready for learning: its variables, and the constraints that the options put on them."""
 
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from bnprep.network.copies import find_copies, with_copies_aside
 from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.gap_arcs import GapArc
 from bnprep.network.search.gap_correction import without_gap_arcs
+from bnprep.network.search.learner import Learner
 from bnprep.network.search.loading import start_learner
 from bnprep.network.search.scores import SCORES
 from bnprep.options import flag_of
@@ -28,9 +29,6 @@ from bnprep.table.column import Column
 from bnprep.table.names import Names
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.network.search.learner import Learner
 
 
 class Task(NamedTuple):
@@ -44,7 +42,7 @@ class Task(NamedTuple):
     copies: dict[int, int]  # each exact recoding of another variable, and that variable
     is_additive: bool  # whether the score may choose parents for their additive effects
 
-    def learner(self, options: LearningOptions, runtime: Runtime) -> tuple["Learner", list[GapArc]]:
+    def learner(self, options: LearningOptions, runtime: Runtime) -> tuple[Learner, list[GapArc]]:
         """Also the pairs that only the gaps join, which the learner is kept from."""
         constraints = with_copies_aside(self.constraints, self.copies)
         learner = start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)

@@ -1,5 +1,5 @@
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,10 @@ from bnprep.network import averaging
 from bnprep.network.averaging import Strengths
 from bnprep.network.priors import arc_coefficients, elbow
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.learner import Learner
 from bnprep.options import declared_in
 from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.network.search.learner import Learner
 
 
 class Priors(Step[Options]):
@@ -99,7 +97,7 @@ def _bag_jobs(options: Options, seed: int) -> list[Job]:
 
 
 def _relearn(
-    learner: "Learner", coefficients: np.ndarray, starts: list[np.ndarray], restarts: int, runtime: Runtime
+    learner: Learner, coefficients: np.ndarray, starts: list[np.ndarray], restarts: int, runtime: Runtime
 ) -> np.ndarray:
     def search(start: np.ndarray) -> tuple[float, np.ndarray]:
         dag = learner.learn(generator_for(runtime.seed), None, coefficients, restarts, start, learner.data.column_order)
@@ -108,7 +106,7 @@ def _relearn(
     return max(runtime.map(search, starts), key=lambda scored: scored[0])[1]
 
 
-def _grid_point(learner: "Learner", coefficient: float, member: Member) -> GridPoint:
+def _grid_point(learner: Learner, coefficient: float, member: Member) -> GridPoint:
     dag, score = member.dag, learner.score(member.dag)
     return {
         "coefficient": coefficient,

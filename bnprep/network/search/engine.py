@@ -3,18 +3,23 @@
 import math
 import threading
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bnprep import limits
+from bnprep.native.calling import Compiled
+from bnprep.native.packing import pack
 from bnprep.network.constraints import Constraints
 from bnprep.network.dataset import GAP_FILTERED, Dataset
 from bnprep.network.search.encoding import encode
 from bnprep.network.search.kernels import state
-from bnprep.network.search.native.linking import CompiledSearch
 from bnprep.network.search.scores import SCORES
 from bnprep.network.search.workspace import allocate
+
+_SOURCES = [Path(__file__).parent / folder for folder in ("kernels", "scores")]
+_SEARCH = Compiled("bnprep.network.search.kernels.entry", "run", _SOURCES)
 
 
 class Prices(NamedTuple):
@@ -41,10 +46,12 @@ class Engine:
     def take_rows(self, weights: np.ndarray | None, constraints: Constraints) -> None:
         """For this thread's later jobs. No weights stand for the data as they are."""
         local = self._local
-        if not hasattr(local, "compiled"):
-            local.compiled = CompiledSearch(
-                allocate(self.variables, self._encoded.rows, self._design_effects, self._most_complete, self.stop)
+        if not hasattr(local, "workspace"):
+            workspace = allocate(
+                self.variables, self._encoded.rows, self._design_effects, self._most_complete, self.stop
             )
+            local.search = _SEARCH.taking(workspace)
+            local.workspace, local.after_settings = workspace, pack(workspace)[len(pack(workspace.problem.settings)) :]
         elif weights is None and local.has_original:
             return
         local.has_original = False
@@ -56,7 +63,8 @@ class Engine:
 
     def score(self, arcs: np.ndarray, constraints: Constraints, prices: Prices) -> tuple[float, float, float]:
         """What the arcs add to the empty network's score, likelihood and cost."""
-        return self._run(state.SCORE, arcs, replace(constraints, allowed=arcs, joined=np.zeros_like(arcs)), prices)
+        self._run(state.SCORE, arcs, replace(constraints, allowed=arcs, joined=np.zeros_like(arcs)), prices)
+        return tuple(self._workspace.search.scored.tolist())
 
     def survey(self, arcs: np.ndarray, constraints: Constraints, prices: Prices) -> tuple[np.ndarray, np.ndarray]:
         """Roughly what each arc would gain: beside these arcs, and alone. Good until the thread's next job."""
@@ -82,11 +90,11 @@ class Engine:
 
     @property
     def _workspace(self) -> state.Workspace:
-        return self._local.compiled.workspace
+        return self._local.workspace
 
     def _run(
         self, job: int, arcs: np.ndarray, constraints: Constraints, prices: Prices, restarts: int = 0, patience: int = 0
-    ) -> tuple[float, float, float]:
+    ) -> None:
         unit, n_rows, total_count = self._local.taken
         total = total_count * unit
         settings = state.Settings(
@@ -112,7 +120,7 @@ class Engine:
         rules.allowed[:], rules.required[:] = constraints.allowed | arcs, constraints.required
         rules.before[:], rules.joined[:] = constraints.before, constraints.joined
         rules.coefficient[:], self._workspace.search.arcs[:] = prices.coefficient, arcs
-        return self._local.compiled.run(settings)
+        self._local.search(pack(settings) + self._local.after_settings)
 
     def _counts(self, weights: np.ndarray | None) -> tuple[np.ndarray, float]:
         """Weights as whole multiples of a unit: 1 if they are whole, else as fine as 31 bits allow."""

@@ -1,21 +1,18 @@
 """Keeping a learner from the arcs that only the gaps make."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from bnprep.network.dataset import GAP_MISSING
 from bnprep.network.gap_arcs import GapArc, GapCheck
 from bnprep.network.resampling import draw_weights, generator_for
+from bnprep.network.search.learner import Learner
 from bnprep.network.search.ranking import by_ranks
 from bnprep.network.search.scores import SCORES
-
-if TYPE_CHECKING:
-    from bnprep.network.search.learner import Learner
 
 _MOST_ROUNDS = 4
 
 
-def without_gap_arcs(learner: "Learner") -> tuple["Learner", list[GapArc]]:
+def without_gap_arcs(learner: Learner) -> tuple[Learner, list[GapArc]]:
     """Learn, forbid what the gaps explain, and learn again: a neighbour may stand in for what was forbidden."""
     data = learner.data
     if not any((variable.codes == GAP_MISSING).any() for variable in data.variables):

@@ -193,6 +193,7 @@ def _search(n_nodes: int, most_complete: np.ndarray, stop: np.ndarray) -> state.
         order=np.empty(n_nodes, np.int64),
         most_complete=most_complete,
         parents=np.zeros(limits.PARENTS + 1, np.int64),
+        scored=np.empty(3),
         stop=stop,
         ordering=ordering,
         climbing=climbing,

@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel, summing
-from bnprep.network.search.kernels.gamma import log
+from bnprep.native.marks import inlined, kernel, summing
+from bnprep.network.search.kernels.fast_math import log
 from bnprep.network.search.kernels.lanes import lane_of
 from bnprep.network.search.kernels.listing import Listed
-from bnprep.network.search.kernels.state import Family, Listing, Problem
+from bnprep.network.search.kernels.state import Family, Listing, Problem, in_fours
 from bnprep.network.search.kernels.terms import with_parents
-from bnprep.network.search.kernels.vectors import add_fours, fill, in_fours, multiply_four
+from bnprep.network.search.kernels.vectors import add_fours, fill, multiply_four
 
 _MOST_ROUNDS = 12
 _SETTLED = 0.02  # nats gained in a round

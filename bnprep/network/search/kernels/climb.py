@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.ancestry import find_ancestors, leads_to, note_tiers, pass_on_ancestors
-from bnprep.network.search.kernels.compiler import inlined, kernel
 from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.memory import family_key, gain_from, look_up
 from bnprep.network.search.kernels.network_score import list_parents, total_gain

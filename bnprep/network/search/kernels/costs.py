@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from bnprep.network.search.kernels.compiler import kernel
+from bnprep.native.marks import kernel
 from bnprep.network.search.kernels.state import Family, Problem
 from bnprep.network.search.scores import SCORES
 

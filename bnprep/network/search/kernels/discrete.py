@@ -6,11 +6,11 @@ every cell and group by its own states. Both with and without it, only the rows 
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
+from bnprep.network.search.kernels.cells import add_line
 from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, seen_as
 from bnprep.network.search.kernels.merging import count_table
 from bnprep.network.search.kernels.state import LANES, NOBODY, Family, Problem
-from bnprep.network.search.kernels.tables import add_line
 from bnprep.network.search.kernels.terms import likelihood, list_terms, pad_lines, turn_lines, with_parents
 from bnprep.network.search.kernels.vectors import fill
 

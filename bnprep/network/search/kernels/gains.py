@@ -2,13 +2,21 @@
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
-from bnprep.network.search.kernels.gaussian import count_moments, measure_gaussian
+from bnprep.network.search.kernels.gaussian import measure_gaussian
 from bnprep.network.search.kernels.lanes import list_allowed, seen_as
-from bnprep.network.search.kernels.state import IMPOSSIBLE, JOINING_BONUS, NOBODY, Family, Problem
-from bnprep.network.search.kernels.vectors import fill, in_fours
+from bnprep.network.search.kernels.state import (
+    IMPOSSIBLE,
+    JOINING_BONUS,
+    NOBODY,
+    Family,
+    Problem,
+    count_moments,
+    in_fours,
+)
+from bnprep.network.search.kernels.vectors import fill
 
 _LEAST_SHARE = 0.2  # of the child's rows, that a family of several parents must keep
 _MOST_SCALE = 4.0

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels import state
-from bnprep.network.search.kernels.compiler import inlined, kernel, pasted
+from bnprep.native.marks import inlined, kernel
+from bnprep.network.search.kernels.cells import assign_cells, has_filtered_parent
 from bnprep.network.search.kernels.lanes import count_words, lane_of, number_lanes, set_bits
-from bnprep.network.search.kernels.state import LANES, Family, Problem
-from bnprep.network.search.kernels.tables import assign_cells, has_filtered_parent
-from bnprep.network.search.kernels.vectors import add_fours, add_scaled, copy, fill, in_fours, lowest_set_bit
+from bnprep.network.search.kernels.state import LANES, Family, Problem, count_moments, in_fours
+from bnprep.network.search.kernels.vectors import add_fours, add_scaled, copy, fill, lowest_set_bit
 
 _NEGLIGIBLE = 1e-11  # a variance that is only rounding error
 
@@ -34,9 +33,6 @@ class _Fit(NamedTuple):
     likelihood: float
     residual: float  # the sum of squares
     rank: int
-
-
-count_moments = inlined(state.count_moments)
 
 
 @kernel
@@ -65,7 +61,7 @@ def measure_gaussian(problem: Problem, child: int, parents: np.ndarray, nodes: n
     n_groups = _sum_products(problem, model, child, parents, problem.settings.n_rows if needs_rows else 0)
     per_group, n_filtered, kept = n_lanes * in_fours(count_moments(n_terms)), 0, 0.0
     for group in range(n_groups):
-        lane_moments = _row(problem.regression.lane_moments, group, per_group)
+        lane_moments = problem.regression.lane_moments[group * per_group :]
         if lane_moments[count_moments(n_terms) - 1]:
             kept += _measure_group(problem, model, nodes, group, lane_moments)
             n_filtered += has_filtered_parent(variables, parents, group)
@@ -118,14 +114,14 @@ def _sum_products(problem: Problem, model: _Model, child: int, parents: np.ndarr
 
     # 3. Group 0's products are what the other groups, and the rows left out, leave of the totals.
     for term in range(n_terms):
-        totals, own = problem.totals.products[columns[term]], _row(products, term, n_columns)
+        totals, own = problem.totals.products[columns[term]], products[term * n_columns :]
         for column in range(n_columns):
             own[column] = totals[np.uint64(columns[column])]
     for column in range(n_columns):
         squares[column] = problem.totals.products[np.uint64(columns[column]), np.uint64(columns[column])]
     for group in range(1, n_groups + 1 if n_visited else 0):
-        add_scaled(products[: n_terms * n_columns], _row(products, group, n_terms * n_columns), -1.0)
-        add_scaled(squares[:n_columns], _row(squares, group, n_columns), -1.0)
+        add_scaled(products[: n_terms * n_columns], products[group * n_terms * n_columns :], -1.0)
+        add_scaled(squares[:n_columns], squares[group * n_columns :], -1.0)
     return n_groups
 
 
@@ -136,10 +132,8 @@ def _measure_group(problem: Problem, model: _Model, nodes: np.ndarray, group: in
     n_terms, n_columns, unit = model.n_terms, model.n_columns, problem.settings.unit
     n_moments = count_moments(n_terms)
     stride = in_fours(n_moments)
-    products, squares = (
-        _row(regression.products, group, n_terms * n_columns),
-        _row(regression.squares, group, n_columns),
-    )
+    products = regression.products[group * n_terms * n_columns :]
+    squares = regression.squares[group * n_columns :][:n_columns]
     partial_products, partial_squares = regression.partial_products, regression.partial_squares
     whole, rest = regression.group_moments[:n_moments], regression.rest_moments[:n_moments]
     pooled, part_factor = regression.pooled_moments[:n_moments], regression.part_factor
@@ -196,12 +190,6 @@ def _measure_group(problem: Problem, model: _Model, nodes: np.ndarray, group: in
             if pooled[n_moments - 1]:
                 candidates.fit[candidate] -= _regress(pooled, model, part_factor).likelihood
     return whole[0] / unit
-
-
-@pasted
-def _row(flat: np.ndarray, number: int, length: int) -> np.ndarray:
-    """One row of a matrix that is stored flat."""
-    return flat[number * length : (number + 1) * length]
 
 
 @inlined

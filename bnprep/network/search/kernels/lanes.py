@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE, Counting, Problem, Variables
 from bnprep.network.search.kernels.vectors import fill, set_lanes
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import kernel
+from bnprep.native.marks import kernel
 from bnprep.network.search.kernels.lanes import lane_of
-from bnprep.network.search.kernels.state import NOBODY, Family, Problem
-from bnprep.network.search.kernels.vectors import add_fours, fill, in_fours
+from bnprep.network.search.kernels.state import NOBODY, Family, Problem, in_fours
+from bnprep.network.search.kernels.vectors import add_fours, fill
 
 
 class Listed(NamedTuple):

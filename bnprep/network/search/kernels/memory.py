@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.state import NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy, fill

@@ -6,10 +6,10 @@ The lines are kept, since a search often asks next about some of those parents, 
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
+from bnprep.network.search.kernels.cells import add_line, assign_cells
 from bnprep.network.search.kernels.lanes import set_bits
 from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, Merging, Problem
-from bnprep.network.search.kernels.tables import add_line, assign_cells
 from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
 
 _LINES, _COUNTERS, _WORDS = range(3)  # in `Merging.used`

@@ -3,7 +3,7 @@
 With gaps the sum depends on the order in which parents are added, so the most complete always come first.
 """
 
-from bnprep.network.search.kernels.compiler import kernel
+from bnprep.native.marks import kernel
 from bnprep.network.search.kernels.gains import weigh_candidates
 from bnprep.network.search.kernels.memory import gain_from
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
@@ -22,8 +22,8 @@ def total_gain(problem: Problem, memory: Memory, search: Search) -> float:
 
 
 @kernel
-def gain_fit_and_cost(problem: Problem, search: Search) -> tuple[float, float, float]:
-    """Of `search.arcs`. The memory keeps only gains, so this weighs each family afresh."""
+def score_arcs(problem: Problem, search: Search) -> None:
+    """Fill `search.scored`. The memory keeps only gains, so this weighs each family afresh."""
     candidates, gain, fit, cost = problem.candidates, 0.0, 0.0, 0.0
     for child in range(len(search.arcs)):
         parents = search.parents[: list_parents(search, child)]
@@ -34,7 +34,7 @@ def gain_fit_and_cost(problem: Problem, search: Search) -> tuple[float, float, f
                 gain += candidates.gain[parent]
                 fit += candidates.fit[parent] * candidates.scale[parent]
                 cost += candidates.cost[parent] * candidates.scale[parent]
-    return gain, fit, cost
+    search.scored[0], search.scored[1], search.scored[2] = gain, fit, cost
 
 
 @kernel

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
-from bnprep.network.search.kernels.families import bit, copy_parent_set, refit
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.network_score import total_gain
+from bnprep.network.search.kernels.refit import bit, copy_parent_set, refit
 from bnprep.network.search.kernels.state import IMPOSSIBLE, Memory, Problem, Search
 from bnprep.network.search.kernels.vectors import copy, copy_matrix, fill
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep import limits
+from bnprep.native.marks import inlined
 
 LANES = 16  # in one word of a row's bits
 ROWS_AT_ONCE = 32  # have their bits set together, so arrays of rows have room for that many more
@@ -220,7 +221,7 @@ class Memory(NamedTuple):
     trail_gains: np.ndarray  # float64 (changes): what it had gained at each
 
 
-# A node's parents in the order search. `watched` has the bit (`families.bit`) of every node that could change
+# A node's parents in the order search. `watched` has the bit (`refit.bit`) of every node that could change
 # them by moving past the child. Only the first `size` of `parents` count.
 PARENT_SET = np.dtype([("size", np.int64), ("watched", np.int64), ("parents", np.int64, limits.PARENTS + 1)])
 
@@ -255,6 +256,7 @@ class Search(NamedTuple):
     order: np.ndarray  # int64 (nodes): the order as it stands, which also settles ties between arc moves
     most_complete: np.ndarray  # int64 (nodes): the nodes, those with the fewest gaps first
     parents: np.ndarray  # int64 (most parents + 1): room to list one node's parents
+    scored: np.ndarray  # float64 (3): after `SCORE`, what the arcs add to the score, the likelihood and the cost
     stop: np.ndarray  # bool (1): another thread may set it
     ordering: Ordering
     climbing: Climbing
@@ -269,11 +271,13 @@ class Workspace(NamedTuple):
     search: Search
 
 
+@inlined
 def in_fours(length: int) -> int:
     """Rounded up, as the lines of many arrays are."""
     return (length + 3) & -4
 
 
+@inlined
 def count_moments(n_terms: int) -> int:
     """See `gaussian.py`."""
     return n_terms * (n_terms + 1) // 2 + 1

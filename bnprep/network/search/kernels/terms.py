@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel, summing
-from bnprep.network.search.kernels.gamma import log
+from bnprep.native.marks import inlined, kernel, summing
+from bnprep.network.search.kernels.fast_math import log
 from bnprep.network.search.kernels.lanes import lane_of, seen_as
 from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, NOBODY, Family, Problem, Terms
 from bnprep.network.search.kernels.vectors import add_eight, set_eight, turn_word

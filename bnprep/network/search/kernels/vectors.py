@@ -13,8 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bnprep.network.search.kernels import state
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, ROWS_AT_ONCE
 
 
@@ -173,7 +172,6 @@ set_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64,
 turn_word: Callable[[Any, int, int, Any, Any, int], None] = _turn_word
 multiply_four: Callable[[Any, int, Any, int], float] = _multiply_four
 lowest_set_bit: Callable[[Any], int] = _lowest_set_bit
-in_fours = inlined(state.in_fours)
 
 
 @kernel

@@ -12,9 +12,9 @@ each parent would cost alone, plus the likelihood that is lost by having no inte
 import math
 from typing import NamedTuple
 
+from bnprep.native.marks import inlined, kernel, summing
 from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
-from bnprep.network.search.kernels.compiler import inlined, kernel, summing
-from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
+from bnprep.network.search.kernels.fast_math import log, log_gamma_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms

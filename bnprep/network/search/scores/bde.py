@@ -7,7 +7,7 @@ The cost is the maximum log-likelihood less that, so at a coefficient of 1 the s
 
 import math
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem
 from bnprep.network.search.kernels.terms import Lines, likelihood, list_terms, with_parents, without_parents
 

@@ -2,7 +2,7 @@
 
 import math
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.native.marks import inlined
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.state import Family, Problem, Variables
 

@@ -5,7 +5,7 @@ Among p nodes, saying how many parents one has costs ln p, and saying which k th
 
 import math
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.native.marks import inlined
 from bnprep.network.search.kernels.state import Family, Problem
 from bnprep.network.search.scores import bic
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.native.marks import inlined
 
 _SHIFT = 4.0  # from here on, Stirling's series is good to a hundred-millionth
 _LN_2 = math.log(2)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.memory import family_key, look_up
 from bnprep.network.search.kernels.state import IMPOSSIBLE, NOBODY, Memory, Problem
 from bnprep.network.search.kernels.vectors import copy

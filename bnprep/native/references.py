@@ -1,7 +1,7 @@
-"""Reading named tuples as `native/packing.py` lays them out, through numba's extension interface.
+"""Reading tuples as `packing.py` lays them out, through numba's extension interface.
 
 A kernel gets the address of a tuple's first word. That *reference* reads like the tuple itself, and is one argument
-where numba would make a `Problem` some 600.
+where numba would pass seven or more for each array in it.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
 _WORD = ir.IntType(64)
 
@@ -17,7 +17,11 @@ _WORD = ir.IntType(64)
 class Reference(numba.types.Type):
     def __init__(self, group: Any) -> None:
         self.group = group
-        super().__init__(f"Reference({group.instance_class.__name__})")
+        super().__init__("Reference")  # a full description would make every symbol pages long
+
+    @property
+    def key(self) -> Any:
+        return self.group
 
 
 @register_model(Reference)
@@ -31,13 +35,26 @@ class _FieldTypes(AttributeTemplate):
     key = Reference
 
     def generic_resolve(self, reference: Reference, field: str) -> Any:
-        kind = reference.group[reference.group.fields.index(field)]
-        return Reference(kind) if _is_group(kind) else kind
+        return _as_read(reference.group[reference.group.fields.index(field)])
 
 
 @lower_getattr_generic(Reference)
-def _read_field(context: Any, builder: Any, reference: Reference, address: Any, field: str) -> Any:
-    position = reference.group.fields.index(field)
+def _read_by_name(context: Any, builder: Any, reference: Reference, address: Any, field: str) -> Any:
+    return _read_field(context, builder, reference, address, reference.group.fields.index(field))
+
+
+@intrinsic
+def fields_of(_: Any, reference: Reference) -> Any:
+    kinds = numba.types.Tuple([_as_read(kind) for kind in reference.group.types])
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        fields = [_read_field(context, builder, reference, arguments[0], place) for place in range(len(kinds))]
+        return context.make_tuple(builder, kinds, fields)
+
+    return kinds(reference), generate
+
+
+def _read_field(context: Any, builder: Any, reference: Reference, address: Any, position: int) -> Any:
     kind, first = reference.group[position], sum(map(_count_words, reference.group.types[:position]))
     if _is_group(kind):
         return builder.gep(address, [_WORD(first)])
@@ -62,8 +79,12 @@ def _read_field(context: Any, builder: Any, reference: Reference, address: Any, 
     return array._getvalue()
 
 
+def _as_read(kind: Any) -> Any:
+    return Reference(kind) if _is_group(kind) else kind
+
+
 def _is_group(kind: Any) -> bool:
-    return isinstance(kind, numba.types.BaseNamedTuple)
+    return isinstance(kind, numba.types.BaseTuple)
 
 
 def _count_words(kind: Any) -> int:

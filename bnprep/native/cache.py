@@ -3,14 +3,18 @@
 import os
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 
-def cached(purpose: str, build: Callable[[], bytes]) -> bytes:
-    """The code for this purpose, from today's sources. With nowhere to keep it, only time is lost."""
-    name = f"search-{_checksum(b''.join(path.read_bytes() for path in source_files()) + purpose.encode()).hex()}.o"
+def cached(name: str, purpose: str, folders: Sequence[Path], build: Callable[[], bytes]) -> bytes:
+    """The code for this purpose, from the sources now in these folders. If it cannot be kept, only time is lost."""
+    # This folder's sources say how the code is built.
+    sources = [
+        path.read_bytes() for folder in (Path(__file__).parent, *folders) for path in sorted(folder.glob("*.py"))
+    ]
+    name += f"-{_checksum(b''.join([*sources, purpose.encode()])).hex()}.o"
     for folder in _places():
         with suppress(OSError):
             kept = (folder / name).read_bytes()
@@ -23,12 +27,6 @@ def cached(purpose: str, build: Callable[[], bytes]) -> bytes:
                 (folder / name).write_bytes(_checksum(code) + code)
             return code
     return build()
-
-
-def source_files() -> list[Path]:
-    """Every file whose code or constants may be compiled in."""
-    search = Path(__file__).parent.parent
-    return sorted(path for folder in ("kernels", "scores", "native") for path in (search / folder).glob("*.py"))
 
 
 def _checksum(content: bytes) -> bytes:
