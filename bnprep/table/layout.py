@@ -9,15 +9,17 @@ from bnprep.table.cells import NUMBER
 from bnprep.table.column import Column
 from bnprep.table.roles import Role, Verdict
 from bnprep.table.table import Table
-from bnprep.table.weights import may_name_counts
+from bnprep.table.weights import may_name_counts, plainly_names_counts
 
 # A measurement that is merely sorted would have ties long before it had this many steps of exactly one.
 _LEAST_STEPS = 20
+# Names under which 1, 2, 3, ... is a variable, such as `year` or `t`; and names that say nothing, such as `V7`.
 _AXIS = re.compile(
     r"(?i:(.*[\W_])?(year|yr|month|week|day|hour|minute|second|time|period|age|dose)s?([\W_].*)?)|[a-hj-mo-z]"
 )
 _MEANINGLESS = re.compile(r"(?i:(c|v|col(umn)?|field)[\W_]?\d+|i|n|num(ber)?|seq|obs|case|record|line|counter)|X")
 _MOST_CELLS_A_ROW = 20  # a contingency table may leave out its empty cells, but not nearly all of its cells
+_LEAST_REPEATS = 5  # pairs of equal rows that chance would bring, for their absence to mean something
 
 
 def with_layout_roles(table: Table) -> Table:
@@ -56,7 +58,12 @@ def is_contingency_table(table: Table, column: Column) -> bool:
         return False
     if not all(other.role == Role.CATEGORICAL and other.levels for other in others):
         return False
-    if math.prod(len(other.levels or ()) for other in others) > _MOST_CELLS_A_ROW * table.rows:
+    rows, cells = table.rows, math.prod(len(other.levels or ()) for other in others)
+    if cells > _MOST_CELLS_A_ROW * rows:
+        return False
+    # A few people among many cells all differ by chance, and their `weight` is then a body's.
+    may_be_chance = cells > 2 * rows and math.comb(rows, 2) / cells < _LEAST_REPEATS
+    if may_be_chance and not plainly_names_counts(column.name):
         return False
     combinations = np.unique([other.all_codes() for other in others], axis=1)
-    return combinations.shape[1] == table.rows and column.all_numbers().min() >= 0
+    return combinations.shape[1] == rows and column.all_numbers().min() >= 0

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from drafting import entries
 
+import bnprep
+
 SCALES = [
     ["Strongly disagree", "Disagree", "Somewhat disagree", "Neither agree nor disagree", "Agree", "Strongly agree"],
     ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Somewhat satisfied", "Very satisfied"],
@@ -97,4 +99,15 @@ def test_only_a_contingency_table_has_counts():
     grid = pd.MultiIndex.from_product([["f", "m"], ["n", "y"], ["a", "b", "c"]], names=["sex", "ill", "town"])
     table = grid.to_frame(index=False).assign(n=np.arange(12) * 7)
     assert roles(table) == {"n": "count"}
+    assert roles(table[["sex", "n", "ill", "town"]].assign(id=range(12))) == {"n": "count", "id": "identifier"}
     assert roles(pd.concat([table] * 3)) == {}
+    # The same layout could be an experiment's, so a bare `weight` is left to the user.
+    draft = bnprep.filter_values(table.rename(columns={"n": "weight"}), suggest=True).report["rules_file"]
+    assert '# weight = { role = "count" }' in draft
+
+
+def test_a_few_people_who_all_differ_are_no_contingency_table():
+    grid = pd.MultiIndex.from_product([list("fm"), list("ABCDE"), list("pqrs"), list("uvwxy")], names=list("abcd"))
+    people = grid.to_frame(index=False).sample(20, random_state=0).assign(weight=np.arange(50, 110, 3))
+    assert roles(people) == {} and "weight" in bnprep.discretize(people).report["columns"]
+    assert roles(people.rename(columns={"weight": "n"})) == {"n": "count"}

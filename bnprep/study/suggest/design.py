@@ -1,6 +1,5 @@
 """The columns that describe the sample rather than its members: identifiers, clusters, weights and strata."""
 
-import math
 import re
 from collections.abc import Iterator
 
@@ -14,9 +13,10 @@ from bnprep.study.suggest.vocabulary import is_named, name_words
 from bnprep.table import arrow, cells
 from bnprep.table.column import Column
 from bnprep.table.identifiers import MOST_NAMED_GROUPS, has_id_name
+from bnprep.table.layout import is_contingency_table
 from bnprep.table.roles import VARIABLES, WEIGHTS, Role
 from bnprep.table.table import Table
-from bnprep.table.weights import may_name_counts
+from bnprep.table.weights import may_name_counts, plainly_names_counts
 
 _GROUP = (
     r"(mother|mom|father|family|fam|household|hh|subject|subj|patient|person|participant|respondent|child|student"
@@ -31,7 +31,8 @@ _STRATUM = r"\w*(stra|strat|strata|stratum|ststr)"
 def design_entries(table: Table, profiles: list[Profile]) -> list[ColumnEntry]:
     stated = {column.declared for column in table.columns}
     free = [one for one in profiles if not one.column.declared]
-    weights = list(_weight_entries(free, profiles, is_stated=bool(stated & set(WEIGHTS))))
+    variables = table.with_columns(one.column for one in profiles if one.column.role in VARIABLES)
+    weights = list(_weight_entries(free, variables, is_stated=bool(stated & set(WEIGHTS))))
     is_sample = bool(weights) or Role.WEIGHT in stated
     return [*_identifier_entries(free, Role.CLUSTER in stated), *weights, *(_strata(free) if is_sample else ())]
 
@@ -78,58 +79,51 @@ def _distinct(column: Column) -> int:
     return len(arrow.encode(pa.concat_arrays(list(texts)))[0])
 
 
-def _weight_entries(free: list[Profile], profiles: list[Profile], is_stated: bool) -> Iterator[ColumnEntry]:
-    found = {one: kind for one in free if (kind := _kind_of_weight(one, profiles))}
+def _weight_entries(profiles: list[Profile], variables: Table, is_stated: bool) -> Iterator[ColumnEntry]:
+    """One column becomes the weight, unless the study has one, and any others are set aside."""
+    found = {one: entry for one in profiles if (entry := _as_weight(one, variables))}
     complete = [one for one in found if one.column.state_counts[cells.OBSERVED] == len(one.column)]
     chosen = None if is_stated else min(complete, key=_rank_as_weight, default=None)
     if chosen:
-        role, evidence = found[chosen]
-        yield _role(chosen, role, evidence + " Every row has one." * (len(found) > 1))
+        entry = found[chosen]
+        yield entry if len(found) == 1 else entry._replace(evidence=f"{entry.evidence} Every row has one.")
     beside = f" in place of {shown(chosen.name)}" if chosen else ""
-    for one in found:
-        if one is not chosen and (found[one][0] == Role.WEIGHT or one.column.role == Role.COUNT):
+    for one, entry in found.items():
+        if one is not chosen and (entry.settings["role"] == Role.WEIGHT or one.column.role == Role.COUNT):
             yield _role(
                 one, Role.IDENTIFIER, f'Weights that are not used, nor learned on. One could be the "weight"{beside}.'
             )
 
 
-def _kind_of_weight(profile: Profile, profiles: list[Profile]) -> tuple[Role, str] | None:
+def _as_weight(profile: Profile, variables: Table) -> ColumnEntry | None:
     column, numbers = profile.column, profile.numbers
-    if column.role in WEIGHTS and not column.verdict.problem:
-        return column.role, f"Its name is that of a {'count' if column.role == Role.COUNT else 'sampling weight'}."
-    if not profile.is_numeric or profile.words or numbers.values[0] < 0:
+    if column.verdict.problem:
         return None
-    if numbers.is_whole:
-        counts_cases = may_name_counts(profile.name) and _is_contingency_table(profile, profiles)
-        return (
-            (Role.COUNT, "Each row is one combination of the other columns, which this counts.")
-            if counts_cases
-            else None
-        )
+    if may_name_counts(column.name) and is_contingency_table(variables, column):
+        if plainly_names_counts(column.name):
+            return _role(profile, Role.COUNT, "Each row is one combination of the other columns, which this counts.")
+        # An experiment with one plot for each treatment looks the same, and its `weight` is the harvest.
+        doubt = 'Each row is one combination of the other columns. If this is a measurement, make it "numeric" instead.'
+        return _role(profile, Role.COUNT, doubt, confident=False)
+    if column.role in WEIGHTS:
+        kind = "count" if column.role == Role.COUNT else "sampling weight"
+        return _role(profile, column.role, f"Its name is that of a {kind}.")
+    if not profile.is_numeric or profile.words or numbers.is_whole or numbers.values[0] < 0:
+        return None
     if not is_named(profile.name, _WEIGHT) or is_named(profile.name, _BODY):
         return None
     if abs(np.average(numbers.values, weights=numbers.counts) - 1) < 0.02 and numbers.rows >= 100:
-        return Role.WEIGHT, "It is named as a weight, and its mean is 1."
+        return _role(profile, Role.WEIGHT, "It is named as a weight, and its mean is 1.")
     if numbers.quantile(0.5) > 300 and numbers.quantile(0.95) > 4 * numbers.quantile(0.05):
-        return Role.WEIGHT, "It is named as a weight, and is too large and uneven for a body's."
+        return _role(profile, Role.WEIGHT, "It is named as a weight, and is too large and uneven for a body's.")
     return None
 
 
 def _rank_as_weight(profile: Profile) -> tuple[bool, bool, bool]:
-    """Never a replicate weight. One that is 0 for a few rows leaves out those who missed a part of the survey."""
+    """The least wins. Replicate weights come last, and first is one with a few zeros, for those who missed a part."""
     is_replicate = bool(re.search(r"rep|[a-z_]\d{1,3}$", profile.name.lower()))
     zeros = np.mean(profile.column.all_numbers() == 0)
     return is_replicate, zeros > 0.1, not zeros
-
-
-def _is_contingency_table(count: Profile, profiles: list[Profile]) -> bool:
-    others = [one.column for one in profiles if one is not count and one.column.role in VARIABLES]
-    if len(others) < 2 or any(column.role != Role.CATEGORICAL or not column.levels for column in others):
-        return False
-    rows = len(count.column)
-    if not rows <= math.prod(len(column.levels or ()) for column in others) <= 2 * rows:
-        return False
-    return np.unique([column.all_codes() for column in others], axis=1).shape[1] == rows
 
 
 def _strata(profiles: list[Profile]) -> Iterator[ColumnEntry]:
@@ -145,6 +139,7 @@ def _divides_into(stratum: Profile, unit: Profile) -> bool:
     values = stratum.numbers.values
     if abs(stratum.place - unit.place) != 1 or not unit.is_numeric or len(values) <= MOST_NAMED_GROUPS:
         return False
+    # Such numbers have no holes, and start at 1, 101, 201 and so on.
     if values[-1] - values[0] >= len(values) or values[0] % 100 != 1:
         return False
     pairs = np.unique([stratum.column.all_numbers(), unit.column.all_numbers()], axis=1)
