@@ -27,11 +27,12 @@ def write_stream(function: str, path: str, encoding: str) -> None:
     content = sys.stdin.buffer.read() if path == "-" else None
 
     def parse(**options: object) -> Any:
-        file = path if content is None else io.BytesIO(content)
         settings = {"output_format": "dict", "disable_datetime_conversion": True}
         if encoding and function != "read_por":  # a portable file carries its own table of characters
             options["encoding"] = encoding
-        return getattr(pyreadstat, function)(file, **settings, **options)
+        # Given a path, the parser would read a portable file with one system call for each byte.
+        with open(path, "rb") if content is None else io.BytesIO(content) as file:
+            return getattr(pyreadstat, function)(file, **settings, **options)
 
     # Only SPSS declares missing codes. They are listed only on request, and otherwise read as missing.
     _, header = parse(metadataonly=True, **{"user_missing": True} if function == "read_sav" else {})
