@@ -119,6 +119,12 @@ def test_a_table_its_report_and_the_truth_agree(learned):
     assert bnprep.compare(table, own).report["after"]["replicates"] == 100
 
 
+def test_the_two_directions_of_a_prior_add_up_without_rounding_error():
+    priors = "from,to,prob\na,b,0.57\nb,a,0.36\nc,d,0.666666666666\nd,c,0.333333333333\n"
+    Path("known.csv").write_text("from,to\na,b\nc,d\n")
+    assert run("compare", "known.csv", "-", stdin=priors).columns["after"] == ["0.93", "1"]
+
+
 def test_a_pipe_a_folder_and_a_report_on_stdin(learned):
     Path("results/reports").mkdir(parents=True)
     Path("results/reports/bootstrap.json").write_text(json.dumps(learned[0].report))

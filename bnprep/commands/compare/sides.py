@@ -111,6 +111,8 @@ def _from_table(given: ArcList, label: str) -> Side:
         strengths = read_strengths(given)[1]
     elif given.has("prob"):
         strengths = read_probabilities(given, names, names)
+        # A strength is then the sum of two rounded probabilities, and 0.93 must not become 0.9299999999999999.
+        strengths = strengths._replace(strength=strengths.strength.round(10))
     else:
         return _from_list(given, names)
     return Side("strengths", names, _voted(strengths), strengths, _replicates_behind(strengths))
