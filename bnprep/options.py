@@ -6,7 +6,7 @@ keyword, place in the report, and the protection of the file that it names all f
 
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from numbers import Real
@@ -82,19 +82,23 @@ class Option(NamedTuple):
             chosen = str(value).lower()
             require_choice(self.flag, chosen, self.choices)
             return chosen
+        if self.kind is Kind.SWITCH:
+            # Any text would count as true, even "no".
+            require(not isinstance(value, str), f"{self.flag} takes true or false, not the text {shown(value)}.")
         if self.kind in (Kind.FILE_READ, Kind.FILE_WRITTEN):
-            if not self.repeatable:
-                return _path_as_text(value)
-            return [
-                _path_as_text(one) for one in ([value] if isinstance(value, str | os.PathLike | Mapping) else value)
-            ]
+            return self._paths(value) if self.repeatable else _path_as_text(value)
         return value
+
+    def _paths(self, value: Any) -> list[Any]:
+        several = [value] if isinstance(value, str | os.PathLike | Mapping) else value
+        require(isinstance(several, Iterable), f"{self.flag} takes a path or a list of them, not {shown(value)}.")
+        return [_path_as_text(one) for one in several]
 
     def _number(self, value: Any) -> float:
         whole = self.kind is Kind.WHOLE
         is_real: bool = isinstance(value, Real)
         is_number = is_real and abs(value) < _LARGEST and not (whole and value % 1)
-        require(is_number, f"{self.flag} takes a {'whole ' * whole}number, not {shown(value)}.")
+        require(is_number, f"{self.flag} takes {'a whole number' if whole else 'a number'}, not {shown(value)}.")
         if not (self.least <= value <= self.most and value > self.above):
             bounds = {"above": self.above, "at least": self.least, "at most": self.most}
             stated = " and ".join(f"{word} {bound:,}" for word, bound in bounds.items() if math.isfinite(bound))

@@ -71,6 +71,10 @@ def test_warnings_and_errors(guests):
         bnprep.filter_values(guests, missing="age: 12345")
     with pytest.raises(bnprep.UsageError, match="pearson"):
         bnprep.dedup(guests, method="kendall")
+    with pytest.raises(bnprep.UsageError, match="true or false"):
+        bnprep.filter_values(guests, indicators="no")
+    with pytest.raises(bnprep.UsageError, match="a path or a list"):
+        bnprep.filter_values(guests, rules=3)
     with pytest.raises(TypeError, match="treshold"):
         bnprep.dedup(guests, treshold=0.5)
 

@@ -42,7 +42,9 @@ class Piece(NamedTuple):
 class Library(Protocol):
     def to_arrow(self, frame: Any) -> pa.Table: ...
     def labels(self, frame: Any) -> list[Hashable]: ...
-    def take(self, frame: Any, rows: np.ndarray) -> Any: ...
+    def take(self, frame: Any, rows: np.ndarray) -> Any:
+        """Those rows, or None if the library cannot pick them."""
+
     def build(self, pieces: list[Piece], original: Any, notes: dict[bytes, bytes]) -> Any:
         """A frame of these pieces. `original` is None, or the input's rows that are left."""
 

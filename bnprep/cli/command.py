@@ -30,6 +30,7 @@ class ShellCommand(SectionedCommand):
         from bnprep.commands.runner import Run
         from bnprep.runtime import Progress, no_progress
 
+        # click gives () for a repeatable option that was left out, and False for such a switch.
         given = {name: value for name, value in ctx.params.items() if value != () and value is not False}
         watched = not given.get("quiet") and sys.stderr is not None and sys.stderr.isatty()
         progress: Progress = no_progress

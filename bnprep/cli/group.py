@@ -54,7 +54,7 @@ def cli() -> None:
 
     A cell is observed, missing (empty: it exists, but is unknown) or filtered (*: not applicable).
     """
-    # Pages then repeat on any machine. Before 3.11, matplotlib lists the fonts anyway, which may nudge a legend.
+    # Without the system's fonts, a page has the same bytes on any machine. matplotlib heeds this from its 3.11 on.
     os.environ["MPL_IGNORE_SYSTEM_FONTS"] = "1"
 
 

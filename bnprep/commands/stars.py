@@ -18,11 +18,12 @@ def unexplained_stars(table: Table) -> list[str]:
     suspects = [column for column, text in texts.items() if len(text) >= _LEAST_ROWS and arrow.holds_any(text, b"*")]
     if not suspects:
         return []
-    samples = {c.name: c.with_chunks([c.spool.put(text)]) for c, text in texts.items()}
+    samples = {column: column.with_chunks([column.spool.put(text)]) for column, text in texts.items()}
     if any(sample.state_counts[cells.MISSING] for sample in samples.values()):
         return []
-    starred = [samples[c.name] for c in suspects if samples[c.name].state_counts[cells.FILTERED] >= _LEAST_STARS]
+    starred = [samples[column] for column in suspects if samples[column].state_counts[cells.FILTERED] >= _LEAST_STARS]
     skipped = {column: (column.states(0) == cells.FILTERED).astype(np.int16) for column in starred[:_TRIED]}
+    # Columns that are skipped together are the likeliest to explain each other, so they are tried first.
     for other in dict.fromkeys([*skipped, *samples.values()]):
         groups = _groups(other)
         if any(_explains(groups, flags) for column, flags in skipped.items() if column is not other):
@@ -35,10 +36,12 @@ def _groups(column: Column) -> np.ndarray:
     codes = np.zeros(len(column), int) if column.levels is None else column.codes(0).astype(int)
     count = len(column.levels or ())
     if count > 2 * _GROUPS:
-        codes = codes * _GROUPS // count if column.verdict.holds_numbers else codes * 0
+        # So many categories would explain anything, so only their gaps count.
+        codes = codes * _GROUPS // count if column.verdict.holds_numbers else np.zeros_like(codes)
     return np.where(column.states(0) == cells.OBSERVED, codes + 1, 0)
 
 
 def _explains(groups: np.ndarray, flags: np.ndarray) -> bool:
+    """Whether knowing the group removes half of the flags' entropy."""
     counts = joint_counts(groups, flags, (int(groups.max()) + 1, 2))
     return bool(total_entropy(counts).sum() <= total_entropy(counts.sum(0)) / 2)

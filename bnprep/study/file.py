@@ -46,6 +46,7 @@ def read_study(source: str | Mapping[str, Any]) -> Study:
 
 
 def _rules(document: Mapping[str, Any], label: str) -> list[tuple[str, str]]:
+    """Besides `[[rule]]`, stored files may have `[[rules]]`, a bare `missing = ...`, or a list in place of a rule."""
     rules = []
     for key in (key for key in document if key in _RULE_KEYS):
         value = document[key]

@@ -16,14 +16,15 @@ def looks_misspelt(name: str, present: Iterable[str]) -> bool:
 
 
 def _is_slip(typed: str, meant: str) -> bool:
+    # What differs, once the common start and end are taken off.
     start = len(commonprefix([typed, meant]))
     end = len(commonprefix([typed[start:][::-1], meant[start:][::-1]]))
     wrong, right = typed[start : len(typed) - end], meant[start : len(meant) - end]
     if re.search(r"\d", wrong + right):
         return False
-    if not (wrong + right).strip(" ._-"):
+    if not (wrong + right).strip(" ._-"):  # only case or punctuation
         return True
-    if len(wrong) == len(right) == 2:
+    if len(wrong) == len(right) == 2:  # two letters swapped
         return wrong == right[::-1]
     if max(len(wrong), len(right)) > 1:
         return False

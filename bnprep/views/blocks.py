@@ -82,6 +82,8 @@ class Table(Block):
 
 
 class Mark(NamedTuple):
+    """A label on an axis."""
+
     place: float  # from 0 at a histogram's left edge to 1 at its right
     label: str
 
@@ -92,7 +94,7 @@ class Histogram(NamedTuple):
     counts: Sequence[int]  # of bars of equal width
     cuts: Sequence[Mark]
     ends: Sequence[Mark]
-    bins: Sequence[tuple[str, Figure]]
+    bins: Sequence[tuple[str, Figure]]  # each one's label and rows
 
     def axis_labels(self, width: int) -> list[Mark]:
         """Those that fit side by side on an axis of so many characters; cuts go before the ends."""
@@ -161,9 +163,9 @@ class Graph(Block):
 
 @dataclass(kw_only=True)
 class Takeaway(Graph):
-    """A step's result. A page opens with one: that of the highest standing, and of those the last."""
+    """The network that a step ends with."""
 
-    standing: int
+    standing: int  # a page opens with the last takeaway of the highest standing
     unconnected: Sequence[str] = ()
 
     @property
@@ -200,7 +202,7 @@ class Section(NamedTuple):
     file: str
     command: str
     source: str  # the data's file, if it came from one
-    shapes: str
+    shapes: str  # the rows and columns that were read and written
     headline: str
     attention: list[str]  # what needs a decision
     warnings: list[str]

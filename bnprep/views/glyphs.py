@@ -14,9 +14,9 @@ _HISTOGRAM_LINES = 4
 
 class Glyphs(NamedTuple):
     fills: dict[Tone, str]
-    heights: str
+    heights: str  # of a histogram's bar within one line, from none to full
     cut: str
-    track: str
+    track: str  # the empty part of a bar or a band
     band: str
     dot: str
 
@@ -45,6 +45,7 @@ class Glyphs(NamedTuple):
     def draw_histogram(self, histogram: Histogram, room: int) -> list[Text]:
         bars, steps = len(histogram.counts), len(self.heights) - 1
         width = room // bars * bars or room  # bars of equal width, where there is room
+        # Where bars must share a character, the tallest shows.
         counts = [
             max(histogram.counts[x * bars // width : max((x + 1) * bars // width, x * bars // width + 1)])
             for x in range(width)
@@ -56,7 +57,8 @@ class Glyphs(NamedTuple):
         for floor in range(steps * (_HISTOGRAM_LINES - 1), -1, -steps):
             line = Text(style=_COLOURS["main"])
             for x, height in enumerate([*heights, 0]):
-                line.append(self.cut * (x in cuts), _COLOURS["alert"])
+                if x in cuts:
+                    line.append(self.cut, _COLOURS["alert"])
                 line.append(self.heights[max(0, min(height - floor, steps))])
             lines.append(line)
         axis, length = "", width + len(cuts)

@@ -31,7 +31,7 @@ class Side(NamedTuple):
     arcs: np.ndarray  # a DAG, unless a list has a cycle
     strengths: Strengths
     replicates: int = 0  # behind the strengths; with none, they are taken as certain
-    has_every_name: bool = False  # a table names only the variables that have arcs
+    has_every_name: bool = False  # as a learner's report does; a table names only the variables that have arcs
     rows: float | None = None  # the effective number, which only a report gives
 
     @property
@@ -137,7 +137,7 @@ def _from_list(given: ArcList, names: list[str]) -> Side:
 
 
 def _replicates_behind(strengths: Strengths) -> int:
-    """A table does not say, but its strengths are so many in that number, and its directions count in halves."""
+    """A table does not say. So take the least n of which its strengths, and twice its probabilities, are n-ths."""
     shares = np.unique(np.append(strengths.strength, 2 * strengths.probability))
     fitting = (n for n in range(1, _MOST_GUESSED + 1) if np.abs(shares * n - np.rint(shares * n)).max(initial=0) < 1e-6)
     fewest = next(fitting, _USUAL_REPLICATES)

@@ -14,7 +14,7 @@ from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.table import Table
 
 _LISTED_CHANGES = 12
-_UNEVEN = 2  # times the rows
+_UNEVEN = 2  # one side's rows over the other's, past which the two are not fairly compared
 
 
 class Compare(Step[Options]):
@@ -29,6 +29,7 @@ class Compare(Step[Options]):
         before, after = read_alike(before, after)
         edges = edges_of(before), edges_of(after)
         arcs, level = compare_arcs(before, after, edges)
+        # Would even a strength of 0 against 1 pass for noise?
         if arcs and p_value(Support(0, before.replicates), Support(1, after.replicates)) >= level:
             self.runtime.warn(
                 "with so few replicates for so many doubtful arcs, no difference could count as a change; "
@@ -65,9 +66,8 @@ class Compare(Step[Options]):
         for label, side, other_label, other in (("BEFORE", before, "AFTER", after), ("AFTER", after, "BEFORE", before)):
             joined = [name for name, arcs in zip(side.names, side.arcs | side.arcs.T) if arcs.any()]
             # A table of strengths names nearly every variable, since some replicate joins it to another.
-            if (other.has_every_name or (other.kind, side.kind) == ("strengths", "list")) and (
-                lacking := sorted(set(joined).difference(other.names))
-            ):
+            should_name_them = other.has_every_name or (other.kind == "strengths" and side.kind == "list")
+            if should_name_them and (lacking := sorted(set(joined).difference(other.names))):
                 self.runtime.warn(f"{label} has arcs of {listed(lacking)}, which {other_label} does not name.")
             if side.has_cycle:
                 self.runtime.warn(f"{label} has a cycle, so for the distance each of its arcs keeps its direction.")

@@ -1,4 +1,7 @@
-"""Testing one gate against one column: at which of the gate's values was the question not asked?"""
+"""Testing one gate against one column: at which of the gate's values was the question not asked?
+
+Those values *close* the gate. *Surprise* is minus the log of a chance, in nats.
+"""
 
 import math
 from typing import NamedTuple
@@ -12,7 +15,9 @@ from bnprep.table.levels import as_number, spell_number
 _STRAYS = 0.03  # answers given anyway, as a share of those that an open gate would bring
 _SURPRISE = 8.0  # in nats, beyond the cost of the search
 _LEAST_PART = 0.15  # of the blanks where the gate has a value
-_EDGE_ANSWERS, _SHARP = 30, 0.3
+_EDGE_ANSWERS = 30  # just past a threshold, among which its sharpness is judged
+_SHARP = 0.3  # of the usual rate of answers, the share that must be reached there
+_MOST_STRAYS = 0.2  # of all the column's answers
 _NOMINAL_VALUES = 12  # whole numbers with more values than this close only at their ends
 
 
@@ -34,20 +39,33 @@ class Closing(NamedTuple):
     def condition(self) -> str:
         name = spell_name(self.gate.profile.name)
         parts = _value_tests(name, self.gate, self.closed_values)
-        return " or ".join(parts + [f"{name} is filtered"] * bool(self.closed[FILTERED_SLOT]))
+        if self.closed[FILTERED_SLOT]:
+            parts.append(f"{name} is filtered")
+        return " or ".join(parts)
 
 
 def find_closing(gate: Gate, blank: np.ndarray, asked: np.ndarray, searched: int) -> Closing | None:
     """`blank` and `asked` list the column's rows; `searched` counts the pairs of columns that could be tested."""
     size = len(gate.values) + FIRST_VALUE
     blanks, answers = np.bincount(gate.slots[blank], minlength=size), np.bincount(gate.slots[asked], minlength=size)
-    quiet = answers <= _STRAYS * (blanks + answers)
-    quiet[MISSING_SLOT] = False
-    busy = ~quiet if (~quiet).any() and answers[~quiet].any() else answers > 0
-    rate = answers[busy].sum() / (answers[busy].sum() + blanks[busy].sum() + 1)
     cost = math.log(searched) + _SURPRISE
-    # A value closes the gate only if its own blanks are too many to be chance.
-    closed = (answers <= _STRAYS * rate * (blanks + answers)) & (blanks * -math.log1p(-rate) > math.log(size) + 2)
+    closed = _closed_slots(gate, blanks, answers, asked, cost)
+    explained, strays = int(blanks[closed].sum()), int(answers[closed].sum())
+    if not explained or strays > _MOST_STRAYS * len(asked) or (closed[FIRST_VALUE:].all() and not gate.profile.codes):
+        return None
+    # The hypergeometric chance that so many of the blanks would fall in the closed rows.
+    closed_rows, open_rows = explained + strays, len(blank) + len(asked) - explained - strays
+    surprise = _log_choose(closed_rows + open_rows, len(blank))
+    surprise -= _log_choose(closed_rows, explained) + _log_choose(open_rows, len(blank) - explained)
+    return Closing(gate, closed, explained, strays) if surprise > cost + math.log(size) else None
+
+
+def _closed_slots(gate: Gate, blanks: np.ndarray, answers: np.ndarray, asked: np.ndarray, cost: float) -> np.ndarray:
+    """From the column's blanks and answers in each slot."""
+    rate = _open_rate(blanks, answers)
+    # A value closes the gate only if it has next to no answers, and its own blanks are too many to be chance.
+    is_quiet = answers <= _STRAYS * rate * (blanks + answers)
+    closed = is_quiet & (blanks * -math.log1p(-rate) > math.log(len(blanks)) + 2)
     closed[MISSING_SLOT] = False
     if gate.profile.is_numeric:
         values = closed[FIRST_VALUE:]
@@ -58,13 +76,16 @@ def find_closing(gate: Gate, blank: np.ndarray, asked: np.ndarray, searched: int
     # Values that account for little of what was left open are no part of the gate.
     if blanks[FIRST_VALUE:][closed[FIRST_VALUE:]].sum() < _LEAST_PART * blanks[FIRST_VALUE:].sum():
         closed[FIRST_VALUE:] = False
-    explained, strays = int(blanks[closed].sum()), int(answers[closed].sum())
-    rows, others = explained + strays, len(blank) + len(asked) - explained - strays
-    if not explained or strays > 0.2 * len(asked) or (closed[FIRST_VALUE:].all() and not gate.profile.codes):
-        return None
-    surprise = _log_choose(rows + others, len(blank))
-    surprise -= _log_choose(rows, explained) + _log_choose(others, len(blank) - explained)
-    return Closing(gate, closed, explained, strays) if surprise > cost + math.log(size) else None
+    return closed
+
+
+def _open_rate(blanks: np.ndarray, answers: np.ndarray) -> float:
+    """How often the question is answered where the gate is plainly open. It is kept under 1."""
+    is_open = answers > _STRAYS * (blanks + answers)
+    is_open[MISSING_SLOT] = True
+    if not answers[is_open].any():
+        is_open = answers > 0
+    return float(answers[is_open].sum() / (answers[is_open].sum() + blanks[is_open].sum() + 1))
 
 
 def _follows_up_a_code(gate: Gate, asked: np.ndarray) -> bool:
@@ -90,8 +111,10 @@ def _closed_run(blanks: np.ndarray, answers: np.ndarray, cost: float) -> int:
     correlated with the real one, or the column is rare at that end by chance.
     """
     answered, rows = np.cumsum(answers), np.cumsum(blanks + answers)
+    # The usual rate of answers is that among the values which hold the middle 80% of them.
     first, last = np.searchsorted(answered, [0.1 * answered[-1], 0.9 * answered[-1]])
     rate = answers[first : last + 1].sum() / (blanks + answers)[first : last + 1].sum()
+    # The run ends where its blanks most outweigh its answers. One answer offsets the rows that usually bring ten.
     end = int(np.argmax(np.cumsum(blanks - 10 / rate * answers)))
     if end >= last or answered[end] > _STRAYS * rate * rows[end]:
         return 0
@@ -102,13 +125,17 @@ def _closed_run(blanks: np.ndarray, answers: np.ndarray, cost: float) -> int:
 
 
 def _value_tests(name: str, gate: Gate, closed: np.ndarray) -> list[str]:
-    if closed.all() or not closed.any():
-        return [f"{name} is observed"] * bool(closed.any())
-    if isinstance(gate.values, list) or len(closed) <= _NOMINAL_VALUES and gate.profile.numbers.is_whole:
+    """The closed values as tests in the rule language, of which any may hold."""
+    if not closed.any():
+        return []
+    if closed.all():
+        return [f"{name} is observed"]
+    if isinstance(gate.values, list) or (len(closed) <= _NOMINAL_VALUES and gate.profile.numbers.is_whole):
         return [_listing(name, gate.values, closed)]
     if set(gate.values[closed]) <= set(gate.profile.doubtful_codes):
         return [_listing(name, gate.values, closed)]
-    values, (low, *_, high) = gate.values, np.flatnonzero(~closed)[[0, -1]]
+    values = gate.values
+    low, high = np.flatnonzero(~closed)[[0, -1]]  # the first and last open values
     tests = [f"{name} == {spell_number(value)}" for value in values[low:high][closed[low:high]]]
     if low:
         at_zero = low == 1 and values[0] == 0

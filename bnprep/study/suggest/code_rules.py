@@ -32,10 +32,12 @@ def word_rules(profiles: list[Profile]) -> Iterator[Suggestion]:
         }
         for words, members in _sharing({one: words for one, words in held.items() if words}):
             rows = sum(one.words[word] for one in members for word in held[one])
-            evidence = f"{_subject(members)} {listed(words)} in {counted(rows, 'cell')}, read as {meaning}."
-            odd = [word for word in words if not gap_words([word])]
-            advice = [f"A measurement cannot hold {listed(odd)}. If it stands for a number, correct the table instead."]
-            yield Suggestion(state, _rule(members, list(map(spell_text, words))), [evidence, *advice * bool(odd)])
+            evidence = [f"{_subject(members)} {listed(words)} in {counted(rows, 'cell')}, read as {meaning}."]
+            if odd := [word for word in words if not gap_words([word])]:
+                evidence.append(
+                    f"A measurement cannot hold {listed(odd)}. If it stands for a number, correct the table instead."
+                )
+            yield Suggestion(state, _rule(members, list(map(spell_text, words))), evidence)
 
 
 def _sharing(held: dict[Profile, list]) -> list[tuple[list, list[Profile]]]:

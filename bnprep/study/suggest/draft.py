@@ -1,7 +1,7 @@
 """Drafting what a table's study file lacks, each entry with its evidence."""
 
 from bnprep.runtime import Runtime
-from bnprep.study.suggest import code_rules, fillers, sentinels, skip_rules, skips, zeros
+from bnprep.study.suggest import code_rules, codes, fillers, skip_rules, skips, zeros
 from bnprep.study.suggest.design import design_entries
 from bnprep.study.suggest.entries import Draft, Suggestion
 from bnprep.study.suggest.gates import Gates
@@ -14,10 +14,7 @@ from bnprep.table.table import Table
 
 
 def suggest(table: Table, selected: list[Column], runtime: Runtime, as_read: Table | None = None) -> Draft:
-    """What the table's study file lacks. `text.py` spells the draft, or only its rules, as TOML.
-
-    `as_read` is the table before the study's own rules made any empty cells.
-    """
+    """`as_read` is the table before the study's own rules made any empty cells."""
     if not table.rows:
         return Draft([], [])
     table.scan(selected, runtime)
@@ -27,8 +24,9 @@ def suggest(table: Table, selected: list[Column], runtime: Runtime, as_read: Tab
     design = design_entries(table, [one for one in profiles if one not in splits])
     set_aside = {entry.column for entry in design}
     variables = [one for one in profiles if one.name not in set_aside]
-    sentinels.find_codes([one for one in variables if one not in splits])
-    others = [entry for one in variables if one not in splits and (entry := number_role_entry(one) or order_entry(one))]
+    unsplit = [one for one in variables if one not in splits]
+    codes.find_codes(unsplit)
+    others = [entry for one in unsplit if (entry := number_role_entry(one) or order_entry(one))]
     others.sort(key=lambda entry: (not entry.confident, entry.evidence))
     return Draft([*design, *splits.values(), *others], _rules(table, variables, as_read or table))
 

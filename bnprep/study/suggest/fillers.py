@@ -15,18 +15,19 @@ from bnprep.study.rules.syntax import spell_name, spell_text
 from bnprep.study.suggest import zeros
 from bnprep.study.suggest.closing import Closing, find_closing
 from bnprep.study.suggest.entries import Suggestion
+from bnprep.study.suggest.gate_choice import NEAR
 from bnprep.study.suggest.gates import Gates
 from bnprep.study.suggest.profile import Profile
-from bnprep.study.suggest.search import NEAR
 from bnprep.study.suggest.skip_rules import both
 from bnprep.study.suggest.vocabulary import plain
 from bnprep.table.cells import FILTERED, OBSERVED
 from bnprep.table.levels import spell_number
 
 _REACH = 10  # gates before the question
-_FEW_LEVELS = 6
+_FEW_LEVELS = 6  # at most, in such a gate
 _NO = {"0", "no", "n", "false", "never", "none"}
 _UNTICKED = {"unchecked": "checked", "false": "true", "not selected": "selected", "not mentioned": "mentioned"}
+# The question in the name of a box: `pets`, from `pets___1`, `pets (dog)`, `pets_dog` or `pets1`; `q3`, from `q3a`.
 _BOX_NAME = re.compile(r"(.+?)(?:___.+|\s*[(\[:].+|[\W_]+[^\W_]+|(?<=\d)[a-z]|(?<=\D)\d+)", re.DOTALL)
 
 
@@ -53,6 +54,7 @@ class FilledSkip(NamedTuple):
 
 
 def may_be_filled(profiles: list[Profile]) -> list[Filler]:
+    """Each run of one question's boxes, and each number's 0 or special code."""
     fillers = []
     for question, group in groupby(profiles, key=_question):
         members = list(group)
@@ -153,10 +155,10 @@ def _cannot_be_an_answer(filler: Filler) -> bool:
 def _question(profile: Profile) -> str:
     """What the names of one question's boxes share; nothing for a column that is no box."""
     is_box = _unticked(profile) or (profile.is_numeric and set(profile.answers.values[:3]) in ({0}, {0, 1}))
-    if profile.column.is_checkbox or is_box:
-        match = _BOX_NAME.fullmatch(profile.name)
-        return match[1] if match else "boxes" * profile.column.is_checkbox
-    return ""
+    if is_box and (match := _BOX_NAME.fullmatch(profile.name)):
+        return match[1]
+    # Neighbouring checkboxes that are named only for their options belong together too.
+    return "boxes" if profile.column.is_checkbox else ""
 
 
 def _unticked(profile: Profile) -> str:

@@ -19,10 +19,10 @@ from bnprep.table.levels import differing_in_case
 FILTERED_SLOT, MISSING_SLOT, FIRST_VALUE = range(3)
 _SLOTS = 64  # in the screens, which pool the values of a measurement
 MOST_LISTED = _SLOTS - FIRST_VALUE
-_PROBES = 12
-_SAMPLE = 400
+_PROBES = 12  # rows for each of a gate's values, in the first screen
+_SAMPLE = 400  # blank rows, and as many answered ones, in the second
 _NEAREST, _LEADING = 300, 30  # a screened gate is among this many nearest, or the table's first columns
-_BLOCK = 256
+_BLOCK = 256  # columns that are screened at once
 _CACHED_CELLS = 50_000_000
 # A column that records which cells are blank or imputed explains no blank.
 _FLAG = r"miss(ing|ingness)?|mis|imp|imput\w*|isna|isnull|observed|responded|nonresponse"
@@ -35,6 +35,8 @@ class Gate(NamedTuple):
 
 
 class Gates:
+    """Every possible gate of a table, by index. `pooled` holds each row's slot in each, a byte a cell."""
+
     def __init__(self, profiles: list[Profile], rows: int) -> None:
         self.profiles = [one for one in profiles if _can_be_gate(one)]
         self.places = np.array([one.place for one in self.profiles], int)
@@ -47,8 +49,8 @@ class Gates:
             gate = self._read(one)
             self.pooled[:, index] = pooled = _pooled(gate)
             probes.append(_probes(gate, pooled))
-        self.probe_starts = np.cumsum([0, *map(len, probes)])[:-1]
-        self.probes = np.array([rows for of_gate in probes for rows in of_gate])
+        self.probes = np.array([rows for of_gate in probes for rows in of_gate])  # a line of rows for each probe
+        self.probe_starts = np.cumsum([0, *map(len, probes)])[:-1]  # each gate's first line
 
     def __getitem__(self, index: int) -> Gate:
         gate = self._read(self.profiles[index])
@@ -77,18 +79,21 @@ class Gates:
                 passed = np.logical_or.reduceat(np.less_equal(answers, _PROBES // 5), self.probe_starts)
             for target, column in zip(block, passed.T):
                 gates = np.flatnonzero(column & (self.places != target.place))
+                # Of two at the same distance, the 0.1 puts the earlier column first.
                 gates = gates[np.argsort(np.abs(self.places[gates] - target.place + 0.1), kind="stable")]
                 yield gates[(np.arange(len(gates)) < _NEAREST) | (gates < _LEADING)]
 
     def ranked(self, gates: np.ndarray, blank: np.ndarray, asked: np.ndarray) -> list[tuple[int, float]]:
         """The gates, each with a rough share of the `blank` rows that it could explain, best first."""
         blanks, answers = self._shares(gates, blank), self._shares(gates, asked)
+        # A slot looks closed if it holds a far smaller share of the answers than of the blanks.
         closed = answers <= blanks * max(0.1, min(0.25, 0.03 * len(blank) / len(asked)))
         closed[:, MISSING_SLOT] = False
         explained = (blanks * closed).sum(1).round(2)
         return [(int(gates[at]), float(explained[at])) for at in np.argsort(-explained, kind="stable")]
 
     def _shares(self, gates: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For each gate and slot, its share of a sample of these rows."""
         sample = _spread(rows, min(len(rows), _SAMPLE))
         slots = self.pooled.take(sample, 0).take(gates, 1) + _SLOTS * np.arange(len(gates))
         return np.bincount(slots.ravel(), minlength=_SLOTS * len(gates)).reshape(-1, _SLOTS) / len(sample)
@@ -124,6 +129,7 @@ def _read(profile: Profile) -> Gate:
 
 
 def _pooled(gate: Gate) -> np.ndarray:
+    """Each row's slot, once a measurement's many values are pooled into groups of about equal size."""
     if len(gate.values) <= MOST_LISTED:
         return gate.slots
     sizes = np.bincount(gate.slots)[FIRST_VALUE:]

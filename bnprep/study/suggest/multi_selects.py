@@ -49,12 +49,14 @@ def _options(answers: Counter[str], separator: str) -> int:
     options = Counter(option for parts in lists for option in parts)
     if len(options) > _MOST_OPTIONS or len(options) >= len(lists) or any(len(set(p)) < len(p) for p in lists):
         return 0
+    # Most options must turn up in several combinations.
     if 2 * sum(count > 1 for count in options.values()) <= len(options):
         return 0
     # In "Paris, France" or "Yes, often" each part keeps to its place, and in 2,5 the comma may be a decimal mark.
     places = Counter(option for _, option in {pair for parts in lists for pair in enumerate(parts)})
     if 2 * sum(count > 1 for count in places.values()) < len(options) or len({len(parts) for parts in lists}) < 2:
         return 0
-    if all(option.isdecimal() for option in options) and max(map(len, lists)) < 3:
-        return len(options) * all(parts == sorted(parts, key=int) for parts in lists)
+    are_number_pairs = all(option.isdecimal() for option in options) and max(map(len, lists)) < 3
+    if are_number_pairs and any(parts != sorted(parts, key=int) for parts in lists):
+        return 0
     return len(options)

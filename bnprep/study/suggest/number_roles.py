@@ -21,9 +21,8 @@ def number_role_entry(profile: Profile) -> ColumnEntry | None:
     if profile.column.declared or not profile.is_numeric or profile.labels or not answers.is_whole:
         return None
     values = len(answers.values)
-    if FEW_VALUES < values <= min(_MOST_CATEGORIES, answers.rows / 3) and re.fullmatch(
-        _NOMINAL, name_words(profile.name)
-    ):
+    is_named_nominal = re.fullmatch(_NOMINAL, name_words(profile.name))
+    if is_named_nominal and FEW_VALUES < values <= min(_MOST_CATEGORIES, answers.rows / 3):
         evidence = "The name says that these numbers are codes, which should not be binned."
         return ColumnEntry(profile.name, {"role": "categorical"}, evidence)
     if FEW_VALUES - 3 < values <= FEW_VALUES and is_named(profile.name, _MEASURED):

@@ -48,6 +48,8 @@ class Tally(NamedTuple):
 
 @dataclass(eq=False)
 class Profile:
+    """Profiles are compared by identity, and serve as keys. `codes.find_codes` fills in the last two fields."""
+
     column: Column
     place: int  # among the selected columns
     numbers: Tally  # empty unless the answers are numbers

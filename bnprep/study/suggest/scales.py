@@ -52,7 +52,7 @@ def _by_words(labels: tuple[str, ...]) -> list[str]:
         for word in words:
             if not (match := ladder.fullmatch(word)):
                 break
-            rungs.append(int(str(match.lastgroup)[1:]))
+            rungs.append(int(str(match.lastgroup).removeprefix("r")))
         if len(set(rungs)) == len(labels):
             return [label for _, label in sorted(zip(rungs, labels))]
     return []
@@ -60,6 +60,7 @@ def _by_words(labels: tuple[str, ...]) -> list[str]:
 
 @cache
 def _compiled_ladders() -> list[re.Pattern[str]]:
+    """One pattern for each ladder, with a group for each rung: `r0`, `r1` and so on."""
     return [re.compile("|".join(f"(?P<r{at}>{rung})" for at, rung in enumerate(ladder))) for ladder in LADDERS]
 
 
@@ -82,6 +83,7 @@ def _by_ranges(labels: tuple[str, ...]) -> list[str]:
     if len(known) < len(spans) or len(labels) - len(spans) > 1 or all(low == high for low, high in known.values()):
         return []
     order = sorted(known, key=lambda label: known[label])
+    # Overlapping ranges are no scale, though a month of 30.4 days may overlap by a hair.
     if any(known[lower][1] > known[higher][0] * 1.01 + 1e-9 > 0 for lower, higher in pairwise(order)):
         return []
     return [label for label in labels if label not in spans] + order

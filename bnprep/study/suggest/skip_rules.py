@@ -35,6 +35,7 @@ def na_rules(ambiguous: list[Column], skips: list[Skip]) -> Iterator[Suggestion]
     gated = {skip.target.column for skip in skips if not skip.may_be_missing and skip.blank_elsewhere < 0.01}
     if not (others := [column for column in ambiguous if column not in gated]):
         return
+    # Where NA marks just the skipped cells of most such columns, it is the table's way to write a skip.
     shown_by = [column for column in ambiguous if column in gated]
     confident = len(shown_by) >= max(2, len(others)) and any(column.kind_counts[cells.BLANK] for column in shown_by)
     counts = ", ".join(f"{counted(c.kind_counts[cells.NA], 'row')} of {shown(c.name)}" for c in others)
@@ -51,5 +52,8 @@ def _evidence(members: list[Skip]) -> str:
     first = members[0]
     rows = f"{first.rows - first.strays:,} of the" if first.strays else "all"
     worst = max(skip.blank_elsewhere for skip in members)
-    elsewhere = f"{'up to ' * (len(members) > 1)}{worst:.0%}" if worst >= 0.01 else "under 1%" if worst else "none"
+    if worst < 0.01:
+        elsewhere = "under 1%" if worst else "none"
+    else:
+        elsewhere = f"up to {worst:.0%}" if len(members) > 1 else f"{worst:.0%}"
     return f"Unanswered in {rows} {counted(first.rows, 'such row')}, and in {elsewhere} of the rows that no rule skips."

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.study.suggest.closing import Closing
+from bnprep.study.suggest.gate_choice import MOST_UNEXPLAINED, GateChoice, blank_elsewhere
 from bnprep.study.suggest.gates import Gates
 from bnprep.study.suggest.profile import Profile
-from bnprep.study.suggest.search import TIGHT, Search, blank_elsewhere
 from bnprep.study.suggest.vocabulary import is_named, plain
 from bnprep.table.cells import FILTERED, MISSING
 
@@ -31,7 +31,7 @@ class Skip(NamedTuple):
     @property
     def is_proof(self) -> bool:
         """Whether the condition is surely a gate, since it leaves few of this column's blanks unexplained."""
-        return self.blank_elsewhere <= TIGHT and not self.may_be_missing
+        return self.blank_elsewhere <= MOST_UNEXPLAINED and not self.may_be_missing
 
     @property
     def may_be_missing(self) -> bool:
@@ -54,11 +54,11 @@ def find_skips(targets: list[Profile], gates: Gates) -> list[Skip]:
         if len(candidates):
             blank, filtered = _gaps(target)
             asked = ~(blank | filtered)
-            search = Search(target, gates, candidates, len(targets) * len(gates.profiles), waiting, proven)
-            if closings := search.closings(blank, asked):
+            choice = GateChoice(target, gates, candidates, len(targets) * len(gates.profiles), waiting, proven)
+            if closings := choice.closings(blank, asked):
                 found = _described(target, closings, blank, asked)
-                live = [closing.rows for closing, skip in zip(closings, found) if not skip.may_be_missing]
-                gates.record_skipped(target, np.any(live, axis=0) & blank)
+                sure = [closing.rows for closing, skip in zip(closings, found) if not skip.may_be_missing]
+                gates.record_skipped(target, np.any(sure, axis=0) & blank)
                 proven.update(skip.condition for skip in found if skip.is_proof)
                 skips += found
         waiting.remove(target)
@@ -66,6 +66,7 @@ def find_skips(targets: list[Profile], gates: Gates) -> list[Skip]:
 
 
 def _common_codes(profile: Profile) -> tuple[list[float], list[str]]:
+    """The numbers and the words that may spell a skip."""
     least = _COMMON_CODE * len(profile.column)
     words = [word for word in profile.gap_words if word not in profile.skip_words]
     return (

@@ -49,6 +49,7 @@ def gap_words(labels: Collection[str]) -> list[str]:
     found = [label for label in labels if len(label) < 60 and (means_no_answer(label) or means_not_applicable(label))]
     others = [label for label in labels if label not in found]
     sizes = Counter(len(label) for label in others if label.isalpha())
+    # By length: whether most of the other labels are codes of that many letters.
     among_codes = {2: sizes[2] > max(1, len(others) / 2), 3: sizes[3] > max(20, len(others) / 2)}
     return [label for label in found if not among_codes.get(len(label)) or not label.isalpha()]
 

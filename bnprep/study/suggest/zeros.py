@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from bnprep.errors import counted, listed, shown
 from bnprep.study.rules.syntax import spell_name
+from bnprep.study.suggest.codes import SURPRISE, spacing, tail_surprise
 from bnprep.study.suggest.entries import Suggestion
 from bnprep.study.suggest.profile import Profile
-from bnprep.study.suggest.sentinels import SURPRISE, spacing, tail_surprise
 from bnprep.study.suggest.vocabulary import is_named
 
 _NEVER_ZERO = (
@@ -17,7 +17,7 @@ _AMOUNT = (
     r"\w*(hours?|hrs|income|earn\w*|wages?|pay|salary|cost|spen[dt]\w*|tax|area)|inc|sf|porch|amount|balance"
     r"|days|weeks|months|years|minutes|mins?|number|num|n|count|loss|gain|change|fare|price|percent|pct|log|ln"
 )
-_CLEAR, _FAR = 0.1, 0.4  # the low values, as a share of the median
+_CLEAR, _FAR = 0.1, 0.4  # how far a column keeps from zero, as `_low_end` measures it
 
 
 def stands_apart(profile: Profile) -> bool:
@@ -37,6 +37,7 @@ def _is_impossible(profile: Profile) -> bool:
     if _is_named_never_zero(profile):
         return True
     values, counts = profile.answers
+    # Such as `lwage`, in which the log of nothing is often written 0.
     is_logarithm = profile.name[:1] in "lL" and values[-1] < 25 and not profile.answers.is_whole
     return _low_end(profile) > _FAR and counts[0] > 1 and len(values) > 20 and not is_logarithm
 
@@ -47,6 +48,7 @@ def _is_named_never_zero(profile: Profile) -> bool:
 
 
 def _low_end(profile: Profile) -> float:
+    """The first percentile of the values other than 0, as a share of their median."""
     rest = profile.answers.without([0])
     return rest.quantile(0.01) / rest.quantile(0.5)
 

@@ -33,7 +33,7 @@ def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, n
     with source.open() as file:
         content = file.read()
     with _explaining_failure(source.label):
-        if content.startswith(b"PK"):
+        if content.startswith(b"PK"):  # every format but .xls is a zip archive
             _check_archive(content, source.label)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             sheet = _choose_sheet(book, options.sheet, source.label)
@@ -136,7 +136,8 @@ def _spell_number(number: float) -> str:
 
 def _spell_duration(duration: datetime.timedelta) -> str:
     minutes, seconds = divmod(round(abs(duration.total_seconds())), 60)
-    return f"{'-' * (duration.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    sign = "-" if duration.days < 0 else ""
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 def _spell_error(error: calamine.CellError) -> str:

@@ -10,7 +10,7 @@ from bnprep.errors import counted
 from bnprep.version import __version__
 from bnprep.views.blocks import Section
 from bnprep.views.page import plots
-from bnprep.views.page.figures import figure_of
+from bnprep.views.page.graphs import figure_of
 from bnprep.views.page.outline import outline_of
 from bnprep.views.text import capitalised, printable
 

@@ -36,10 +36,6 @@ class Drawing:
 
 def lay_out(arcs: Sequence[Arc], upright: bool = False) -> Drawing:
     """Arcs point right. They point down if the drawing must be upright, as on a phone, or would be too wide."""
-    if not arcs:
-        return Drawing()
-    if any(arc.source == arc.target for arc in arcs):
-        raise ValueError("an arc joins a variable to itself")
     pairs = sorted({(arc.source, arc.target) for arc in arcs})
     # The page shrinks a wide drawing to fit, so a deep network stays more legible in a narrower style.
     drawings = []

@@ -20,7 +20,7 @@ class Point(NamedTuple):
 
 
 class Outline(NamedTuple):
-    lead: Graph | None
+    lead: Graph | None  # the network at the top of the page
     decisions: list[Point]
     warnings: list[Point]
     steps: list[Step]

@@ -35,7 +35,7 @@ def write_stream(function: str, path: str, encoding: str) -> None:
             return getattr(pyreadstat, function)(file, **settings, **options)
 
     # Only SPSS declares missing codes. They are listed only on request, and otherwise read as missing.
-    _, header = parse(metadataonly=True, **{"user_missing": True} if function == "read_sav" else {})
+    _, header = parse(metadataonly=True, user_missing=True) if function == "read_sav" else parse(metadataonly=True)
     schema = pa.schema(map(partial(_field, header), header.column_names))
     with pa.ipc.new_stream(sys.stdout.buffer, schema) as writer:
         rows = _copy_rows(parse, schema, writer)

@@ -42,7 +42,8 @@ def _read(
             typed = labels.as_categories(column, value_labels)
         if typed is None:
             typed = _narrowed(column)
-            with_codes += [column.name] * labels.any_used(column, value_labels)
+            if labels.any_used(column, value_labels):
+                with_codes.append(column.name)
         columns.append(typed.with_chunks(typed.chunks, markers=markers_of(options.na)))
     if with_codes:
         table.origin["assumed"].append(f"kept the labelled codes in {listed(with_codes)} as numbers")

@@ -13,34 +13,34 @@ from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 _MOST_GATES = 4
 _TESTED = 25  # gates, at each step
 _LEAST_SHARE = 0.1  # of the blanks that are left, the share that a gate must explain
-TIGHT = 0.35  # of the rows that pass every gate, the share that may be blank
-_LOOSE_ANSWERS = 30  # what a column needs if more than that are blank
+MOST_UNEXPLAINED = 0.35  # of the rows that pass every gate, the share that may be blank
+_LOOSE_ANSWERS = 30  # the answers that a column needs if more than that are blank
 _TRIFLE = 0.05  # of the answers: a further gate that explains fewer blanks is not worth the risk
-_NEWS = 0.1  # likewise, for a column that already has filtered cells
+_LEAST_ADDED = 0.1  # likewise, for any gate of a column that already has filtered cells
 NEAR = 3  # columns between a question and its follow-up
 _SHARED_LETTERS = 6  # at the start of the names of one question's parts
 _MOST_LABELS = 6  # in a condition
 _FINE = 100  # a measurement with more values can be cut almost anywhere
 
 
-class Search(NamedTuple):
-    target: Profile
+class GateChoice(NamedTuple):
+    target: Profile  # the column whose blanks are to be explained
     gates: Gates
-    candidates: np.ndarray
-    searched: int
+    candidates: np.ndarray  # the gates that passed the first screen, by index
+    searched: int  # the pairs of columns that could be tested, in the whole table
     waiting: Collection[Profile]  # the columns whose own rules are still to come
     proven: Collection[str]  # the conditions that have accounted for another column's blanks
 
     def closings(self, blank: np.ndarray, asked: np.ndarray) -> list[Closing]:
         """Gates that leave many blanks unexplained could be coincidences, so those need more in their favour."""
         found = self._one_by_one(blank, asked, lambda closing: True)
-        if found and blank_elsewhere(found, blank, asked) > TIGHT:
+        if found and blank_elsewhere(found, blank, asked) > MOST_UNEXPLAINED:
             found = self._one_by_one(blank, asked, self._is_corroborated) if asked.sum() >= _LOOSE_ANSWERS else []
         found += self._lead_in(found, blank, asked)
         if not self.target.column.state_counts[FILTERED]:
             return found
-        # The column already has a rule, so only a gate that it plainly lacks is news.
-        return [closing for closing in found if closing.explained > _NEWS * asked.sum()]
+        # The column already has a rule, so only a gate that it plainly lacks is worth suggesting.
+        return [closing for closing in found if closing.explained > _LEAST_ADDED * asked.sum()]
 
     def _lead_in(self, found: list[Closing], blank: np.ndarray, asked: np.ndarray) -> list[Closing]:
         """A question just before, which settles this one wherever it was itself answered, however seldom that is."""
@@ -56,7 +56,7 @@ class Search(NamedTuple):
             closing = find_closing(gate, blanks, answers, self.searched)
             if closing and closing.closed_values.any() and self._is_plausible(closing, blanks):
                 unexplained = len(blanks) - closing.explained
-                if unexplained < TIGHT * min(len(blanks), unexplained + len(answers)):
+                if unexplained < MOST_UNEXPLAINED * min(len(blanks), unexplained + len(answers)):
                     return [closing]
         return []
 
@@ -72,6 +72,7 @@ class Search(NamedTuple):
         while len(found) < _MOST_GATES and len(blanks) and (best := self._best(blanks, answers, is_worthwhile)):
             found.append(best)
             blanks = blanks[~best.rows[blanks]]
+        # Later gates may have left an earlier one next to nothing of its own to explain.
         for closing in found[:-1]:
             others = np.any([other.rows for other in found if other is not closing], axis=0)
             if (closing.rows & blank & ~others).sum() <= _TRIFLE * min(len(answers), closing.explained):
@@ -79,6 +80,7 @@ class Search(NamedTuple):
         return found
 
     def _best(self, blanks: np.ndarray, answers: np.ndarray, accepts: Callable[[Closing], bool]) -> Closing | None:
+        """The plainest of the gates that explain nearly the most. The sample's shares are rough, so get some slack."""
         passed: list[Closing] = []
         least = _LEAST_SHARE * len(blanks)
         for index, share in self.gates.ranked(self.candidates, blanks, answers)[:_TESTED]:
@@ -96,6 +98,7 @@ class Search(NamedTuple):
 
     def _is_plausible(self, closing: Closing, blanks: np.ndarray) -> bool:
         gate = closing.gate.profile
+        # Rules run in order, so `if GATE is filtered` must come after the gate's own.
         if closing.closed[FILTERED_SLOT] and gate in self.waiting:
             return False
         if not _is_simple(closing, blanks):
@@ -107,6 +110,7 @@ class Search(NamedTuple):
         return gate.place < self.target.place or closing.explained >= 0.01 * len(closing.gate.slots)
 
     def _is_corroborated(self, closing: Closing) -> bool:
+        """Whether it has next to no strays, and either gates another column or is a simple test just before."""
         is_short = closing.closed_values.sum() <= 4 or closing.gate.profile.is_numeric
         is_known = closing.condition in self.proven or (is_short and self._is_near(closing))
         return is_known and 1000 * closing.strays < closing.explained
@@ -141,5 +145,6 @@ def _is_simple(closing: Closing, blanks: np.ndarray) -> bool:
 
 
 def blank_elsewhere(closings: list[Closing], blank: np.ndarray, asked: np.ndarray) -> float:
+    """The share of blanks among the rows that pass all of these gates."""
     is_open = ~np.any([closing.rows for closing in closings], axis=0)
     return float((blank & is_open).sum() / max(1, ((blank | asked) & is_open).sum()))

@@ -14,11 +14,13 @@ from bnprep.study.suggest.profile import Profile, Tally
 from bnprep.study.suggest.vocabulary import is_named, stem
 from bnprep.table.levels import spell_number
 
+# 6 to 9; 94 to 99, 994 to 999 and so on; 66, 777, 8888; 99.9; and the negative -1 to -9, -90 to -99, -11, -77, -99.9.
 _CODE = re.compile(r"[6-9]|9+[4-9]|6{2,}|7{2,}|8{2,}|9+\.9+|-([1-9]|9+[0-9]|([1678])\2+|9+\.9+)")
 _MOST_CODES = 7
 SURPRISE = 7.0  # in nats: about one in a thousand
 _SURPRISE_IN_CONVENTION = 2.0
 _RARE = 0.2  # a larger share of 8 or 9 is more likely an answer
+_LEAST_ROWS = 8  # of real values, to judge their tail by
 
 
 def find_codes(profiles: list[Profile]) -> None:
@@ -58,6 +60,7 @@ def tail_surprise(rest: Tally, code: float, count: int) -> float:
     log_expected = math.log(len(top) * min(1, step / scale)) - (code - step / 2 - top[0]) / scale
     if log_expected >= math.log(count):
         return 0.0
+    # Minus the log of a Poisson probability.
     return math.exp(log_expected) - count * log_expected + math.lgamma(count + 1)
 
 
@@ -65,6 +68,18 @@ def spacing(tally: Tally) -> float:
     """The usual distance between neighbouring values at the top."""
     steps = np.sort(np.diff(tally.values[-12:]))
     return float(steps[(len(steps) - 1) // 2]) if len(steps) > 1 else 1.0
+
+
+def _lies_apart(rest: Tally, code: float) -> bool:
+    """Whether a value is skipped between the top of `rest` and the code."""
+    return bool(code - rest.values[-1] > 1.5 * spacing(rest))
+
+
+def _enough_surprise(count: int, expected: bool) -> float:
+    """A code in a single row needs far more, since it may be a mere outlier."""
+    if expected:
+        return _SURPRISE_IN_CONVENTION
+    return SURPRISE if count > 1 else 3 * SURPRISE
 
 
 def _convention(found: Collection[list[float]]) -> set[float]:
@@ -78,6 +93,10 @@ def _convention(found: Collection[list[float]]) -> set[float]:
 
 
 def _codes(profile: Profile, convention: Collection[float]) -> list[float]:
+    """At each end of the column, the longest run of values that look like codes and stand apart from the rest.
+
+    In the tests below, `expected` says that the table's convention has those codes.
+    """
     tally = profile.numbers
     tops, bottoms = _outermost(tally.values[::-1], 1), _outermost(tally.values, -1)
     # Each end is judged without the other end's candidates.
@@ -125,14 +144,13 @@ def _are_high_codes(codes: Tally, rest: Tally, expected: bool) -> bool:
     # Where 9999 is the code, 99 is a value unless it is plainly piled up too.
     expected = expected and codes.values[-1] < 2 * lowest
     if _is_special(lowest) and len(codes.values) == 1:
-        return rest.rows >= 8 and lowest > 1.5 * rest.values[-1] and count > 2
+        return rest.rows >= _LEAST_ROWS and lowest > 1.5 * rest.values[-1] and count > 2
     if expected and lowest > 3 * rest.values[-1] > 0:
         return True
-    if rest.rows < 8:
+    if rest.rows < _LEAST_ROWS:
         return False
-    surprise = tail_surprise(rest, lowest, count)
-    if lowest - rest.values[-1] > 1.5 * spacing(rest):
-        return surprise > (_SURPRISE_IN_CONVENTION if expected else SURPRISE if count > 1 else 3 * SURPRISE)
+    if _lies_apart(rest, lowest):
+        return tail_surprise(rest, lowest, count) > _enough_surprise(count, expected)
     # Ages may run right up to 96, but then 97 to 99 tower over a thin tail.
     towering = codes.counts.min() > max(5, 4 * rest.counts[-3:].max())
     return bool(towering and (expected or len(codes.values) > 1) and rest.values[-1] % 1 == 0)
@@ -142,7 +160,8 @@ def _end_a_scale(codes: Tally, rest: Tally, expected: bool) -> bool:
     """Whether 6 to 9 stand apart from answers such as 1 to 5. The sign is an unused value in between."""
     digits = codes.where(codes.values < 10)
     unused, has_nine = digits.values[0] - rest.values[-1] - 1, digits.values[-1] == 9
-    if not rest.is_whole or rest.values[0] < -5 or unused < 1 or 1 < spacing(rest) == unused + 1:
+    is_next_step = spacing(rest) == unused + 1  # as 9 is after 1, 3, 5 and 7
+    if not rest.is_whole or rest.values[0] < -5 or unused < 1 or is_next_step:
         return False
     # A list of answers that needs 98 or 99 for its codes is long enough to reach 8 and 9.
     if digits.values[-1] == 6 or (len(digits.values) < len(codes.values) and unused < 2):
@@ -187,12 +206,12 @@ def _are_low_codes(codes: Tally, rest: Tally, expected: bool) -> bool:
     if expected and rest.values[0] >= 0 and not (runs_on and _rises_smoothly(codes, rest)):
         return True
     # A scatter of different small values is the tail of a measurement.
-    is_scatter = highest > -10 and codes.rows < 3 * len(codes.values) > 3
-    if rest.rows < 8 or len(rest.values) < 2 or is_scatter or (highest < -10 and rest.values[0] < highest / 2):
+    is_scatter = highest > -10 and len(codes.values) > 1 and codes.rows < 3 * len(codes.values)
+    is_within_reach = highest < -10 and rest.values[0] < highest / 2
+    if rest.rows < _LEAST_ROWS or len(rest.values) < 2 or is_scatter or is_within_reach:
         return False
-    if rest.values[0] - highest > 1.5 * spacing(mirrored):
-        enough = _SURPRISE_IN_CONVENTION if expected else SURPRISE if count > 1 else 3 * SURPRISE
-        return tail_surprise(mirrored, -highest, count) > enough
+    if _lies_apart(mirrored, -highest):
+        return tail_surprise(mirrored, -highest, count) > _enough_surprise(count, expected)
     # A few -1 just below many 0 are a code too: real values would not peak at 0 and then all but stop.
     peaks_at_zero = len(rest.values) > 3 and rest.counts[0] > 3 * count > 6 and rest.counts[0] >= rest.counts[2]
     return bool(runs_on and peaks_at_zero and -2 not in codes.values)
