@@ -31,7 +31,8 @@ for flag, value in zip(words, [*words[1:], "-"]):
     elif flag == "--given":
         keywords.setdefault("given", []).append(value)
     elif flag.startswith("--"):
-        keywords[flag[2:].replace("-", "_")] = value[0] == "-" or (int(value) if value.isdigit() else value)
+        is_switch = value.startswith("-")
+        keywords[flag[2:].replace("-", "_")] = True if is_switch else int(value) if value.isdigit() else value
 
 function = getattr(bnprep, command.replace("-", "_"))
 for _ in range(2):  # the first call also imports and loads, which matters only if it is short

@@ -70,11 +70,12 @@ def repository(folder):
     return [read_bif(path) for path in sorted(Path(folder).glob("*.bif"))]
 
 
-def random_discrete(count, seed, most_parents=3, concentration=0.5):
+def random_discrete(count, seed):
+    """Each node has 2 to 4 states and up to 3 parents."""
     generator = np.random.default_rng(seed)
     sizes = generator.integers(2, 5, count)
-    parents = [_earlier(node, generator.integers(most_parents + 1), generator) for node in range(count)]
-    tables = [generator.dirichlet([concentration] * size, sizes[given]) for size, given in zip(sizes, parents)]
+    parents = [_earlier(node, generator.integers(4), generator) for node in range(count)]
+    tables = [generator.dirichlet([0.5] * size, sizes[given]) for size, given in zip(sizes, parents)]
     return _network(f"random{count}", _names(count, generator), parents, tables)
 
 

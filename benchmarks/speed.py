@@ -112,6 +112,7 @@ def peer_program(name):
 
 
 def row(job, settings, checkouts):
+    """Time one job and its peers, and give its line of the table."""
     command, source, *_ = job.line.split()
     line = f"cat {source} | bnprep {job.line.replace(f' {source}', '', 1)}" if job.piped else f"bnprep {job.line}"
     script = line if " -o " in line else f"{line} -o out/table.csv"
@@ -124,7 +125,7 @@ def row(job, settings, checkouts):
         if name not in ("release", *settings.skip) and peer_program(name):
             task, _, setting = words.partition(" ")
             others[name] = f"{peer_program(name)} {task} {source} out/table{Path(source).suffix} {setting}"
-    budget = 5 if others else 1
+    budget = 5 if others else 1  # seconds; a comparison is worth more runs
     ours = time_script(script, settings.limit, budget)
     peers = {name: time_script(other, settings.limit, budget) for name, other in others.items()}
     shown = line.replace("bnprep ", "").replace("out/", "").replace("|", r"\|")

@@ -174,14 +174,21 @@ def arcs(arguments):
     print(table.groupby("rows").mean().to_string(float_format="{:.0%}".format))
 
 
-if __name__ == "__main__":
+def main():
+    parts = {"shifts": shifts, "arcs": arcs}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["shifts", "arcs"], help="shifts, arcs or both")
+    parser.add_argument("parts", nargs="*", default=list(parts), help="shifts, arcs or both")
     parser.add_argument("--trials", type=int, default=100, help="waves of each size")
     parser.add_argument("--tables", nargs="*", default=[], help="real tables to split at random, too")
     parser.add_argument("--networks", nargs="*", default=[], help="BIF files to sample from, too")
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 2000], help="in each sample of a network")
     parser.add_argument("--samples", type=int, default=8, help="of each network, and of it without an arc")
     given = parser.parse_args()
+    if not set(given.parts) <= set(parts):
+        parser.error("the parts are shifts and arcs")
     for part in given.parts:
-        {"shifts": shifts, "arcs": arcs}[part](given)
+        parts[part](given)
+
+
+if __name__ == "__main__":
+    main()

@@ -29,17 +29,17 @@ def with_polars():
 
 
 def with_pandas():
-    import numpy as np
     import pandas as pd
 
     frame = pd.read_parquet(source) if is_parquet else pd.read_csv(source)
     if job == "dedup":
         close, kept = frame.corr().abs().to_numpy() > 0.9, []
         for column in range(len(close)):
-            kept += [column] * (not np.any(close[column, kept]))
+            if not close[column, kept].any():
+                kept.append(column)
         frame = frame.iloc[:, kept]
     else:
-        frame = frame.apply(pd.qcut if job == "quantile" else pd.cut, args=(5,))
+        frame = frame.apply(pd.qcut, args=(5,))
         frame = frame.apply(lambda column: column.cat.rename_categories(str))
     frame.to_parquet(target) if is_parquet else frame.to_csv(target, index=False)
 
