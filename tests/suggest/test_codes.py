@@ -53,6 +53,13 @@ def test_just_the_planted_codes_are_marked(seed):
     assert found == {name: codes for name, (_, codes) in planted.items()}
 
 
+def test_food_may_have_no_sodium_but_blood_has():
+    generator = np.random.default_rng(0)
+    food, blood = generator.uniform(50, 400, ROWS).round(), generator.normal(138, 5, ROWS).round()
+    found = [rules(pd.DataFrame({"sodium": with_codes(generator, values, 0)})) for values in (food, blood)]
+    assert found == [[], ["sodium: 0"]]
+
+
 def test_a_convention_finds_a_code_that_one_column_alone_would_not_show():
     generator = np.random.default_rng(0)
     rare = pd.DataFrame({"follow_up": [1, 1, 5, 9, 9] + [np.nan] * (ROWS - 5)})

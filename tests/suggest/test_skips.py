@@ -105,6 +105,12 @@ def test_gaps_that_are_random_or_merely_correlated_get_no_rule(seed):
     assert rules(frame) == []
 
 
+def test_a_comment_on_a_lost_measurement_is_no_gate():
+    note = np.random.default_rng(0).choice(["fine", "late", "tube broke"], 400)
+    frame = pd.DataFrame({"level": np.where(note == "tube broke", np.nan, np.arange(400) % 37 + 0.5), "comments": note})
+    assert rules(frame) == [] and rules(frame.rename(columns={"comments": "visit"}))
+
+
 def test_a_question_that_one_wave_left_out_stays_missing():
     wave = np.tile([1, 2], 200)
     frame = pd.DataFrame({"wave": wave, "x": np.where(wave == 1, np.nan, np.arange(400) % 5)})

@@ -24,8 +24,8 @@ _SAMPLE = 400  # blank rows, and as many answered ones, in the second
 _NEAREST, _LEADING = 300, 30  # a screened gate is among this many nearest, or the table's first columns
 _BLOCK = 256  # columns that are screened at once
 _CACHED_CELLS = 50_000_000
-# A column that records which cells are blank or imputed explains no blank.
-_FLAG = r"miss(ing|ingness)?|mis|imp|imput\w*|isna|isnull|observed|responded|nonresponse"
+# A column that records which cells are blank or imputed, or remarks on why, decides no blank.
+_FLAG = r"miss(ing|ingness)?|mis|imp|imput\w*|isna|isnull|observed|responded|nonresponse|comments?|remarks?|notes"
 
 
 class Gate(NamedTuple):

@@ -11,7 +11,7 @@ from bnprep.study.suggest.vocabulary import is_named
 
 _NEVER_ZERO = (
     r"\w*chol\w*|[hl]dl|glu\w*|insulin|bmi|[sd]bp|bp|bp(sys|dia)\w*|pressure|systolic|diastolic|pulse|height|weight"
-    r"|creatinine|ha?emoglobin|albumin|triglycerides?|sodium"
+    r"|creatinine|ha?emoglobin|albumin|triglycerides?"
 )
 _AMOUNT = (
     r"\w*(hours?|hrs|income|earn\w*|wages?|pay|salary|cost|spen[dt]\w*|tax|area)|inc|sf|porch|amount|balance"
