@@ -9,16 +9,16 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
+import warnings
 from html import unescape
 from html.parser import HTMLParser
 from itertools import combinations
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from scipy import stats
+from support import BNPREP, SAMPLES
 
 from bnprep.commands.sections import read_sections
 from bnprep.errors import DataError
@@ -30,8 +30,6 @@ from bnprep.views.page.layout import lay_out
 from bnprep.views.page.neighbourhood import lay_out_around
 from bnprep.views.text import told_apart
 
-SAMPLES = Path(__file__).parent.parent / "sample_data"
-BNPREP = [sys.executable, "-m", "bnprep"]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 SURVEY = [f"{number}.json" for number in range(1, 8)]
 X, Y = 2, 3  # places in a node
@@ -79,8 +77,14 @@ class Page(HTMLParser):
         return len(set(places)) == len(places) and {link["href"] for link in self.all("a", "href")} <= set(places)
 
 
+def html_of(folder, reports):
+    """In this process, which has matplotlib loaded already. A warning of its would reach the user."""
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        return page_text(read_sections(str(folder / name) for name in reports.split()))
+
+
 def page(folder, reports):
-    return Page(output(folder, f"show {reports} -o -"))
+    return Page(html_of(folder, reports))
 
 
 def edited(survey, name, folder, edit):
@@ -252,7 +256,7 @@ def test_the_page_opens_with_the_consensus_and_draws_it_once(survey, tmp_path, r
 
     edited(survey, "5.json", tmp_path, agree)
     shutil.copy(survey / "4.json", tmp_path)
-    html = output(tmp_path, f"show {reports} -o -")
+    html = html_of(tmp_path, reports)
     assert titles_in(part(html, 'id="network"', 'id="decisions"')) == {"age -> room (0.90)": "same"}
     assert "age -> room (0.90)" not in titles_in(part(html, 'id="steps"', "<footer"))
     assert html.count("<figure id=") == len(reports.split())
@@ -270,7 +274,7 @@ def test_a_comparison_is_one_graph_with_its_differences_marked(survey, tmp_path)
         report["network"]["arcs"] = [learned(*"ab"), learned(*"ac", 0.8), learned(*"dc"), learned(*"fe", **either_way)]
 
     path = edited(survey, "5.json", tmp_path, disagree)
-    assert titles_in(part(output(tmp_path, f"show {path} -o -"), 'id="steps"', "<footer")) == {
+    assert titles_in(part(html_of(tmp_path, "5.json"), 'id="steps"', "<footer")) == {
         "a -> b (1.00)": "same",
         "f -> e (1.00)": "same",
         "a -> c (0.80)": "gained",
@@ -288,7 +292,8 @@ def test_doubtful_arcs_need_a_decision_and_are_drawn_thin(survey, tmp_path):
         report["network"]["arcs"] = [learned("age", "nights", direction=0.6), learned("age", "room", 0.55)]
         report["network"]["skipped"] = [learned("age", "returns", 0.9, reason="cycle")]
 
-    found = page(tmp_path, edited(survey, "5.json", tmp_path, doubt))
+    edited(survey, "5.json", tmp_path, doubt)
+    found = page(tmp_path, "5.json")
     decisions = part(found.text, "What needs a decision", "What each step did")
     assert "From 10 replicates, a strength has a standard error of up to 0.16." in decisions
     assert "1 doubtful arc, in under 70% of the replicates: age -> room (0.55)." in decisions
@@ -405,9 +410,10 @@ def test_drift_needs_attention(survey):
         ("query bag.json --target room,returns", None, "given no evidence"),
     ],
 )
-def test_every_shape_of_report(survey, tmp_path, command, stdin, expected):
+def test_every_shape_of_report(survey, tmp_path, monkeypatch, command, stdin, expected):
+    monkeypatch.setenv("COLUMNS", "120")
     output(survey, f"{command} --report {shlex.quote(str(tmp_path / 'r.json'))}", stdin)
-    assert expected in output(tmp_path, "show r.json")
+    assert expected in terminal.draw(read_sections(["r.json"])).decode()
     assert expected in page(tmp_path, "r.json").text
 
 
