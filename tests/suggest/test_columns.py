@@ -111,3 +111,4 @@ def test_a_few_people_who_all_differ_are_no_contingency_table():
     people = grid.to_frame(index=False).sample(20, random_state=0).assign(weight=np.arange(50, 110, 3))
     assert roles(people) == {} and "weight" in bnprep.discretize(people).report["columns"]
     assert roles(people.rename(columns={"weight": "n"})) == {"n": "count"}
+    assert roles(grid.to_frame(index=False).assign(n=range(len(grid)))) == {"n": "identifier"}

@@ -97,7 +97,7 @@ def _weight_entries(profiles: list[Profile], variables: Table, is_stated: bool) 
 
 def _as_weight(profile: Profile, variables: Table) -> ColumnEntry | None:
     column, numbers = profile.column, profile.numbers
-    if column.verdict.problem:
+    if column.verdict.problem or column.role not in (*VARIABLES, *WEIGHTS):
         return None
     if may_name_counts(column.name) and is_contingency_table(variables, column):
         if plainly_names_counts(column.name):
@@ -120,7 +120,7 @@ def _as_weight(profile: Profile, variables: Table) -> ColumnEntry | None:
 
 
 def _rank_as_weight(profile: Profile) -> tuple[bool, bool, bool]:
-    """The least wins. Replicate weights come last, and first is one with a few zeros, for those who missed a part."""
+    """Replicate weights come last. First is one that is 0 for the few who missed a part of the survey."""
     is_replicate = bool(re.search(r"rep|[a-z_]\d{1,3}$", profile.name.lower()))
     zeros = np.mean(profile.column.all_numbers() == 0)
     return is_replicate, zeros > 0.1, not zeros
