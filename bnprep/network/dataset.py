@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.network.resampling import Sampling
+
 GAP_FILTERED, GAP_MISSING = 254, 255
 
 
@@ -27,6 +29,7 @@ class Dataset:
     column_order: np.ndarray  # the variables' places, in the order that they came
     clusters: np.ndarray | None = None  # each row's, numbered from 0
     design_effects: np.ndarray | None = None  # for each pair of variables, how many rows are worth an independent one
+    are_counts: bool = False  # the weights were said to be numbers of cases
 
     @classmethod
     def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> "Dataset":
@@ -40,6 +43,10 @@ class Dataset:
     @property
     def rows(self) -> int:
         return len(self.variables[0].codes)
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(self.rows, self.weights, self.clusters, self.are_counts)
 
     @property
     def row_weights(self) -> np.ndarray:

@@ -15,10 +15,10 @@ from bnprep.stats.clustering import Clustering, clustering
 from bnprep.stats.correlation import ranks
 
 
-def design_effects(data: Dataset, clusters: np.ndarray, are_counts: bool) -> np.ndarray:
+def design_effects(data: Dataset, clusters: np.ndarray) -> np.ndarray:
     weights = data.row_weights
     # A count stands for several cases in the one cluster, while a sampling weight stands for one.
-    own_weights = weights if are_counts else weights**2
+    own_weights = weights if data.are_counts else weights**2
     others, likeness = np.array([_clustering(one, clusters, weights, own_weights) for one in data.variables]).T
     return 1 + np.minimum.outer(others, others) * np.outer(likeness, likeness)
 

@@ -23,7 +23,7 @@ def find_consensus(
     frequent = strengths.frequent(threshold)
     # A user who chooses the threshold wants every pair above it, whatever it does to the score.
     joined = constraints.joined if options.threshold is None else constraints.joined | voted | voted.T
-    narrowed = learner.under(replace(constraints, allowed=constraints.allowed & frequent, joined=joined))
+    narrowed = learner.with_constraints(replace(constraints, allowed=constraints.allowed & frequent, joined=joined))
     starts = [voted, reference & frequent]
     learned = [narrowed.learn(generator_for(seed), None, options.coefficient, options.restarts, one) for one in starts]
     dag = max(learned, key=lambda one: learner.score(one, options.coefficient).value)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from bnprep.commands.learning.bag import Job
+from bnprep.network.resampling import Sampling
 from bnprep.table import names
 from bnprep.table.column import Column
 from bnprep.table.table import Table
@@ -16,11 +17,11 @@ from bnprep.table.table import Table
 class Resamples:
     """Classic resamples repeat rows. The others keep every row and give it a weight."""
 
-    def __init__(self, table: Table, jobs: list[Job], weights: np.ndarray | None, clusters: np.ndarray | None) -> None:
+    def __init__(self, table: Table, jobs: list[Job], sampling: Sampling) -> None:
         self.table, self.jobs = table, jobs
         self.starts = np.cumsum([0, *table.batch_rows])
-        self.repeats = jobs[0].scheme == "classic" and weights is None
-        self.drawn = lru_cache(8)(lambda job: job.draw(table.rows, weights, clusters))
+        self.repeats = jobs[0].scheme == "classic" and sampling.weights is None
+        self.drawn = lru_cache(8)(lambda job: job.draw(sampling))
 
     def stacked(self) -> Table:
         return self._table(self.jobs, numbered=True)

@@ -4,7 +4,7 @@ from bnprep.commands.bootstrap.consensus import find_consensus
 from bnprep.commands.bootstrap.options import Options
 from bnprep.commands.bootstrap.report import Distance, Findings
 from bnprep.commands.bootstrap.resamples import Resamples
-from bnprep.commands.design import clusters_of, weights_of
+from bnprep.commands.design import COUNT, clusters_of, weights_of
 from bnprep.commands.learning import bag, network_files
 from bnprep.commands.learning.arc_lists import arc_table
 from bnprep.commands.learning.bag import Job, Member
@@ -13,6 +13,7 @@ from bnprep.commands.learning.task import prepare_task
 from bnprep.commands.selection import prepare
 from bnprep.commands.step import Result, Step, require_rows
 from bnprep.network import averaging, graph
+from bnprep.network.resampling import Sampling
 from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
@@ -34,7 +35,7 @@ class Bootstrap(Step[Options]):
             return _resamples(table, jobs[1:], options, runtime)
         task = prepare_task(table, options, runtime, "--mixture" if options.mixture else "")
         with bag.workers(options.scheduler, runtime) as learn:
-            learner, gap_arcs = task.learner(options, runtime)
+            learner, gap_arcs = task.learner(options, options.coefficient, runtime)
             reference, *replicates = learn(learner, jobs)
 
         strengths = averaging.average(member.equivalence_class for member in replicates or [reference])
@@ -106,5 +107,8 @@ def _resamples(table: Table, jobs: list[Job], options: Options, runtime: Runtime
     require_rows(table)
     weights, clusters = weights_of(table, options), clusters_of(table, options.cluster, runtime)
     kept = table.with_columns(column for column in selected if not weights or column is not weights.column)
-    resamples = Resamples(kept, jobs, weights.values if weights else None, clusters.of_row if clusters else None)
+    sampling = Sampling(table.rows, clusters=clusters.of_row if clusters else None)
+    if weights:
+        sampling = sampling._replace(weights=weights.values, are_counts=weights.kind == COUNT)
+    resamples = Resamples(kept, jobs, sampling)
     return Result(resamples.stacked(), {"replicates": len(jobs)}, parts=resamples.separate())

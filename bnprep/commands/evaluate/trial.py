@@ -56,7 +56,7 @@ def run_fold(trial: Trial, fold: int) -> list[Outcome]:
         variables = cutting.binned(preparation)
         training = _training_data(trial.data, variables, weights)
         dag = _learn(trial, training, fold)
-        fitter = Fitter(training, trial.constraints, SCORES[trial.learning.score].has_final_phase)
+        fitter = Fitter(training, trial.constraints, SCORES[trial.learning.score].offers_additive)
         outcomes.append(
             scorer.score(fitter.fit(dag, _EM_ROUNDS), variables)._replace(
                 mean_bins=float(training.states[measured].mean()) if measured else 0.0,

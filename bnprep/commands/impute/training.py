@@ -52,7 +52,7 @@ class Training(NamedTuple):
             fitting.settle(reference.dag, runtime.map)
 
         def member(number: int) -> Member:
-            drawn = jobs[number].draw(fitting.data.rows, fitting.data.weights, fitting.data.clusters)
+            drawn = jobs[number].draw(fitting.data.sampling)
             assert drawn is not None
             generator = generator_for(runtime.seed, number, _FITTING)
             # Several members keep the threads busy by themselves.

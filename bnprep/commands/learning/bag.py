@@ -1,4 +1,7 @@
-"""Learning many networks, each seeded on its own, on threads or on a Dask cluster."""
+"""Learning a *bag* of networks, its *members*, each seeded on its own, on threads or on a Dask cluster.
+
+A *relay* is a run of replicates that one worker learns in turn.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,11 +12,12 @@ import numpy as np
 
 from bnprep.commands.learning.spreading import spreading
 from bnprep.network import graph
-from bnprep.network.resampling import draw_weights, generator_for
+from bnprep.network.resampling import Sampling, draw_weights, generator_for
 from bnprep.network.search.learner import Learner
 from bnprep.runtime import Runtime
 
 RELAY = 10  # replicates
+_ROWS, _SEARCH = range(2)  # what a replicate draws random numbers for
 
 
 class Job(NamedTuple):
@@ -25,29 +29,27 @@ class Job(NamedTuple):
     sigma: float = 0.0
     rescore: float | None = None  # also score the result on the original data, at this coefficient
 
-    def draw(self, rows: int, weights: np.ndarray | None, clusters: np.ndarray | None) -> np.ndarray | None:
+    def draw(self, sampling: Sampling) -> np.ndarray | None:
         if self.replicate is None:
             return None
-        return draw_weights(
-            self.scheme, generator_for(self.seed, self.replicate, 0), rows, weights, self.sigma, clusters
-        )
+        return draw_weights(self.scheme, generator_for(self.seed, self.replicate, _ROWS), sampling, self.sigma)
 
 
 class Member(NamedTuple):
     """Arcs are kept as places in the matrix, since a bag may hold thousands of large networks."""
 
     nodes: int
-    arcs: np.ndarray
-    edges: np.ndarray
+    dag_places: np.ndarray
+    class_places: np.ndarray
     score: float
 
     @property
     def dag(self) -> np.ndarray:
-        return self._matrix(self.arcs)
+        return self._matrix(self.dag_places)
 
     @property
     def equivalence_class(self) -> np.ndarray:
-        return self._matrix(self.edges)
+        return self._matrix(self.class_places)
 
     def _matrix(self, places: np.ndarray) -> np.ndarray:
         matrix = np.zeros((self.nodes, self.nodes), bool)
@@ -62,10 +64,12 @@ def learn_relay(learner: Learner, jobs: Sequence[Job]) -> list[Member]:
     """Each search of orders starts where the last ended, so that replicates differ by their rows, not by their luck."""
     data, members, start = learner.data, [], None
     for job in jobs:
-        generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, 1)
+        generator = (
+            generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, _SEARCH)
+        )
         # On the original data, hill climbing settles ties by column order, as bnlearn does.
         ties = data.column_order if job.replicate is None else None
-        weights = job.draw(data.rows, data.weights, data.clusters)
+        weights = job.draw(data.sampling)
         dag = learner.learn(generator, weights, job.coefficient, job.restarts, start, ties)
         start = dag if learner.search == "order" else None
         edges = graph.equivalence_class(dag, learner.constraints.reversible)

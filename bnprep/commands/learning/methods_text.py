@@ -30,7 +30,7 @@ def methods(report: Mapping[str, Any], replicates: str) -> Paragraph:
 
 def _search(options: Mapping[str, Any]) -> str:
     return {
-        "order": f"a search over node orders with {counted(options['restarts'], 'restart')}",
+        "order": f"a search over node orders, with {counted(options['restarts'], 'restart')} on the original data",
         "hc": "hill climbing",
         "tabu": "tabu search",
     }[options["search"]]
@@ -60,7 +60,7 @@ def _design(report: Mapping[str, Any]) -> str:
         kind = "sampling weights" if design["weight_kind"] == "survey" else "frequencies"
         text = f"Rows were weighted by the {kind} in {design['weights']}"
     if design.get("cluster"):
-        text += f", and were resampled in {counted(design['clusters'] or 0, 'whole cluster')} of {design['cluster']}"
+        text += f", and were taken as {counted(design['clusters'] or 0, 'cluster')} of {design['cluster']}"
     if "effective_rows" in report:
         text += f"; the effective sample size was {report['effective_rows']:,.0f}"
     return f"{text}."

@@ -50,7 +50,7 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
     data, fitter = task.data, Fitter(task.data, task.constraints, task.is_additive)
 
     def fit(member: int) -> Fitted:
-        weights = jobs[member].draw(data.rows, data.weights, data.clusters)
+        weights = jobs[member].draw(data.sampling)
         return fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, 2))
 
     networks, cells = [fitter.fit(members[0].dag)], 0

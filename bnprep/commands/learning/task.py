@@ -42,12 +42,14 @@ class Task(NamedTuple):
     copies: dict[int, int]  # each exact recoding of another variable, and that variable
     is_additive: bool  # whether the score may choose parents for their additive effects
 
-    def learner(self, options: LearningOptions, runtime: Runtime) -> tuple[Learner, list[GapArc]]:
+    def learner(
+        self, options: LearningOptions, least_coefficient: float, runtime: Runtime
+    ) -> tuple[Learner, list[GapArc]]:
         """Also the pairs that only the gaps join, which the learner is kept from."""
         constraints = with_copies_aside(self.constraints, self.copies)
         learner = start_learner(self.data, constraints, options.search, options.score, runtime, options.iss or 1.0)
         with runtime.progress("Checking the gaps", None):
-            return without_gap_arcs(learner)
+            return without_gap_arcs(learner, least_coefficient)
 
     def describe(self, gap_arcs: list[GapArc]) -> LearnedOn:
         variables, names = [self.data.variables[node] for node in self.data.column_order], self.data.names
@@ -126,7 +128,7 @@ def task_for(
     constraints = _constraints(table, data, options, runtime, will_bin)
     copies = find_copies(data, constraints) if SCORES[options.score].uses_ranks else {}
     return Task(
-        data, constraints, left_out, unlisted, weights, clusters, cuts, copies, SCORES[options.score].has_final_phase
+        data, constraints, left_out, unlisted, weights, clusters, cuts, copies, SCORES[options.score].offers_additive
     )
 
 

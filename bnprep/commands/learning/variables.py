@@ -69,9 +69,9 @@ def build_dataset(
 
     variables = list(table.map_columns(variable, columns, runtime))
     data = Dataset.of(variables, weights.values if weights else None)
+    data.are_counts = weights is not None and weights.kind == COUNT
     if clusters:
-        are_counts = weights is not None and weights.kind == COUNT
-        data.clusters, data.design_effects = clusters.of_row, design_effects(data, clusters.of_row, are_counts)
+        data.clusters, data.design_effects = clusters.of_row, design_effects(data, clusters.of_row)
         left_out[clusters.column.name] = _NO_VARIABLES.get(clusters.column.role, "a cluster")
     return data, left_out
 

@@ -39,7 +39,7 @@ class Priors(Step[Options]):
         jobs = [Job(runtime.seed, point, options.restarts) for point in grid]
         jobs += _bag_jobs(options, runtime.seed) if stated is None else []
         with bag.workers(options.scheduler, runtime) as learn:
-            learner, gap_arcs = task.learner(options, runtime)
+            learner, gap_arcs = task.learner(options, grid[0], runtime)
             members = learn(learner, jobs)
         on_grid, perturbed = dict(zip(grid, members)), members[len(grid) :]
         strengths = stated or averaging.average(member.equivalence_class for member in perturbed)

@@ -25,9 +25,9 @@ _SEARCH = Compiled("bnprep.network.search.kernels.entry", "run", _SOURCES)
 class Prices(NamedTuple):
     """What decides the cost of an arc, besides the score's own formula."""
 
-    coefficient: float | np.ndarray
-    arc_charge: float
-    is_final: bool = False  # see `state.Settings`
+    coefficient: float | np.ndarray = 1.0
+    arc_charge: float = 0.0
+    offers_additive: bool = False  # see `state.Settings`
 
 
 class Engine:
@@ -58,7 +58,7 @@ class Engine:
         counts, unit = self._counts(self._data.weights if weights is None else weights)
         self._workspace.data.counts[:] = counts
         local.taken = unit, int(np.count_nonzero(counts)), int(counts.sum())
-        self._run(state.TAKE_ROWS, constraints.required, constraints, Prices(1.0, 0.0))
+        self._run(state.TAKE_ROWS, constraints.required, constraints, Prices())
         local.has_original = weights is None
 
     def score(self, arcs: np.ndarray, constraints: Constraints, prices: Prices) -> tuple[float, float, float]:
@@ -73,7 +73,7 @@ class Engine:
         return climbing.toggle_gain, climbing.lone_gain
 
     def climb(
-        self, arcs: np.ndarray, constraints: Constraints, prices: Prices, ties: np.ndarray, patience: int
+        self, arcs: np.ndarray, constraints: Constraints, prices: Prices, ties: np.ndarray, patience: int = 0
     ) -> np.ndarray:
         """By arc moves. `ties` is the order of nodes that decides between equally good ones."""
         self._workspace.search.order[:] = ties
@@ -111,7 +111,7 @@ class Engine:
             max_cells=limits.FAMILY_CELLS,
             is_searching=job != state.SCORE,
             is_rough=job == state.SURVEY,
-            is_final=prices.is_final,
+            offers_additive=prices.offers_additive,
             arc_charge=prices.arc_charge,
             imaginary_rows=self._imaginary_rows,
             tolerance=2**-26 + 1e-12 * total,

@@ -12,8 +12,11 @@ from bnprep.network.search.scores import SCORES
 _MOST_ROUNDS = 4
 
 
-def without_gap_arcs(learner: Learner) -> tuple[Learner, list[GapArc]]:
-    """Learn, forbid what the gaps explain, and learn again: a neighbour may stand in for what was forbidden."""
+def without_gap_arcs(learner: Learner, coefficient: float) -> tuple[Learner, list[GapArc]]:
+    """Learn, forbid what the gaps explain, and learn again: a neighbour may stand in for what was forbidden.
+
+    The `coefficient` is the lowest that will be used, as it finds the most arcs.
+    """
     data = learner.data
     if not any((variable.codes == GAP_MISSING).any() for variable in data.variables):
         return learner, []
@@ -22,15 +25,15 @@ def without_gap_arcs(learner: Learner) -> tuple[Learner, list[GapArc]]:
     for number in range(_MOST_ROUNDS if check.predictors else 0):
         # Later rounds learn on resamples, which bring out the weaker arcs that replicates would find.
         generator, constraints = generator_for(0, number), learner.constraints
-        weights = draw_weights("classic", generator, data.rows, data.weights, 0, data.clusters) if number else None
-        dag = learner.learn(generator, weights, start=dag)
+        weights = draw_weights("classic", generator, data.sampling) if number else None
+        dag = learner.learn(generator, weights, coefficient, start=dag)
         stated = constraints.required | constraints.joined
         new = [arc for arc in check.explained(dag) if not stated[arc.source, arc.target]]
         if new:
             allowed = constraints.allowed.copy()
             for source, target, _, _ in new:
                 allowed[source, target] = allowed[target, source] = dag[source, target] = False
-            learner, found = learner.under(replace(constraints, allowed=allowed)), found + new
+            learner, found = learner.with_constraints(replace(constraints, allowed=allowed)), found + new
         elif number:
             break
     return learner, found

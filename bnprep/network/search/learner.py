@@ -30,13 +30,29 @@ class Score(NamedTuple):
     cost: float
 
 
+class _Request(NamedTuple):
+    """One search. See `Learner.learn`."""
+
+    generator: np.random.Generator
+    weights: np.ndarray | None
+    prices: Prices
+    restarts: int
+    start: np.ndarray | None
+    ties: np.ndarray
+
+
+class _Found(NamedTuple):
+    dag: np.ndarray
+    among: Constraints  # those that it was found under, with any shortlist
+
+
 class Learner:
     def __init__(
         self,
         data: Dataset,
         constraints: Constraints,
         search: str = "order",
-        score: str = "bic",
+        score: str = "auto",
         imaginary_rows: float = 1.0,
         arc_charge: float | None = None,
     ) -> None:
@@ -45,10 +61,9 @@ class Learner:
         self.scored = data = by_ranks(data) if SCORES[score].uses_ranks else data
         self._engine = Engine(data, score, imaginary_rows)
         self._empty = score_empty(data, score, imaginary_rows)
-        self._patience = 0 if search == "hc" else TABU_PATIENCE
         self._check_required_families()
         # Where a measurement is a parent through its bins, what those lose would pass for weak parents.
-        self._has_final_phase = SCORES[score].has_final_phase and data.kind == "discrete"
+        self._offers_additive = SCORES[score].offers_additive and data.kind == "discrete"
         self.arc_charge = arc_charge or 0.0
         if arc_charge is None and SCORES[score].fits_arc_charge:
             self.arc_charge = self._odds_against_an_arc()
@@ -61,18 +76,13 @@ class Learner:
         ]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Learner, (
-            self.data,
-            self.constraints,
-            self.search,
-            self.score_name,
-            self.imaginary_rows,
-            self.arc_charge,
-        )
+        """A cluster's worker builds its own engine."""
+        settings = self.search, self.score_name, self.imaginary_rows, self.arc_charge
+        return Learner, (self.data, self.constraints, *settings)
 
-    def under(self, constraints: Constraints) -> "Learner":
-        """The same learner, with other constraints."""
-        guides = [(nodes, guide.under(constraints.among(nodes))) for nodes, guide in self._guides]
+    def with_constraints(self, constraints: Constraints) -> "Learner":
+        """It shares this one's engine, which `copy.copy` would build afresh."""
+        guides = [(nodes, guide.with_constraints(constraints.among(nodes))) for nodes, guide in self._guides]
         other = object.__new__(Learner)
         vars(other).update(vars(self), constraints=constraints, _guides=guides)
         return other
@@ -100,97 +110,89 @@ class Learner:
         if ties is None or self.search == "order":
             ties = generator.permutation(len(self.data.names))
         prices = Prices(coefficient, self.arc_charge)
-        dag, searched = self._search(generator, weights, prices, restarts, start, ties)
+        found = self._search(_Request(generator, weights, prices, restarts, start, ties))
+        if self._offers_additive:
+            prices = prices._replace(offers_additive=True)
+            found = [_Found(self._engine.climb(dag, among, prices, ties), among) for dag, among in found]
+        dag, among = self._best(found, prices)
         # On the original data it is worth the time to finish with every arc on offer.
-        last = self.constraints if weights is None else searched
-        if self._has_final_phase or last is not searched:
-            dag = self._engine.climb(dag, last, prices._replace(is_final=self._has_final_phase), ties, 0)
+        if weights is None and among is not self.constraints:
+            dag = self._engine.climb(dag, self.constraints, prices, ties)
         self._check_joined(dag)
         return dag
 
     def score(self, arcs: np.ndarray, coefficient: float | np.ndarray = 1.0) -> Score:
         """On the original data. With gaps, each family's parents are added the most complete first."""
         self._engine.take_rows(None, self.constraints)
-        prices = Prices(coefficient, self.arc_charge, self._has_final_phase)
+        prices = Prices(coefficient, self.arc_charge, self._offers_additive)
         gain, fit, cost = self._engine.score(arcs, self.constraints, prices)
         empty_likelihood, empty_cost = self._empty
         empty_coefficient = coefficient if isinstance(coefficient, float) else 1.0
         value = gain + empty_likelihood - empty_coefficient * empty_cost
         return Score(value, fit + empty_likelihood, cost + empty_cost)
 
-    def _search(
-        self,
-        generator: np.random.Generator,
-        weights: np.ndarray | None,
-        prices: Prices,
-        restarts: int,
-        start: np.ndarray | None,
-        ties: np.ndarray,
-    ) -> tuple[np.ndarray, Constraints]:
-        """All but the final phase. Also return the constraints that it ended under, with any shortlist."""
+    def _search(self, request: _Request) -> list[_Found]:
+        """One network, or several to choose from, before any phase with the additive model."""
         engine, constraints = self._engine, self.constraints
-        engine.take_rows(weights, constraints)
+        engine.take_rows(request.weights, constraints)
         if self._searches_orders:
-            if start is None and weights is not None:
-                restarts = max(restarts, _FIRST_RESTARTS)
-            return self._search_orders(generator, prices, restarts, start, ties)
-        arcs = self._propose(generator, weights, prices, restarts, start) if self._guides else start
-        dag = engine.climb(constraints.required if arcs is None else arcs, constraints, prices, ties, self._patience)
-        if self._guides and restarts > 1 and weights is None:
+            return self._search_orders(request)
+        start = self._propose(request) if self._guides else request.start
+        starts = [constraints.required if start is None else start]
+        if self._guides and request.restarts > 1 and request.weights is None:
             # Stand-ins cannot see a category that changes a slope or a spread, so a thorough search also goes without.
-            unguided = engine.climb(constraints.required, constraints, prices, ties, self._patience)
-            dag = max(dag, unguided, key=lambda one: self.score(one, prices.coefficient).value)
-        return dag, constraints
+            starts.append(constraints.required)
+        patience = 0 if self.search == "hc" else TABU_PATIENCE
+        dags = [engine.climb(one, constraints, request.prices, request.ties, patience) for one in starts]
+        return [_Found(dag, constraints) for dag in dags]
 
-    def _search_orders(
-        self, generator: np.random.Generator, prices: Prices, restarts: int, dag: np.ndarray | None, ties: np.ndarray
-    ) -> tuple[np.ndarray, Constraints]:
+    def _search_orders(self, request: _Request) -> list[_Found]:
+        """The result of each round. With gaps, or under another shortlist, a later round can end lower."""
         engine, constraints = self._engine, self.constraints
+        generator, weights, prices, restarts, dag, ties = request
+        if dag is None and weights is not None:
+            restarts = max(restarts, _FIRST_RESTARTS)
 
         def near(arcs: np.ndarray) -> Constraints:
             # Gaussian families are quick to weigh, and a restart gets further when it may pass through dense ones.
-            return (
-                constraints
-                if restarts and self.scored.kind == "gaussian"
-                else shortlisted(engine, arcs, constraints, prices)
-            )
+            if restarts and self.scored.kind == "gaussian":
+                return constraints
+            return shortlisted(engine, arcs, constraints, prices)
 
         if dag is None:
-            dag = engine.climb(constraints.required, near(constraints.required), prices, ties, 0)
+            dag = engine.climb(constraints.required, near(constraints.required), prices, ties)
         rounds = []
         for done in range(0, max(restarts, 1), _RESTARTS_FOR_A_SHORTLIST):
-            searched = near(dag)
-            order = graph.topological_order(constraints.before | dag, ties)
+            among, order = near(dag), graph.topological_order(constraints.before | dag, ties)
             now = min(restarts - done, _RESTARTS_FOR_A_SHORTLIST)
-            dag = engine.search_orders(order, searched, prices, now, int(generator.integers(2**63)))
-            rounds.append((dag, searched))
-        # With gaps, or under another shortlist, a later round can end lower.
-        return max(rounds, key=lambda one: engine.score(one[0], constraints, prices)[0]) if rounds[1:] else rounds[0]
+            dag = engine.search_orders(order, among, prices, now, int(generator.integers(2**63)))
+            rounds.append(_Found(dag, among))
+        return rounds
 
-    def _propose(
-        self,
-        generator: np.random.Generator,
-        weights: np.ndarray | None,
-        prices: Prices,
-        restarts: int,
-        start: np.ndarray | None,
-    ) -> np.ndarray | None:
-        """The guides' networks put together, or `start` if that would break a constraint."""
+    def _best(self, found: list[_Found], prices: Prices) -> _Found:
+        """On the rows that the engine has taken."""
+        if len(found) == 1:
+            return found[0]
+        return max(found, key=lambda one: self._engine.score(one.dag, self.constraints, prices)[0])
+
+    def _propose(self, request: _Request) -> np.ndarray | None:
+        """The guides' networks put together, or the request's start if that would break a constraint."""
         proposed = self.constraints.required.copy()
         for nodes, guide in self._guides:
-            block, ties = np.ix_(nodes, nodes), generator.permutation(len(nodes))
-            own_prices = prices._replace(coefficient=np.full(proposed.shape, prices.coefficient)[block])
-            own_start = None if start is None else start[block]
-            proposed[block], _ = guide._search(generator, weights, own_prices, restarts, own_start, ties)
-        return proposed if self.constraints.admit(proposed) else start
+            block = np.ix_(nodes, nodes)
+            prices = request.prices._replace(coefficient=np.full(proposed.shape, request.prices.coefficient)[block])
+            start = None if request.start is None else request.start[block]
+            own = request._replace(prices=prices, start=start, ties=request.generator.permutation(len(nodes)))
+            proposed[block] = guide._best(guide._search(own), prices).dag
+        return proposed if self.constraints.admit(proposed) else request.start
 
     def _odds_against_an_arc(self) -> float:
         """In nats: the arcs that are allowed, for each one that a quick search of the original data finds."""
         self.load()
         constraints, ties = self.constraints, np.arange(len(self.data.names))
-        dag, prices = constraints.required, Prices(1.0, 0.0)
+        dag, prices = constraints.required, Prices()
         for _ in range(2):
-            dag = self._engine.climb(dag, shortlisted(self._engine, dag, constraints, prices), prices, ties, 0)
+            dag = self._engine.climb(dag, shortlisted(self._engine, dag, constraints, prices), prices, ties)
         return math.log1p(constraints.allowed.sum() / (dag.sum() + 1))
 
     def _check_joined(self, dag: np.ndarray) -> None:

@@ -71,7 +71,7 @@ class Settings(NamedTuple):
     max_cells: int
     is_searching: bool  # if so, a gain that is surely negative need not be exact
     is_rough: bool  # if so, no gain need be exact, as long as the promising candidates come first
-    is_final: bool  # false before a search's last phase, while a score may leave out its slowest part
+    offers_additive: bool  # only in a search's last phase, and only under `auto`
     arc_charge: float  # what `auto` charges for any arc
     imaginary_rows: float  # BDeu's
     tolerance: float  # gains this close are equal

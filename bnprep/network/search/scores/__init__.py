@@ -15,7 +15,7 @@ class ScoreEntry(NamedTuple):
     needs_discrete: bool = False
     uses_ranks: bool = False  # it sees measurements as `ranking.py` does, and so lets them be parents of categories
     fits_arc_charge: bool = False  # it charges for each arc by how rare arcs are in the data
-    has_final_phase: bool = False  # hill climbing finishes every search, with the additive model on offer
+    offers_additive: bool = False  # hill climbing finishes every search, with the additive model on offer
     # The coefficients that priors give to a pair never seen, and to one always seen.
     prior_range: tuple[float, float] = (1.5, 0.3)
 
@@ -25,7 +25,7 @@ SCORES = {
         "a Bayesian score on categories and ranks, with a charge for each arc",
         uses_ranks=True,
         fits_arc_charge=True,
-        has_final_phase=True,
+        offers_additive=True,
         prior_range=(1.2, 0.6),
     ),
     "bic": ScoreEntry("the Bayesian information criterion"),

@@ -54,7 +54,7 @@ class _Costs(NamedTuple):
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, settings, child = problem.variables, problem.candidates, problem.settings, family.child
     charge = settings.arc_charge
-    if variables.column[child] or not settings.is_final:
+    if variables.column[child] or not settings.offers_additive:
         # Naming one of p - 1 partners and a direction. For less, the networks of poor orders grow dense and slow.
         charge = max(charge, math.log(2 * (len(candidates.gain) - 1)))
     if variables.column[child]:
@@ -202,7 +202,7 @@ def _evidence(terms: Terms, n_terms: int, unit: float) -> float:
 def _offers_additive(problem: Problem, n_groups: float) -> bool:
     """Only in the final phase: it is slow to fit, and too even-handed between colliders and chains to steer by."""
     most_groups = min(problem.settings.total_weight / _LEAST_ROWS_FOR_A_GROUP, _MOST_ADDITIVE_GROUPS)
-    return problem.settings.is_final and n_groups <= most_groups
+    return problem.settings.offers_additive and n_groups <= most_groups
 
 
 @inlined
