@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnprep.network.combinations import combinations
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.network.search.kernels.state import Rows, Variables
 from bnprep.stats.information import prior_share
@@ -26,8 +27,10 @@ def encode(data: Dataset) -> Encoded:
     binned[list(twins)] = n_nodes + np.arange(len(twins))
     data = replace(data, variables=[*data.variables, *twins.values()])
     continuous, n_states = data.continuous, data.states
-    kept_rows, distinct_row = (slice(None), None) if continuous.any() else _distinct_rows(data)
-    codes = np.array([variable.codes[kept_rows] for variable in data.variables])
+    codes, distinct_row = np.array([variable.codes for variable in data.variables]), None
+    if not continuous.any():
+        distinct_row, examples = combinations(codes, range(len(codes)), np.arange(data.rows))
+        codes = codes.take(examples, 1)
     assert n_states.max(initial=0) + 2 < 256  # kernels hold a number of codes in a byte
     n_strata, n_codes = n_states.copy(), n_states.copy()
     weights = data.weights if distinct_row is None else np.bincount(distinct_row, data.weights)
@@ -76,18 +79,3 @@ def standardize(variable: Variable) -> tuple[np.ndarray, float, float]:
     result = np.zeros(len(observed))
     result[observed] = values
     return result, max(step**2 / 12, variable.least_variance, _LEAST_VARIANCE), float(reach * spread)
-
-
-def _distinct_rows(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The first of each set of equal rows, and for every row the number of its set."""
-    # A row's key has one digit for each variable. Keys are renumbered whenever the next digit would overflow.
-    keys, n_keys = np.zeros(data.rows, np.int64), 1
-    for variable, states in zip(data.variables, data.states.tolist()):
-        if n_keys * (states + 2) >= 2**63:
-            distinct, keys = np.unique(keys, return_inverse=True)
-            n_keys = len(distinct)
-        keys *= states + 2
-        keys += variable.codes + np.uint8(2)  # the gap codes wrap round to 0 and 1
-        n_keys *= states + 2
-    _, firsts, distinct_row = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts, distinct_row

@@ -22,7 +22,7 @@ def without_gap_arcs(learner: Learner, coefficient: float) -> tuple[Learner, lis
         return learner, []
     ranked = learner.scored if SCORES[learner.score_name].uses_ranks else by_ranks(data)
     check, found, dag = GapCheck(ranked), list[GapArc](), None
-    for number in range(_MOST_ROUNDS if check.predictors else 0):
+    for number in range(_MOST_ROUNDS if check.pickers else 0):
         # Later rounds learn on resamples, which bring out the weaker arcs that replicates would find.
         generator, constraints = generator_for(0, number), learner.constraints
         weights = draw_weights("classic", generator, data.sampling) if number else None
