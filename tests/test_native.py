@@ -107,7 +107,7 @@ for mark in MARKS:
     print(mark.function.__code__.co_filename)
 """
     files = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
-    assert {Path(file).parent for file in files} == set(engine._SOURCES)
+    assert {Path(file).parent for file in files} == {*engine._SOURCES, Path(cache.__file__).parent}
 
 
 def test_the_search_runs_without_numba():

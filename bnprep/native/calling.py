@@ -69,6 +69,6 @@ class Compiled:
 
 
 def compiled_when_called(function: Function) -> Function:
-    """For a kernel that uses nothing from outside its own folder."""
+    """For a kernel that uses nothing from outside its own folder and this one."""
     folder = Path(function.__code__.co_filename).parent
     return cast(Function, wraps(function)(Compiled(function.__module__, kernel(function).__name__, [folder])))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.native.calling import compiled_when_called
-
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+from bnprep.native.hashing import scramble
 
 
 class Combinations(NamedTuple):
@@ -31,8 +30,7 @@ def _number(
     for member in members:
         own = codes[member]
         for place in range(len(rows)):
-            key = (keys[place] + own[np.uint64(rows[place])]) * _SCRAMBLE
-            keys[place] = key ^ key >> np.uint64(32)
+            keys[place] = scramble(keys[place] + own[np.uint64(rows[place])])
     count, last = 0, np.uint64(len(buckets) - 1)
     for place in range(len(rows)):
         bucket = keys[place] & last

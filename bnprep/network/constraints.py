@@ -15,9 +15,11 @@ Arcs = dict[tuple[int, int], str]  # each arc, and the option that named it
 
 @dataclass
 class Constraints:
+    """Each array has a flag for every ordered pair of nodes: from, to."""
+
     allowed: np.ndarray
     required: np.ndarray
-    before: np.ndarray
+    before: np.ndarray  # the first may never descend from the second, because of tiers or required arcs
     max_parents: int
     joined: np.ndarray  # symmetric: the edges that are required in either direction
     barred: np.ndarray  # symmetric: the pairs that the user left an arc, but in a direction that the score cannot take

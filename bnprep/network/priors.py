@@ -4,7 +4,7 @@ import numpy as np
 
 from bnprep.network.search.scores import SCORES
 
-TILT = 0.1
+TILT = 0.1  # the share of its support that an arc does not pass on to its reverse
 
 
 def arc_coefficients(probability: np.ndarray, score: str) -> np.ndarray:

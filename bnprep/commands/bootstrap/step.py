@@ -43,7 +43,7 @@ class Bootstrap(Step[Options]):
         if threshold is None:
             threshold = averaging.significance_threshold(strength)
         if replicates:
-            consensus, skipped = find_consensus(learner, strengths, threshold, reference.dag, options, runtime.seed)
+            consensus, skipped = find_consensus(learner, strengths, threshold, reference.dag, options, runtime)
             measures = strengths._asdict() | {"standard_error": np.sqrt(strength * (1 - strength) / len(replicates))}
         else:
             consensus, skipped, measures = reference.dag, [], {}

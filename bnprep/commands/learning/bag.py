@@ -1,11 +1,12 @@
 """Learning a *bag* of networks, its *members*, each seeded on its own, on threads or on a Dask cluster.
 
-A *relay* is a run of replicates that one worker learns in turn.
+A *relay* is a run of replicates, each of which starts from the one before.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from bnprep.commands.learning.spreading import spreading
 from bnprep.network import graph
 from bnprep.network.resampling import Sampling, draw_weights, generator_for
 from bnprep.network.search.learner import Learner
-from bnprep.runtime import Runtime
+from bnprep.runtime import Advance, Runtime
 
 RELAY = 10  # replicates
 _ROWS, _SEARCH = range(2)  # what a replicate draws random numbers for
@@ -60,21 +61,23 @@ class Member(NamedTuple):
 LearnBag = Callable[[Learner, Sequence[Job]], list[Member]]
 
 
+def learn_member(learner: Learner, job: Job, previous: Member | None) -> Member:
+    """A search of orders starts where the previous ended, so that replicates differ by their rows, not by luck."""
+    data, is_original = learner.data, job.replicate is None
+    generator = generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, _SEARCH)
+    start = previous.dag if previous and learner.search == "order" else None
+    # On the original data, hill climbing settles ties by column order, as bnlearn does.
+    ties = data.column_order if is_original else None
+    dag = learner.learn(generator, job.draw(data.sampling), job.coefficient, job.restarts, start, ties)
+    edges = graph.equivalence_class(dag, learner.constraints.reversible)
+    score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
+    return Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score)
+
+
 def learn_relay(learner: Learner, jobs: Sequence[Job]) -> list[Member]:
-    """Each search of orders starts where the last ended, so that replicates differ by their rows, not by their luck."""
-    data, members, start = learner.data, [], None
+    members: list[Member] = []
     for job in jobs:
-        generator = (
-            generator_for(job.seed) if job.replicate is None else generator_for(job.seed, job.replicate, _SEARCH)
-        )
-        # On the original data, hill climbing settles ties by column order, as bnlearn does.
-        ties = data.column_order if job.replicate is None else None
-        weights = job.draw(data.sampling)
-        dag = learner.learn(generator, weights, job.coefficient, job.restarts, start, ties)
-        start = dag if learner.search == "order" else None
-        edges = graph.equivalence_class(dag, learner.constraints.reversible)
-        score = 0.0 if job.rescore is None else learner.score(dag, job.rescore).value
-        members.append(Member(len(dag), np.flatnonzero(dag), np.flatnonzero(edges), score))
+        members.append(learn_member(learner, job, members[-1] if members else None))
     return members
 
 
@@ -88,20 +91,51 @@ def _relays(jobs: Sequence[Job]) -> list[list[Job]]:
     return relays
 
 
+class _Leg:
+    """One job of a relay. The first thread to need its member learns it, and any other waits."""
+
+    def __init__(self, learner: Learner, job: Job, previous: "_Leg | None") -> None:
+        self._learner, self._job, self._previous = learner, job, previous
+        self._lock = threading.Lock()
+        self._member: Member | None = None
+
+    def member(self) -> Member:
+        with self._lock:
+            if self._member is None:
+                previous = self._previous.member() if self._previous else None
+                self._member = learn_member(self._learner, self._job, previous)
+            return self._member
+
+
+def _learn_in_turns(learner: Learner, jobs: Sequence[Job], runtime: Runtime, advance: Advance) -> list[Member]:
+    """The relays take turns, a leg at a time, so that no thread is left with a whole one at the end."""
+    relays: list[list[_Leg]] = []
+    for relay in _relays(jobs):
+        legs: list[_Leg] = []
+        for job in relay:
+            legs.append(_Leg(learner, job, legs[-1] if legs else None))
+        relays.append(legs)
+    for _ in runtime.map(_Leg.member, filter(None, chain.from_iterable(zip_longest(*relays))), ahead=len(jobs)):
+        advance()
+    return [leg.member() for relay in relays for leg in relay]
+
+
 @contextmanager
 def workers(scheduler: str | None, runtime: Runtime) -> Iterator[LearnBag]:
     with spreading(scheduler, runtime) as spread:
 
         def learn(learner: Learner, jobs: Sequence[Job]) -> list[Member]:
-            learned = []
             try:
                 with runtime.progress("Learning networks", len(jobs)) as advance:
+                    if scheduler is None:
+                        return _learn_in_turns(learner, jobs, runtime, advance)
+                    members = []
                     for member in chain.from_iterable(spread(learn_relay, learner, _relays(jobs))):
-                        learned.append(member)
+                        members.append(member)
                         advance()
+                    return members
             except BaseException:
                 learner.stop()
                 raise
-            return learned
 
         yield learn

@@ -14,7 +14,7 @@ def describe_network(learner: Learner, dag: np.ndarray, coefficient: float, **va
     """`values` are matrices to look each arc up in; the first puts the arcs in order."""
     data, compelled = learner.data, ~graph.equivalence_class(dag, learner.constraints.reversible).T
     score = learner.score(dag, coefficient)
-    ranked, required = strongest_first(dag, *values.values()), required_arcs(learner.constraints)
+    ranked, required = ranked_arcs(dag, *values.values()), required_arcs(learner.constraints)
     return {
         "arcs": describe_arcs(data.names, ranked, required, **values, compelled=compelled),
         "score": score.value,
@@ -25,7 +25,7 @@ def describe_network(learner: Learner, dag: np.ndarray, coefficient: float, **va
     }
 
 
-def strongest_first(arcs: np.ndarray, *values: np.ndarray) -> list[tuple[int, int]]:
+def ranked_arcs(arcs: np.ndarray, *values: np.ndarray) -> list[tuple[int, int]]:
     pairs = [(source, target) for source, target in np.argwhere(arcs).tolist()]
     return sorted(pairs, key=lambda arc: -values[0][arc]) if values else pairs
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bnprep import limits
 from bnprep.commands.learning.bag import Job, Member
-from bnprep.commands.learning.describe import describe_arcs, required_arcs, strongest_first
+from bnprep.commands.learning.describe import describe_arcs, ranked_arcs, required_arcs
 from bnprep.commands.learning.report import NetworkFile
 from bnprep.commands.learning.task import Task
 from bnprep.errors import DataError
@@ -32,9 +32,9 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
             for name, own, safe in zip(names, fitter.cases.states, spelled.states)
             if name not in task.unlisted
         },
-        "gates": describe_arcs(names, strongest_first(arcs & ~dag & ~dag.T)),
-        "reversed": describe_arcs(names, strongest_first(dag & arcs.T), required),
-        "dropped": describe_arcs(names, strongest_first(dag & ~arcs & ~arcs.T)),
+        "gates": describe_arcs(names, ranked_arcs(arcs & ~dag & ~dag.T)),
+        "reversed": describe_arcs(names, ranked_arcs(dag & arcs.T), required),
+        "dropped": describe_arcs(names, ranked_arcs(dag & ~arcs & ~arcs.T)),
     }
 
 

@@ -6,7 +6,8 @@ import numpy as np
 from bnprep.commands.learning import bag, network_files
 from bnprep.commands.learning.arc_lists import ArcList, arc_table
 from bnprep.commands.learning.bag import Job, Member
-from bnprep.commands.learning.describe import describe_arcs, describe_network, required_arcs, strongest_first
+from bnprep.commands.learning.describe import describe_arcs, describe_network, ranked_arcs, required_arcs
+from bnprep.commands.learning.relearning import best_from
 from bnprep.commands.learning.task import prepare_task
 from bnprep.commands.priors.options import Options
 from bnprep.commands.priors.report import Conversion, Findings, GridPoint, Spread
@@ -16,11 +17,12 @@ from bnprep.errors import require
 from bnprep.network import averaging
 from bnprep.network.averaging import Strengths
 from bnprep.network.priors import arc_coefficients, elbow
-from bnprep.network.resampling import generator_for
 from bnprep.network.search.learner import Learner
 from bnprep.options import declared_in
-from bnprep.runtime import Runtime, Stage
+from bnprep.runtime import Stage
 from bnprep.table.table import Table
+
+_ARC_TABLE_COLUMNS = 5  # at most; a wider table with such names is data
 
 
 class Priors(Step[Options]):
@@ -29,7 +31,7 @@ class Priors(Step[Options]):
 
     def run(self, table: Table, options: Options) -> Result:
         given = ArcList(table, lambda row: f"the arc table, row {row + 1}")
-        if given.has("from", "to", "strength") and len(table.columns) <= 5:
+        if given.has("from", "to", "strength") and len(table.columns) <= _ARC_TABLE_COLUMNS:
             return _from_arc_table(given, options)
         runtime, coefficient = self.runtime, options.coefficient
         task = prepare_task(table, options, runtime)
@@ -48,9 +50,8 @@ class Priors(Step[Options]):
         best = max(perturbed, key=lambda member: member.score, default=None)
         with runtime.progress("Learning with the priors", None):
             starts = [plain] if best is None else [best.dag, plain]
-            dag = _relearn(
-                learner, coefficient * arc_coefficients(probability, options.score), starts, options.restarts, runtime
-            )
+            coefficients = coefficient * arc_coefficients(probability, options.score)
+            dag = best_from(starts, learner, coefficients, options.restarts, runtime)
 
         measures = strengths._asdict() | {"prob": probability}
         below = [point for point in options.grid if point < coefficient] or [coefficient]
@@ -80,7 +81,7 @@ STEP = Priors
 
 
 def _bag_jobs(options: Options, seed: int) -> list[Job]:
-    """The members are spread evenly over the grid of coefficients."""
+    """The members are spread evenly over the grid: each has the coefficient at the middle of its own share."""
     grid, count = options.grid, options.replicates
     return [
         Job(
@@ -94,16 +95,6 @@ def _bag_jobs(options: Options, seed: int) -> list[Job]:
         )
         for number in range(count)
     ]
-
-
-def _relearn(
-    learner: Learner, coefficients: np.ndarray, starts: list[np.ndarray], restarts: int, runtime: Runtime
-) -> np.ndarray:
-    def search(start: np.ndarray) -> tuple[float, np.ndarray]:
-        dag = learner.learn(generator_for(runtime.seed), None, coefficients, restarts, start, learner.data.column_order)
-        return learner.score(dag, coefficients).value, dag
-
-    return max(runtime.map(search, starts), key=lambda scored: scored[0])[1]
 
 
 def _grid_point(learner: Learner, coefficient: float, member: Member) -> GridPoint:
@@ -130,7 +121,7 @@ def _from_arc_table(given: ArcList, options: Options) -> Result:
     probability = _rounded(strengths.probability)
     threshold = averaging.significance_threshold(strengths.strength)
     dag, _ = averaging.consensus(strengths, threshold)
-    arcs = describe_arcs(node_names, strongest_first(dag, strengths.strength), **strengths._asdict(), prob=probability)
+    arcs = describe_arcs(node_names, ranked_arcs(dag, strengths.strength), **strengths._asdict(), prob=probability)
     findings: Conversion = {
         "data": "arcs",
         "threshold": threshold,
@@ -148,7 +139,7 @@ def _from_arc_table(given: ArcList, options: Options) -> Result:
 
 def _rounded(probability: np.ndarray) -> np.ndarray:
     """Short enough to edit, and rounded down so that no pair sums to more than 1."""
-    return np.floor(probability * 1e12 + 0.01) / 1e12
+    return np.floor(probability * 1e12 + 0.01) / 1e12  # 0.3 may be stored a hair below itself
 
 
 def _spread(priors: np.ndarray) -> Spread:

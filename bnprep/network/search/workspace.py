@@ -20,7 +20,6 @@ from bnprep.network.search.kernels.state import (
 _MEMORY_BYTES = 128 << 20
 # A family whose tables do not fit takes no further parent, so their room grows with the lanes.
 _TABLE_BYTES = 64 << 20
-_BITS_BYTES = 8 << 20  # more would not stay in the processor's cache
 _LEAST_CELLS = 1024
 _MOST_TERMS = limits.PARENTS + 2
 _MOST_CODES = 256
@@ -53,7 +52,7 @@ def allocate(
         _merging(n_nodes, n_variables, n_rows, n_lanes),
         _terms(n_lanes),
         _listing(n_lanes),
-        _regression(n_rows, n_columns, n_lanes),
+        _regression(n_columns, n_lanes),
         state.Candidates(np.empty(n_nodes, np.int64), *np.empty((len(state.Candidates._fields) - 1, n_nodes))),
     )
     return state.Workspace(problem, data, _memory(n_nodes), _search(n_nodes, most_complete, stop))
@@ -68,9 +67,11 @@ def _rules(n_nodes: int, design_effects: np.ndarray) -> state.Rules:
 def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:
     return state.Counting(
         parents=np.empty(limits.PARENTS + 1, np.int64),
-        allowed=np.empty(n_variables, np.int64),
+        with_lanes=np.empty(n_variables, np.int64),
         first_lane=np.zeros(n_variables, np.int64),
         lane_totals=np.empty(n_lanes, np.int32),
+        bits=np.empty((n_lanes // LANES + 2, n_rows), np.uint16),
+        bits_key=np.empty(1, np.uint64),
         cell_of_row=np.empty(n_rows, np.int32),
         table=_aligned(_count_counters(n_lanes), np.int32),
     )
@@ -82,9 +83,8 @@ def _merging(n_nodes: int, n_variables: int, n_rows: int, n_lanes: int) -> state
         first_line=np.empty(n_nodes, np.int64),
         first_counter=np.empty(n_nodes, np.int64),
         n_lines=np.empty(n_nodes, np.int64),
-        first_word=np.empty(n_nodes, np.int64),
-        used=np.empty(3, np.int64),
-        bits=np.empty((max(n_lanes // LANES + 2, _BITS_BYTES // (2 * n_rows)), n_rows), np.uint16),
+        lanes_key=np.empty(n_nodes, np.uint64),
+        used=np.empty(2, np.int64),
         examples=np.empty(_count_counters(n_lanes) // LANES, np.uint32),
         counters=_aligned(_count_counters(n_lanes), np.int32),
         ends=np.empty(_MOST_MERGED_CELLS * QUEUES, np.uint32),
@@ -129,11 +129,10 @@ def _listing(n_lanes: int) -> state.Listing:
     )
 
 
-def _regression(n_rows: int, n_columns: int, n_lanes: int) -> state.Regression:
+def _regression(n_columns: int, n_lanes: int) -> state.Regression:
     n_moments, n_used = in_fours(count_moments(_MOST_TERMS)), in_fours(_MOST_TERMS + n_columns)
     room = max(_TABLE_BYTES // 8, _LEAST_CELLS * n_lanes // 2) if n_columns > 1 else 0
     return state.Regression(
-        bits=np.empty((n_lanes // LANES + 1, n_rows), np.uint16),
         columns=np.empty(n_used, np.int64),
         row_values=np.empty(n_used),
         products=np.empty(room),

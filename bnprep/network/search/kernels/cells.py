@@ -24,7 +24,7 @@ def assign_cells(
     """
     n_cells = 1
     fill(cell_of_row, 0)
-    for position in range(-1, len(parents)):
+    for position in range(-1, len(parents)):  # the child first
         member = child if position < 0 else parents[position]
         limit = np.uint8(variables.n_states[child] if position < 0 else n_kept[member])
         if variables.n_codes[member] > 1:

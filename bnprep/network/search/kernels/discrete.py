@@ -17,13 +17,13 @@ from bnprep.network.search.kernels.vectors import fill
 
 @kernel
 def measure_discrete(
-    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, nodes: np.ndarray
+    problem: Problem, child: int, parents: np.ndarray, with_lanes: np.ndarray, nodes: np.ndarray
 ) -> Family:
     """Count the family, and fill the `fit`, `observed` and `missing` of these candidates."""
     variables, counting, candidates, terms = problem.variables, problem.counting, problem.candidates, problem.terms
-    n_lanes = count_words(number_lanes(problem, child, allowed)) * LANES
+    n_lanes = count_words(number_lanes(problem, child, with_lanes)) * LANES
     family = _list_lines(
-        problem, child, parents, nodes, n_lanes, count_table(problem, child, parents, allowed, n_lanes)
+        problem, child, parents, nodes, n_lanes, count_table(problem, child, parents, with_lanes, n_lanes)
     )
     turn_lines(problem, family)
     lines, all_kept = with_parents(problem, family), counting.table[terms.starts[variables.n_states[child]] :]

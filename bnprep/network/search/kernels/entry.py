@@ -3,7 +3,6 @@
 from bnprep.native.marks import kernel
 from bnprep.network.search.kernels.climb import climb, survey
 from bnprep.network.search.kernels.memory import forget
-from bnprep.network.search.kernels.merging import forget_bits, forget_lines
 from bnprep.network.search.kernels.network_score import score_arcs
 from bnprep.network.search.kernels.order import search_orders
 from bnprep.network.search.kernels.rows import take_rows
@@ -14,8 +13,6 @@ from bnprep.network.search.kernels.state import ORDER, SCORE, SURVEY, TAKE_ROWS,
 def run(workspace: Workspace) -> None:
     """A search leaves its result in `search.arcs`. `SCORE` scores those arcs."""
     problem, memory, search, job = workspace.problem, workspace.memory, workspace.search, workspace.problem.settings.job
-    forget_bits(problem.merging)
-    forget_lines(problem.merging)
     if job == TAKE_ROWS:
         take_rows(workspace.data, problem)
     elif job == SCORE:

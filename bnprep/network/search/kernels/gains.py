@@ -6,7 +6,7 @@ from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
 from bnprep.network.search.kernels.gaussian import measure_gaussian
-from bnprep.network.search.kernels.lanes import list_allowed, seen_as
+from bnprep.network.search.kernels.lanes import list_with_lanes, seen_as
 from bnprep.network.search.kernels.state import (
     IMPOSSIBLE,
     JOINING_BONUS,
@@ -36,28 +36,28 @@ def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
     for position in range(len(parents)):
         seen_parents[position] = seen_as(variables, parents[position], child)
         n_cells *= variables.n_strata[seen_parents[position]]
-    allowed = problem.counting.allowed[: list_allowed(problem, child, problem.counting.allowed)]
-    nodes = candidates.nodes[: _list_candidates(problem, child, parents, allowed, only, n_cells)]
+    with_lanes = problem.counting.with_lanes[: list_with_lanes(problem, child)]
+    nodes = candidates.nodes[: _list_candidates(problem, child, parents, with_lanes, only, n_cells)]
     if not len(nodes) or not _has_room(problem, child, seen_parents, n_cells):
         return
     if variables.column[child]:
         family = measure_gaussian(problem, child, seen_parents, nodes)
     else:
-        family = measure_discrete(problem, child, seen_parents, allowed, nodes)
+        family = measure_discrete(problem, child, seen_parents, with_lanes, nodes)
     _fill_gains(problem, family, parents, add_costs(problem, family))
 
 
 @inlined
 def _list_candidates(
-    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, only: int, n_cells: int
+    problem: Problem, child: int, parents: np.ndarray, with_lanes: np.ndarray, only: int, n_cells: int
 ) -> int:
     variables, nodes, n_kept = problem.variables, problem.candidates.nodes, 0
-    for node in allowed:
+    for node in with_lanes:
         nodes[n_kept] = node
         candidate = seen_as(variables, node, child)
         is_possible = n_cells * variables.n_strata[candidate] <= problem.settings.max_cells
         is_possible &= variables.column[child] > 0 or variables.column[candidate] == 0
-        is_possible &= only == NOBODY or node == only
+        is_possible &= node != child and (only == NOBODY or node == only)
         for parent in parents:
             is_possible &= node != parent
         n_kept += is_possible

@@ -55,7 +55,7 @@ def measure_gaussian(problem: Problem, child: int, parents: np.ndarray, nodes: n
 
     fill(columns[n_columns : in_fours(n_columns)], 0)
     if needs_rows:
-        set_bits(problem, child, nodes, n_lanes, problem.regression.bits)
+        set_bits(problem, child, nodes, n_lanes)
     negligible = _NEGLIGIBLE * problem.settings.total_weight
     model = _Model(n_terms, in_fours(n_columns), n_lanes, negligible, variables.least_variance[child])
     n_groups = _sum_products(problem, model, child, parents, problem.settings.n_rows if needs_rows else 0)
@@ -106,7 +106,7 @@ def _sum_products(problem: Problem, model: _Model, child: int, parents: np.ndarr
                 row_moments[np.uint64(moment)] = weighted * values[second]
                 moment += 1
         for word in range(count_words(n_lanes)):
-            bits = np.int64(regression.bits[word, row])
+            bits = np.int64(counting.bits[word, row])
             while bits:
                 lane = word * LANES + lowest_set_bit(bits)
                 bits &= bits - 1

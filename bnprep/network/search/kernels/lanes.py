@@ -2,19 +2,32 @@
 
 import numpy as np
 
+from bnprep.native.hashing import scramble
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE, Counting, Problem, Variables
 from bnprep.network.search.kernels.vectors import fill, set_lanes
 
 
 @inlined
-def list_allowed(problem: Problem, child: int, nodes: np.ndarray) -> int:
-    """Fill `nodes` with those that may be parents of the child, and return their number."""
-    allowed, n_nodes = problem.rules.allowed, 0
+def list_with_lanes(problem: Problem, child: int) -> int:
+    """Fill `counting.with_lanes` with the nodes that may be parents of the child, and return their number."""
+    allowed, nodes, n_allowed, n_listed = problem.rules.allowed, problem.counting.with_lanes, 0, 0
     for node in range(len(allowed)):
-        nodes[n_nodes] = node
-        n_nodes += allowed[node, child]
-    return n_nodes
+        n_allowed += allowed[node, child]
+    # If all others may, the child is listed too. Then the rows' bits serve every such child.
+    lists_all = n_allowed == len(allowed) - 1
+    for node in range(len(allowed)):
+        nodes[n_listed] = node
+        n_listed += lists_all or allowed[node, child]
+    return n_listed
+
+
+@inlined
+def key_of_lanes(variables: Variables, child: int, nodes: np.ndarray) -> np.uint64:
+    key = np.uint64(1)
+    for node in nodes:
+        key = scramble(key + np.uint64(seen_as(variables, node, child)))
+    return key
 
 
 @kernel
@@ -33,16 +46,20 @@ def number_lanes(problem: Problem, child: int, nodes: np.ndarray) -> int:
 
 
 @kernel
-def set_bits(problem: Problem, child: int, nodes: np.ndarray, n_lanes: int, words: np.ndarray) -> None:
-    """Fill each row's first `words`, once these candidates have their lanes."""
+def set_bits(problem: Problem, child: int, nodes: np.ndarray, n_lanes: int) -> None:
+    """Fill `counting.bits`, once these candidates have their lanes."""
     variables, counting, n_rows = problem.variables, problem.counting, problem.settings.n_rows
+    key = key_of_lanes(variables, child, nodes)
+    if key == counting.bits_key[0]:
+        return
+    counting.bits_key[0] = key
     for word in range(count_words(n_lanes)):
-        fill(words[word, :n_rows], word == 0)
+        fill(counting.bits[word, :n_rows], word == 0)
     for node in nodes:
         candidate = seen_as(variables, node, child)
         first, end = counting.first_lane[candidate], lane_of(counting, candidate, variables.n_codes[candidate])
         for word in range(first // LANES, count_words(end) if end > first else 0):
-            bits, codes, shift = words[word], problem.rows.codes[candidate], first - 1 - word * LANES
+            bits, codes, shift = counting.bits[word], problem.rows.codes[candidate], first - 1 - word * LANES
             for row in range(0, n_rows, ROWS_AT_ONCE):
                 set_lanes(bits, row, codes, row, shift)
 

@@ -8,28 +8,30 @@ import numpy as np
 
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.cells import add_line, assign_cells
-from bnprep.network.search.kernels.lanes import set_bits
-from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, Merging, Problem
+from bnprep.network.search.kernels.lanes import key_of_lanes, set_bits
+from bnprep.network.search.kernels.state import LANES, QUEUES, Merging, Problem
 from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
 
-_LINES, _COUNTERS, _WORDS = range(3)  # in `Merging.used`
+_LINES, _COUNTERS = range(2)  # in `Merging.used`
 _USUAL_COUNTERS = 1 << 21  # past this, the lines of all children are forgotten
 
 
 @kernel
-def count_table(problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int) -> int:
-    """Fill the cells' lines in `counting.table`, and return the number of cells. The `allowed` nodes have lanes."""
+def count_table(problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray, n_lanes: int) -> int:
+    """Fill the cells' lines in `counting.table`, and return the number of cells. The `nodes` have lanes."""
     variables, merging, table = problem.variables, problem.merging, problem.counting.table
-    is_merged = merging.n_lines[child] > 0
+    lanes_key = key_of_lanes(variables, child, nodes)
+    is_merged = merging.n_lines[child] > 0 and merging.lanes_key[child] == lanes_key
     for parent in parents:
         is_merged &= merging.members[child, parent]
     keeps_missing = is_merged or _has_room_for_missing(problem, child, parents, n_lanes)
     if not is_merged:
         n_kept = variables.n_codes if keeps_missing else variables.n_strata
-        _merge_rows(problem, child, parents, allowed, n_lanes, n_kept)
+        _merge_rows(problem, child, parents, nodes, n_lanes, n_kept)
+        merging.lanes_key[child] = lanes_key
 
     examples = merging.examples[merging.first_line[child] :][: merging.n_lines[child]]
-    for position in range(-1, len(parents)):
+    for position in range(-1, len(parents)):  # the child first
         member = child if position < 0 else parents[position]
         codes, line_codes = problem.rows.codes[member], merging.line_codes[member]
         for line in range(len(examples)):
@@ -58,31 +60,12 @@ def _has_room_for_missing(problem: Problem, child: int, parents: np.ndarray, n_l
 @inlined
 def forget_lines(merging: Merging) -> None:
     fill(merging.n_lines, 0)
-    merging.used[_LINES] = merging.used[_COUNTERS] = 0
-
-
-@inlined
-def forget_bits(merging: Merging) -> None:
-    fill(merging.first_word, NOBODY)
-    merging.used[_WORDS] = 0
-
-
-@inlined
-def _find_bits(problem: Problem, child: int, allowed: np.ndarray, n_lanes: int) -> int:
-    """The child's first word in `merging.bits`, which are set now unless they were for an earlier family."""
-    merging, n_words = problem.merging, n_lanes // LANES
-    if merging.first_word[child] == NOBODY:
-        if merging.used[_WORDS] + n_words >= len(merging.bits):  # a pass may read one word too far
-            forget_bits(merging)
-        merging.first_word[child] = merging.used[_WORDS]
-        merging.used[_WORDS] += n_words
-        set_bits(problem, child, allowed, n_lanes, merging.bits[merging.first_word[child] :])
-    return merging.first_word[child]
+    fill(merging.used, 0)
 
 
 @kernel
 def _merge_rows(
-    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, n_lanes: int, n_kept: np.ndarray
+    problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray, n_lanes: int, n_kept: np.ndarray
 ) -> None:
     merging, counting = problem.merging, problem.counting
     n_lines = _sort_rows(problem, child, parents, n_kept)
@@ -107,10 +90,10 @@ def _merge_rows(
         examples[line] = merging.sorted_rows[ends[line]]
         if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
             fullest = line
-    first_word = _find_bits(problem, child, allowed, n_lanes)
+    set_bits(problem, child, nodes, n_lanes)
     # A line's last pass may spill into the next line's first word. Going backwards has that word written afterwards.
     for lane in range((n_lanes - 1) // (4 * LANES) * 4 * LANES, -1, -4 * LANES):
-        bits = merging.bits[first_word + lane // LANES :]
+        bits = counting.bits[lane // LANES :]
         for line in range(n_lines):
             start, rows = line * n_lanes + lane, merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
             if n_lanes - lane > 2 * LANES:

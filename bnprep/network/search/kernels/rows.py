@@ -3,6 +3,7 @@
 import numpy as np
 
 from bnprep.native.marks import inlined, kernel
+from bnprep.network.search.kernels.merging import forget_lines
 from bnprep.network.search.kernels.state import Problem, Rows
 from bnprep.network.search.kernels.vectors import add_scaled, fill
 
@@ -11,6 +12,8 @@ from bnprep.network.search.kernels.vectors import add_scaled, fill
 def take_rows(data: Rows, problem: Problem) -> None:
     """Fill `problem.rows` and `problem.totals`."""
     variables, rows, totals = problem.variables, problem.rows, problem.totals
+    forget_lines(problem.merging)
+    problem.counting.bits_key[0] = 0
     picked, n_picked = problem.counting.cell_of_row, 0
     for row in range(len(data.counts)):
         picked[n_picked] = row

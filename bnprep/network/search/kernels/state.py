@@ -90,9 +90,11 @@ class Counting(NamedTuple):
     """Scratch space for counting one family."""
 
     parents: np.ndarray  # int64 (most parents + 1): the parents as the child sees them, twins included
-    allowed: np.ndarray  # int64 (nodes): room to list those that may be parents of the child
+    with_lanes: np.ndarray  # int64 (nodes): room to list those that have lanes
     first_lane: np.ndarray  # int64 (variables): the lane of a candidate's code 1
     lane_totals: np.ndarray  # int32 (lanes): the count of all rows in each lane
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
+    bits_key: np.ndarray  # uint64 (1): a hash of the variables that those lanes belong to, or 0
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
     table: np.ndarray  # int32 (lines, lanes), flat: a line for each cell, one for the rows left out, and then sums
 
@@ -104,9 +106,8 @@ class Merging(NamedTuple):
     first_line: np.ndarray  # int64 (nodes): where its lines start in `examples`
     first_counter: np.ndarray  # int64 (nodes): and in `counters`
     n_lines: np.ndarray  # int64 (nodes): 0 if there is no such family
-    first_word: np.ndarray  # int64 (nodes): where the child's `bits` start, or `NOBODY` if they are not set
-    used: np.ndarray  # int64 (3): the lines, the counters and the words that are in use
-    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets, which serve all of a child's families
+    lanes_key: np.ndarray  # uint64 (nodes): a hash of the variables that had lanes
+    used: np.ndarray  # int64 (2): the lines, and the counters, that are in use
     examples: np.ndarray  # uint32 (lines): one of the rows in each line
     counters: np.ndarray  # int32 (lines, lanes), flat
     ends: np.ndarray  # uint32 (cells + 1, QUEUES), flat: where each queue's rows end in `sorted_rows`
@@ -150,7 +151,6 @@ class Listing(NamedTuple):
 class Regression(NamedTuple):
     """Scratch space for a continuous child. `gaussian.py` says what terms, moments and factors are."""
 
-    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
     columns: np.ndarray  # int64 (terms + columns): those of `Rows.values` in use: the terms', then the candidates'
     row_values: np.ndarray  # float64 (terms + columns): one row's values in those
     products: np.ndarray  # float64 (groups + 1, terms, columns), flat: weighted sums of a term times a column

@@ -103,7 +103,9 @@ def _added_cost(problem: Problem, family: Family, own: _Costs, node: int, charge
     fit, unit = problem.candidates.fit[node] / design_effect, settings.unit / design_effect
     n_states, n_codes = variables.n_states[child], variables.n_states[candidate]
     n_groups = bic.charged_groups(variables, family)
-    growth = _size_cost(problem, n_groups, n_groups * n_codes, n_states)
+    growth = _size_cost(problem, n_groups, n_groups * n_codes, n_states)  # of the table's size alone
+
+    # 1. The most that it could pay and still gain. Unless a model may be that cheap, a guess at its cost will do.
     coefficient = problem.rules.coefficient[node, child]
     budget = fit / coefficient - charge if settings.is_searching else math.inf
     cost = max(_ROUGH_COST * growth, budget + 1)
@@ -117,19 +119,24 @@ def _added_cost(problem: Problem, family: Family, own: _Costs, node: int, charge
     if not (may_be_table or may_be_additive):
         return cost
 
+    # 2. If it has gaps or a design effect, take the present parents' costs again, on its rows and at its weight.
     lines, own_evidence = with_parents(problem, family), own.evidence
     if design_effect > 1 or problem.candidates.observed[node] < family.kept:
         if may_be_additive:
             own = _costs(problem, family, candidate, unit, True)
             own_evidence = own.evidence
         else:
-            own_evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, False), unit)
+            own_evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, splits=False), unit)
+
+    # 3. Its cost in a full table.
     if may_be_table:
-        evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, True), unit)
+        evidence = _evidence(problem.terms, list_terms(problem, lines, candidate, splits=True), unit)
         cost = own.table + growth + _temper(problem) * max(fit - evidence + own_evidence, 0.0) - own.least
+
+    # 4. And in the additive model, which is fitted only as long as its deficit could fall to what would be useful.
     useful = min(cost, budget) + own.least - own.pairs - least_pair_cost
     if may_be_additive and useful > 0:
-        listed = list_table(problem, family, candidate, True)
+        listed = list_table(problem, family, candidate, splits=True)
         pair = _pair_cost(problem, family, listed, len(family.parents), candidate, unit, own.alone)
         useful -= pair - least_pair_cost
         deficit = additive_deficit(problem, listed, unit, own.deficit + fit, useful) if useful > 0 else math.inf
