@@ -5,9 +5,10 @@ import pytest
 from scipy.special import softmax
 
 from bnprep.network.model import inference
+from bnprep.network.model.additive import additive_prior
 from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.prediction import log_likelihoods, predict
-from bnprep.network.model.smoothing import additive_prior, smoothed
+from bnprep.network.model.smoothing import smoothed
 
 
 def random_network(generator, nodes=7):

@@ -1,5 +1,9 @@
 """The files that hold networks: `--network` and `--mixture`."""
 
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from bnprep import limits
@@ -9,11 +13,15 @@ from bnprep.commands.learning.report import NetworkFile
 from bnprep.commands.learning.task import Task
 from bnprep.errors import DataError
 from bnprep.network.model import export, spelling
-from bnprep.network.model.fitted import Fitted
-from bnprep.network.model.mixture import Mixture
-from bnprep.network.model.parameters import Fitter
+from bnprep.network.model.mixture import network_json, write_mixture
 from bnprep.network.resampling import generator_for
+from bnprep.outputs import Writer
 from bnprep.runtime import Runtime
+
+if TYPE_CHECKING:
+    from bnprep.network.model.parameters import Fitter  # which imports numba
+
+_LEAST_DIGITS = 4
 
 
 def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | None) -> tuple[str, NetworkFile]:
@@ -21,7 +29,7 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     form, names = export.format_of(path), task.data.names
     if form == "dot":
         return dot_file(names, dag, strength, required_arcs(task.constraints))
-    fitter = Fitter(task.data, task.constraints, task.is_additive)
+    fitter = _fitter(task)
     fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.cases.states)
     arcs, required = fitted.arcs, required_arcs(task.constraints)
     return export.network_text(form, spelled, fitted), {
@@ -45,24 +53,34 @@ def dot_file(
     return export.dot_text(ids, names, dag, strength, required), {"format": "dot", "names": dict(zip(names, ids))}
 
 
-def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> str:
+def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> Writer:
     """The first member is the reference. Each is fitted to the weights that it was learned with."""
-    data, fitter = task.data, Fitter(task.data, task.constraints, task.is_additive)
+    data, fitter = task.data, _fitter(task)
+    # Rounding then moves a probability by about a twentieth of its standard error at most.
+    digits = max(_LEAST_DIGITS, 2 + math.ceil(math.log10(data.total_weight) / 2))
 
-    def fit(member: int) -> Fitted:
+    def fit(member: int) -> tuple[bytes, int]:
         weights = jobs[member].draw(data.rows, data.weights, data.clusters)
-        return fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, 2))
+        assert weights is not None
+        network = fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, 2))
+        return network_json(network, digits, weight=1 / (len(jobs) - 1)), sum(table.size for table in network.tables)
 
-    networks, cells = [fitter.fit(members[0].dag)], 0
-    for network in runtime.map(fit, range(1, len(jobs))):
-        networks.append(network)
-        cells += sum(table.size for table in network.tables)
-        if cells > limits.MIXTURE_CELLS:
-            raise DataError(
-                f"the mixture would hold over {limits.MIXTURE_CELLS:,} probabilities; "
-                "lower --replicates or --max-parents."
-            )
-    reference, *replicates = networks
-    return Mixture(
-        data.names, fitter.cases.states, reference, replicates, [1 / len(replicates) for _ in replicates], task.cuts
-    ).to_text()
+    with runtime.progress("Fitting the mixture", len(jobs)) as advance:
+        networks, all_cells = [network_json(fitter.fit(members[0].dag, is_compact=True))], 0
+        advance()
+        for network, cells in runtime.map(fit, range(1, len(jobs))):
+            networks.append(network)
+            all_cells += cells
+            if all_cells > limits.MIXTURE_CELLS:
+                raise DataError(
+                    f"the mixture would hold over {limits.MIXTURE_CELLS:,} probabilities; "
+                    "lower --replicates or --max-parents."
+                )
+            advance()
+    return partial(write_mixture, data.names, fitter.cases.states, task.cuts, networks)
+
+
+def _fitter(task: Task) -> "Fitter":
+    from bnprep.network.model.parameters import Fitter
+
+    return Fitter(task.data, task.constraints, task.is_additive)

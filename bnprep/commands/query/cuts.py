@@ -4,11 +4,9 @@ import os
 
 from bnprep.commands.run import files
 from bnprep.errors import DataError, shown
-from bnprep.network.model.mixture import Mixture
+from bnprep.network.model.mixture import Cuts, Mixture
 from bnprep.options import Path
 from bnprep.table.levels import bounds
-
-Cuts = dict[str, dict[str, float]]  # by variable and label
 
 
 def known_cuts(report: Path | None, paths: list[str], mixtures: list[Mixture]) -> Cuts:

@@ -12,9 +12,8 @@ from bnprep.commands.query.report import Findings, MixtureAnswer, StateRow
 from bnprep.commands.query.states import States
 from bnprep.commands.step import Result, Step
 from bnprep.errors import DataError, listed, shown
-from bnprep.inputs import read_json
 from bnprep.network.model.inference import posterior
-from bnprep.network.model.mixture import Mixture, from_document
+from bnprep.network.model.mixture import Mixture, read_mixture
 from bnprep.table import names
 from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.table import Table
@@ -29,7 +28,7 @@ class Answer(NamedTuple):
 class Query(Step[Options]):
     def run(self, table: Table, options: Options) -> Result:
         paths, shares = names.as_list(options.mixtures), np.array(options.shares)
-        mixtures = [from_document(read_json(path, "a mixture"), shown(path, 200)) for path in paths]
+        mixtures = [read_mixture(path) for path in paths]
         for path, other in zip(paths[1:], mixtures[1:]):
             _check_alike(mixtures[0], other, paths[0], path)
         states = dict(zip(mixtures[0].names, mixtures[0].states))

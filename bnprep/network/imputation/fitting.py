@@ -16,7 +16,7 @@ from bnprep.network.imputation.prototypes import count_prototypes, find_prototyp
 from bnprep.network.imputation.rows import Rows
 from bnprep.network.imputation.training import Aim, Progress, Trainer, Weights
 from bnprep.network.model.cases import Cases
-from bnprep.network.model.skip_rules import find_skip_rules
+from bnprep.network.model.gate_finding import find_skip_rules
 from bnprep.network.subsets import data_in_rows
 
 _MOST_ROWS, _MOST_FEATURES = 30_000, 1 << 25  # that are fitted on

@@ -12,7 +12,7 @@ from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.rows import Predictors, Rows
 from bnprep.network.imputation.scales import Scale
 from bnprep.network.imputation.start import Start
-from bnprep.network.model.filling import draw_states, given_blanket
+from bnprep.network.imputation.tables import draw_states, given_blanket
 
 _DRAW_SWEEPS = 5
 _BEST_SWEEPS, _UNCOUNTED_SWEEPS = 6, 1  # for each member

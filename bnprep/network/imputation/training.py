@@ -10,8 +10,7 @@ from bnprep.network.imputation.neighbourhoods import Neighbourhood
 from bnprep.network.imputation.regression import Groups, Linear, Logistic, LogisticProblem
 from bnprep.network.imputation.rows import Rows
 from bnprep.network.imputation.scales import Scale
-from bnprep.network.model.cases import count_family
-from bnprep.network.model.filling import given_blanket
+from bnprep.network.imputation.tables import count_family, given_blanket
 from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.smoothing import smoothed
 

@@ -1,8 +1,5 @@
 """The rows that probabilities are fitted to. A variable with filtered cells has `*` as its last state."""
 
-import math
-from collections.abc import Sequence
-
 import numpy as np
 
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
@@ -16,7 +13,8 @@ class Cases:
     def __init__(self, data: Dataset) -> None:
         self.names, self.observed_sizes = data.names, data.states.tolist()
         self._copies = _copies(data)
-        self.weights = self.spread(data.weights)
+        self.weights = self.spread(data.row_weights.astype(float))
+        self.total_weight = data.total_weight
         self.states: list[list[str]] = []
         self.codes: list[np.ndarray] = []  # -1 where missing
         for variable in data.variables:
@@ -25,10 +23,12 @@ class Cases:
             self.codes.append(codes if self._copies is None else np.repeat(codes, self._copies))
         self.sizes = [len(states) for states in self.states]
         self.skippable = [node for node, size in enumerate(self.sizes) if size > self.observed_sizes[node]]
+        self.incomplete = [node for node, codes in enumerate(self.codes) if codes.min() < 0]
+        self._information: dict[tuple[int, int], float] = {}
 
-    def spread(self, weights: np.ndarray | None) -> np.ndarray | None:
+    def spread(self, weights: np.ndarray) -> np.ndarray:
         """From a weight for each of the data's rows to one for each case."""
-        if weights is None or self._copies is None:
+        if self._copies is None:
             return weights
         return np.repeat(weights / np.maximum(self._copies, 1), self._copies)
 
@@ -39,40 +39,22 @@ class Cases:
         return (self.codes[node] >= 0) & ~self.filtered(node)
 
     def total(self, rows: np.ndarray) -> float:
-        return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
+        return float(np.einsum("i,i", self.weights, rows))
 
     def information(self, one: int, other: int) -> float:
         """What two variables' answers tell about each other, in nats over all the rows that have both."""
-        counts = joint_counts(self.codes[one], self.codes[other], (self.sizes[one], self.sizes[other]), self.weights)
-        counts = counts[: self.observed_sizes[one], : self.observed_sizes[other]]
-        return float(total_entropy(counts.sum(0)) - total_entropy(counts).sum())
-
-    def count(self, family: list[int], weights: np.ndarray | None, codes: list[np.ndarray]) -> np.ndarray:
-        """From `codes` in which no cell is missing."""
-        return count_family(family, self.sizes, weights, codes)
+        if (one, other) not in self._information:
+            sizes = self.sizes[one], self.sizes[other]
+            counts = joint_counts(self.codes[one], self.codes[other], sizes, self.weights)
+            counts = counts[: self.observed_sizes[one], : self.observed_sizes[other]]
+            self._information[one, other] = float(total_entropy(counts.sum(0)) - total_entropy(counts).sum())
+        return self._information[one, other]
 
 
 def state_codes(variable: Variable) -> np.ndarray:
     """As probability tables have them: filtered comes last, and missing is -1."""
     codes = np.where(variable.codes == GAP_FILTERED, len(variable.levels or ()), variable.codes.astype(np.int16))
     return np.where(variable.codes == GAP_MISSING, np.int16(-1), codes)
-
-
-def count_family(
-    family: list[int], sizes: list[int], weights: np.ndarray | None, codes: list[np.ndarray]
-) -> np.ndarray:
-    shape = [sizes[member] for member in family]
-    cells = flat_places([codes[member] for member in family], shape)
-    return np.bincount(cells, weights, math.prod(shape)).reshape(shape)
-
-
-def flat_places(states: Sequence[np.ndarray], shape: Sequence[int]) -> np.ndarray:
-    """As `np.ravel_multi_index`, whose checks take most of its time."""
-    places: np.ndarray = states[0].astype(np.int32 if math.prod(shape) < 2**31 else np.intp)
-    for own, size in zip(states[1:], shape[1:]):
-        places *= size
-        places += own
-    return places
 
 
 def _copies(data: Dataset) -> np.ndarray | None:

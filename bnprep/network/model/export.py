@@ -61,13 +61,19 @@ def dot_text(
     return "\n".join([*lines, "}"]) + "\n"
 
 
-def _numbers(values: np.ndarray, separator: str = " ") -> str:
-    return separator.join(np.format_float_positional(value, trim="0") for value in values.ravel())
+def _rows(table: np.ndarray, separator: str = " ") -> list[str]:
+    """The probabilities for each configuration of the parents, with no exponents, which some programs cannot read."""
+    values, places = np.unique(table, return_inverse=True)
+    texts = np.array([np.format_float_positional(value, trim="0") for value in values.tolist()], object)
+    return [separator.join(row) for row in texts[places.reshape(-1, table.shape[-1])].tolist()]
 
 
 def _net(spelled: Spelled, network: Fitted) -> Iterator[str]:
     def nested(table: np.ndarray) -> str:
-        return f"({_numbers(table) if table.ndim == 1 else ''.join(map(nested, table))})"
+        parts = _rows(table)
+        for size in reversed(table.shape[:-1]):
+            parts = [f"({')('.join(parts[start : start + size])})" for start in range(0, len(parts), size)]
+        return f"({parts[0]})"
 
     yield "net\n{\n}"
     for name, states in zip(*spelled):
@@ -85,9 +91,9 @@ def _bif(spelled: Spelled, network: Fitted) -> Iterator[str]:
     for name, parents, table in zip(spelled.names, *network):
         given = ", ".join(spelled.names[parent] for parent in parents)
         yield f"probability ( {name}{given and ' | '}{given} ) {{"
-        for place in np.ndindex(table.shape[:-1]):
+        for place, row in zip(np.ndindex(table.shape[:-1]), _rows(table, ", ")):
             key = ", ".join(spelled.states[parent][state] for parent, state in zip(parents, place))
-            yield f"  {f'({key})' if parents else 'table'} {_numbers(table[place], ', ')};"
+            yield f"  {f'({key})' if parents else 'table'} {row};"
         yield "}"
 
 
@@ -98,5 +104,5 @@ def _xmlbif(spelled: Spelled, network: Fitted) -> Iterator[str]:
         yield f'<VARIABLE TYPE="nature">\n  <NAME>{name}</NAME>{outcomes}\n</VARIABLE>'
     for name, parents, table in zip(spelled.names, *network):
         given = "".join(f"\n  <GIVEN>{spelled.names[parent]}</GIVEN>" for parent in parents)
-        yield f"<DEFINITION>\n  <FOR>{name}</FOR>{given}\n  <TABLE>{_numbers(table)}</TABLE>\n</DEFINITION>"
+        yield f"<DEFINITION>\n  <FOR>{name}</FOR>{given}\n  <TABLE>{' '.join(_rows(table))}</TABLE>\n</DEFINITION>"
     yield "</NETWORK>\n</BIF>"

@@ -13,10 +13,14 @@ class Fitted(NamedTuple):
 
     @property
     def arcs(self) -> np.ndarray:
-        arcs = np.zeros((len(self.parents),) * 2, bool)
-        for node, parents in enumerate(self.parents):
-            arcs[parents, node] = True
-        return arcs
+        return arcs_of(self.parents)
+
+
+def arcs_of(parents: list[list[int]]) -> np.ndarray:
+    arcs = np.zeros((len(parents),) * 2, bool)
+    for node, given in enumerate(parents):
+        arcs[given, node] = True
+    return arcs
 
 
 def product(factors: list[Factor], summed: int | None = None) -> Factor:

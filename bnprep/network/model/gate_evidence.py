@@ -11,11 +11,11 @@ from itertools import compress
 import numpy as np
 
 from bnprep.network.model.cases import Cases
+from bnprep.network.model.compiling import compiled_when_called
 from bnprep.stats.information import joint_counts, total_entropy
 
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
 
-_BLOCK_CELLS = 1 << 16
 _REMEMBERED = 64  # sets of rows; variables that are filtered together ask about the same ones
 _RARE = 0.1  # a side with a smaller share of some rows may well be absent from others like them
 _STRAY = 0.05  # of one side's rows, which may be exceptions to a rule
@@ -26,7 +26,7 @@ _PRIOR_ROWS = 2  # draw a state's share towards that of all the rows
 class Evidence:
     def __init__(self, cases: Cases) -> None:
         self.cases, self.sizes = cases, np.array(cases.sizes)
-        self.log_rows = math.log(cases.total(np.ones(len(cases.codes[0]), bool)))
+        self.log_rows = math.log(cases.total_weight)
         self._places = np.stack([(codes + 1).astype(np.uint8) for codes in cases.codes], axis=1)  # 0 where missing
         self._log_factorials = np.log(np.arange(self.sizes.max() + 1).clip(1)).cumsum()
         self._remembered_totals = lru_cache(_REMEMBERED)(self._totals)
@@ -100,13 +100,19 @@ class Evidence:
 
     def _totals(self, packed_rows: bytes) -> np.ndarray:
         """The weight of these rows in each state of every variable."""
-        rows, weights = np.flatnonzero(np.unpackbits(np.frombuffer(packed_rows, np.uint8))), self.cases.weights
-        nodes, width = len(self.sizes), self.sizes.max() + 1
-        totals, starts, step = np.zeros(nodes * width), np.arange(nodes) * width, max(_BLOCK_CELLS // nodes, 4 * width)
-        for block in np.split(rows, range(step, len(rows), step)):
-            of_cells = None if weights is None else weights[block].repeat(nodes)
-            totals += np.bincount((self._places[block] + starts).ravel(), of_cells, len(totals))
-        return totals.reshape(nodes, width)[:, 1:]
+        rows = np.unpackbits(np.frombuffer(packed_rows, np.uint8), count=len(self._places))
+        totals = np.zeros((len(self.sizes), self.sizes.max() + 1))
+        _add_up(self._places, rows, self.cases.weights, totals)
+        return totals[:, 1:]
+
+
+@compiled_when_called
+def _add_up(places: np.ndarray, is_wanted: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
+    for row in range(len(places)):
+        if is_wanted[row]:
+            weight = weights[row]
+            for node in range(len(totals)):
+                totals[node, places[row, node]] += weight
 
 
 def gain(counts: np.ndarray) -> np.ndarray:

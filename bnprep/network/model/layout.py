@@ -22,7 +22,8 @@ from bnprep.network.model.skip_rules import SkipRule
 
 _MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
 _MOST_CELLS_BY_REVERSAL = 5_000  # a variable with many children could otherwise get them all as parents
-_MOST_GATED_CELLS = limits.FAMILY_CELLS  # a mixture holds such a table for every replicate
+_MOST_GATED_CELLS = limits.FAMILY_CELLS  # in a table that gates have enlarged
+_COMPACT_CELLS, _ROWS_A_COMPACT_CELL = 4_096, 5  # such a table is compact if it keeps to either
 
 
 class Layout(NamedTuple):
@@ -32,17 +33,47 @@ class Layout(NamedTuple):
     possible: dict[int, Factor]  # for those that keep some other rule: 0 wherever it would be broken
 
 
-def lay_out(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
+class _Paths:
+    """Which variables lead to which, as arcs are added."""
+
+    def __init__(self, arcs: np.ndarray) -> None:
+        self.leads = graph.closure(arcs) | np.eye(len(arcs), dtype=bool)
+
+    def add(self, source: int, target: int) -> None:
+        if not self.leads[source, target]:
+            self.leads[self.leads[:, source]] |= self.leads[target]
+
+
+def lay_out(
+    dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints, is_compact: bool
+) -> Layout:
+    """`is_compact` keeps the tables small, for a mixture, which holds hundreds of networks."""
     layout = _keeping_rules(dag, rules, cases, constraints)
-    return layout._replace(learned=_with_room_for_gates(layout, cases, constraints))
+    most_cells: float = _MOST_GATED_CELLS
+    if is_compact:
+        layout = _following_twins(layout, cases)
+        most_cells = min(most_cells, max(_COMPACT_CELLS, cases.total_weight / _ROWS_A_COMPACT_CELL))
+    return layout._replace(learned=_with_room_for_gates(layout, most_cells, cases, constraints))
 
 
-def _with_room_for_gates(layout: Layout, cases: Cases, constraints: Constraints) -> np.ndarray:
-    """The learned arcs, less the weakest wherever the added ones would make a table huge."""
+def _following_twins(layout: Layout, cases: Cases) -> Layout:
+    """A variable needs no gates if a parent is filtered by the very same rule. No probability of a case changes."""
+    added, gated = layout.added.copy(), dict(layout.gated)
+    for node, rule in layout.gated.items():
+        parents = np.flatnonzero(layout.learned[:, node]).tolist()
+        twins = [parent for parent in parents if parent in layout.gated and rule.agrees_with(layout.gated[parent])]
+        if twins and node not in layout.possible:
+            is_filtered = np.arange(cases.sizes[twins[0]]) == cases.observed_sizes[twins[0]]
+            added[:, node], gated[node] = False, SkipRule(twins[:1], is_filtered, ~is_filtered)
+    return layout._replace(added=added, gated=gated)
+
+
+def _with_room_for_gates(layout: Layout, most_cells: float, cases: Cases, constraints: Constraints) -> np.ndarray:
+    """The learned arcs, less the weakest wherever the added ones would make a table too large."""
     learned, sizes = layout.learned.copy(), np.array(cases.sizes, float)
     for node in np.flatnonzero((layout.added & ~learned).any(0)).tolist():
         spare = np.flatnonzero(learned[:, node] & ~layout.added[:, node] & ~constraints.required[:, node]).tolist()
-        while spare and sizes[learned[:, node] | layout.added[:, node]].prod() * sizes[node] > _MOST_GATED_CELLS:
+        while spare and sizes[learned[:, node] | layout.added[:, node]].prod() * sizes[node] > most_cells:
             weakest = min(spare, key=partial(cases.information, node))
             spare.remove(weakest)
             learned[weakest, node] = False
@@ -63,9 +94,12 @@ def _keeping_rules(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, co
 def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints) -> Layout:
     """The layout that leaves `dag` as it is."""
     arcs, added = dag | constraints.before, np.zeros_like(dag)
+    if not rules:
+        return Layout(dag, added, {}, {})
+    paths = _Paths(arcs)
 
     def can_add(source: int, target: int) -> bool:
-        return constraints.allowed[source, target] and not graph.find_path(arcs, target, source)
+        return constraints.allowed[source, target] and not paths.leads[target, source]
 
     def add(source: int, target: int, ruled: int) -> None:
         if not can_add(source, target):
@@ -76,6 +110,7 @@ def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constrain
                 f"{shown(names[target])}, which the constraints rule out; allow it, or exclude one of the columns."
             )
         arcs[source, target] = added[source, target] = True
+        paths.add(source, target)
 
     # Arcs that have no choice of direction go first.
     wanted = [(gate, node) for node, rule in rules.items() for gate in rule.gates]
@@ -131,11 +166,13 @@ def _giving_way(
     """An arc that would close a cycle is reversed, or dropped if the constraints or its new table have no room."""
     in_cycles = dag & graph.closure(dag | added | constraints.before).T & ~constraints.required
     kept, blocked = dag & ~in_cycles, []
+    paths = _Paths(kept | added | constraints.before)
     for source, target in sorted(np.argwhere(in_cycles).tolist(), key=lambda arc: arc[0] in ruled):
-        if graph.find_path(kept | added | constraints.before, target, source):
+        if paths.leads[target, source]:
             blocked.append((source, target))
         else:
             kept[source, target] = True
+            paths.add(source, target)
     for source, target in blocked:
         family = [*np.flatnonzero(kept[:, source] | added[:, source]), source, target]
         is_small = math.prod(cases.sizes[member] for member in family) <= _MOST_CELLS_BY_REVERSAL

@@ -2,17 +2,21 @@
 
 import math
 from itertools import accumulate, chain
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Annotated, Any, BinaryIO, Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-from msgspec import Meta, Raw, json
+from msgspec import DecodeError, Meta, Raw, Struct, ValidationError, json
 
-from bnprep.documents import Count, Finite, Share, checked, expect, typed
-from bnprep.errors import DataError
+from bnprep.documents import Count, Damage, Document, Finite, Share, checked, expect
+from bnprep.errors import DataError, shown
+from bnprep.inputs import read_document
 from bnprep.network.model.fitted import Fitted
 
 FORMAT, VERSION = "bnprep-mixture", 1
 _MOST_PARENTS = 50  # a table has an axis for each, and NumPy allows only so many
+_SUM_DECIMALS = 7  # every release expects a row to sum to 1 within 1e-6
+
+Cuts = dict[str, dict[str, float]]  # by variable and state: where a bin ends exactly
 
 
 class Mixture(NamedTuple):
@@ -21,25 +25,44 @@ class Mixture(NamedTuple):
     reference: Fitted
     replicates: list[Fitted]
     weights: list[float]
-    cuts: dict[str, dict[str, float]]  # by variable and state: where a bin ends exactly, if that is known
+    cuts: Cuts  # where they are known
 
-    def to_text(self) -> str:
-        def stored(network: Fitted, **more: float) -> Raw:
-            """One at a time, since as Python lists the tables of all would take gigabytes."""
-            tables = [table.ravel().tolist() for table in network.tables]
-            return Raw(json.encode({**more, "parents": network.parents, "tables": tables}))
 
-        document = {
-            "format": FORMAT,
-            "version": VERSION,
-            "variables": [
-                {"name": name, "states": states} | ({"cuts": self.cuts[name]} if name in self.cuts else {})
-                for name, states in zip(self.names, self.states)
-            ],
-            "reference": stored(self.reference),
-            "replicates": [stored(one, weight=weight) for weight, one in zip(self.weights, self.replicates)],
-        }
-        return json.encode(document).decode() + "\n"
+def network_json(network: Fitted, digits: int | None = None, **more: float) -> bytes:
+    """With `digits`, that many significant ones are kept of each probability."""
+    tables = network.tables if digits is None else [_rounded(table, digits) for table in network.tables]
+    # Skip rules fill much of a table with 0 and 1, which are half as long without ".0".
+    numbers = json.encode([table.ravel().tolist() for table in tables]).replace(b".0,", b",").replace(b".0]", b"]")
+    return json.encode({**more, "parents": network.parents, "tables": Raw(numbers)})
+
+
+def _rounded(table: np.ndarray, digits: int) -> np.ndarray:
+    """Only 0 becomes 0. The largest of each row makes up its sum, to `_SUM_DECIMALS` decimals or more."""
+    rows = table.reshape(-1, table.shape[-1])
+    scale = 10 ** (digits - np.ceil(np.log10(np.maximum(rows, 1e-100))))
+    rounded, largest = np.rint(rows * scale) / scale, (np.arange(len(rows)), rows.argmax(1))
+    rounded[largest] = np.round(rounded[largest] + 1 - rounded.sum(1), max(digits, _SUM_DECIMALS))
+    return rounded
+
+
+def write_mixture(
+    names: list[str], states: list[list[str]], cuts: Cuts, networks: list[bytes], stream: BinaryIO
+) -> None:
+    """From `network_json`: the reference, and then the replicates. They are not joined, which would copy them all."""
+    variables = [
+        {"name": name, "states": own} | ({"cuts": cuts[name]} if name in cuts else {})
+        for name, own in zip(names, states)
+    ]
+    opening = json.encode({"format": FORMAT, "version": VERSION, "variables": variables, "reference": Raw(networks[0])})
+    stream.write(opening.removesuffix(b"}") + b',"replicates":[')
+    for number, replicate in enumerate(networks[1:]):
+        stream.write(b"," * bool(number) + replicate)
+    stream.write(b"]}\n")
+
+
+class _Heading(TypedDict, total=False):
+    format: Any
+    version: Any
 
 
 class _StoredVariable(TypedDict):
@@ -57,31 +80,48 @@ class _StoredReplicate(_StoredNetwork):
     weight: Annotated[float, Meta(ge=0, le=1e100)]
 
 
-class _StoredMixture(TypedDict):
+class _StoredMixture(Struct):
     version: Literal[1]
     variables: Annotated[list[_StoredVariable], Meta(min_length=1)]
-    reference: _StoredNetwork
-    replicates: list[_StoredReplicate]
+    # Decoded one at a time, since as Python lists the tables of all could take gigabytes.
+    reference: Raw
+    replicates: list[Raw]
 
 
-def from_document(document: Any, label: str) -> Mixture:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+def read_mixture(path: str) -> Mixture:
+    text, label = read_document(path), shown(path, 200)
+    try:
+        heading = json.decode(text, type=_Heading)
+    except ValidationError:
+        heading = {}
+    except (DecodeError, RecursionError) as error:
+        raise DataError(f"{label} is damaged or is not a mixture: it is not JSON ({error}).") from error
+    if heading.get("format") != FORMAT:
         raise DataError(f"{label} is not a mixture; make one with bnprep bootstrap --mixture FILE.")
-    if isinstance(document.get("version"), int) and document["version"] > VERSION:
-        raise DataError(f"{label} has format version {document['version']}, from a newer bnprep; upgrade to read it.")
-    return checked(label, _mixture, document)
+    if isinstance(heading.get("version"), int) and heading["version"] > VERSION:
+        raise DataError(f"{label} has format version {heading['version']}, from a newer bnprep; upgrade to read it.")
+    return checked(label, _mixture, text)
 
 
-def _mixture(document: Any) -> Mixture:
-    stored = typed(document, _StoredMixture)
-    names = [variable["name"] for variable in stored["variables"]]
-    states = [variable["states"] for variable in stored["variables"]]
+def _decoded(text: str | Raw, kind: type[Document]) -> Document:
+    try:
+        return json.decode(text, type=kind)
+    except (ValidationError, DecodeError) as error:
+        raise Damage(str(error)) from error
+
+
+def _mixture(text: str) -> Mixture:
+    stored = _decoded(text, _StoredMixture)
+    names = [variable["name"] for variable in stored.variables]
+    states = [variable["states"] for variable in stored.variables]
     expect(all(len(set(own)) == len(own) for own in (names, *states)), "a name or a state is repeated")
-    weights = [replicate["weight"] for replicate in stored["replicates"]]
+    sizes, replicates, weights = [len(own) for own in states], [], []
+    reference = _network(_decoded(stored.reference, _StoredNetwork), sizes)
+    for replicate in (_decoded(one, _StoredReplicate) for one in stored.replicates):
+        replicates.append(_network(replicate, sizes))
+        weights.append(replicate["weight"])
     expect(not weights or any(weights), "its weights are all zero")
-    sizes = [len(own) for own in states]
-    reference, *replicates = (_network(one, sizes) for one in (stored["reference"], *stored["replicates"]))
-    cuts = {variable["name"]: variable["cuts"] for variable in stored["variables"] if "cuts" in variable}
+    cuts = {variable["name"]: variable["cuts"] for variable in stored.variables if "cuts" in variable}
     return Mixture(names, states, reference, replicates, weights, cuts)
 
 
