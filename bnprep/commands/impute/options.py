@@ -6,8 +6,6 @@ from bnprep.commands.options import Product
 from bnprep.errors import require
 from bnprep.options import choice, whole
 
-_NETWORKS = 8
-
 
 @dataclass(kw_only=True)
 class Options(LearningOptions):
@@ -26,12 +24,14 @@ class Options(LearningOptions):
 
     >>> completed, report = impute(marked, draws=5)
     """
+    # A study's [learning] asks for enough replicates to weigh arcs, which is far more than filling needs.
+    NOT_FROM_LEARNING = ("replicates",)
 
     method: str = choice("A draw from the posterior, or the best guess.", ("draw", "best"), "draw")
     draws: int | None = whole(
         "Stack this many, for multiple imputation; -o DIR/ gives each a file.", least=1, most=limits.IMPUTATIONS
     )
-    replicates: int = whole("The networks that a best guess averages.", _NETWORKS, most=limits.IMPUTATIONS)
+    replicates: int = whole("The networks that a best guess averages.", 8, most=limits.IMPUTATIONS)
     # The regressions make up for what hill climbing misses, so a slower search fills no better.
     search: str = choice("Node orders, hill climbing or tabu.", ("order", "hc", "tabu"), "hc", section="Learning")
     # These two learning options are not offered.
@@ -41,12 +41,6 @@ class Options(LearningOptions):
     @property
     def product(self) -> Product:
         return Product.CHANGED_INPUT if self.draws is None else Product.SEVERAL_TABLES
-
-    def __post_init__(self) -> None:
-        # A study's [learning] asks for enough replicates to weigh arcs, which is far more than filling needs.
-        if "replicates" in self.from_study and "replicates" not in self.stated.sections.get("impute", {}):
-            self.replicates = _NETWORKS
-        super().__post_init__()
 
     def check(self) -> None:
         super().check()
