@@ -243,3 +243,47 @@ def test_a_threshold_inside_a_bin_gathers_no_crowd_of_stand_ins():
         frame[f"is_{year}"] = np.where(age == year, "yes", generator.choice(["no", "unsure"], 9000))
     gates = gates_of(frame)
     assert ("age", "job") in gates and len(gates) <= 3
+
+
+def test_many_small_states_do_not_add_up_to_a_gate():
+    """In a few hundred rows most districts show no alley, and so seem to settle half of the doubt."""
+    chances = np.array([0.45, 0.4, 0.2, *[0.01] * 25])
+    gated = 0
+    for generator in map(np.random.default_rng, range(12)):
+        district = generator.choice(28, 300, p=np.array([3, 3, 2, *[1] * 25]) / 33)
+        alley = np.where(generator.random(300) < chances[district], generator.choice(["gravel", "paved"], 300), "*")
+        gated += bool(gates_of(pd.DataFrame({"district": [f"d{one}" for one in district], "alley": alley})))
+    assert gated <= 1
+
+
+def test_a_rare_answer_that_falls_in_one_bin_by_luck_has_no_gate():
+    frontage = np.repeat(["narrow", "middling", "wide"], [126, 113, 98])
+    alley = np.where(np.arange(337) < 16, np.resize(["gravel", "paved"], 337), "*")
+    frame = pd.DataFrame(np.random.default_rng(0).integers(2, size=(337, 70))).add_prefix("other")
+    frame = frame.assign(frontage=frontage, alley=alley)
+    assert gates_of(frame) == set()
+    # In more rows the same shares are no luck.
+    assert gates_of(pd.concat([frame] * 4)) == {("alley", "frontage")}
+
+
+def test_in_a_mixture_a_parent_behind_the_same_gate_stands_for_it():
+    frame = survey(RULES["or"], np.random.default_rng(0))
+    options = {"replicates": 0, "require": "x->y", "roots": "g,h", "max_parents": 1}
+    bnprep.bootstrap(frame, mixture="m.json", network="n.net", **options)
+    compact, whole = next(stored_networks("m.json")), pyagrum.loadBN("n.net")
+    assert named_arcs(whole) - named_arcs(compact) == {("g", "y"), ("h", "y")}
+    for evidence in ({}, {"g": "a"}, {"g": "b", "h": "c"}, {"x": "b"}, {"x": "*", "h": "a"}):
+        assert exact(compact, "y", evidence) == pytest.approx(exact(whole, "y", evidence), abs=1e-6)
+
+
+def test_a_mixture_has_less_room_for_gates_unless_the_rows_are_many(monkeypatch):
+    monkeypatch.setattr("bnprep.network.model.layout._COMPACT_CELLS", 3 * 3 * 4)
+    gate, strong, weak = np.random.default_rng(0).integers(3, size=(3, 300))
+    frame = pd.DataFrame({"gate": gate, "strong": strong, "weak": weak})
+    frame["x"] = np.where(gate, np.where(np.arange(300) % 3, strong, weak).astype(str), "*")
+    for copies, parents in ((1, {"gate", "strong"}), (2, {"gate", "strong", "weak"})):
+        options = {"replicates": 1, "roots": "gate,strong,weak", "mixture": "m.json", "network": "n.net"}
+        found = bnprep.bootstrap(pd.concat([frame] * copies), **options).report
+        assert not found["network_file"]["dropped"] and len(arcs_of(found["reference"])) == 2
+        for network in stored_networks("m.json"):
+            assert named_arcs(network) == {(parent, "x") for parent in parents}

@@ -19,7 +19,7 @@ Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet th
 _REMEMBERED = 64  # sets of rows; variables that are filtered together ask about the same ones
 _RARE = 0.1  # a side with a smaller share of some rows may well be absent from others like them
 _STRAY = 0.05  # of one side's rows, which may be exceptions to a rule
-_CAUTION = 3  # the open states were picked for having both sides, so their shares look larger than they are
+_CAUTION = 3  # times its cost, that an inexact gate must save: its states were picked for how they fell in these rows
 _PRIOR_ROWS = 2  # draw a state's share towards that of all the rows
 
 
@@ -57,6 +57,11 @@ class Evidence:
         """For each gate, whether setting these states apart saves more than it takes to name them."""
         return gain(np.stack([states, ~states], axis=1) @ counts) > self._cost(gates, states.sum(1))
 
+    def are_telling(self, counts: np.ndarray, gates: list[int]) -> np.ndarray:
+        """For each gate, whether it settles most of the doubt about the side, and clearly more than it costs."""
+        cost = np.maximum(self.sizes[gates] * self.log_rows / 2, _CAUTION * self._cost(gates, np.ones(len(gates), int)))
+        return _would_explain_most(counts) & (gain(counts) > cost)
+
     def is_a_jump(self, conditions: Conditions, absent: np.ndarray, present: np.ndarray, rivals: list[int]) -> bool:
         """Whether the conditions rule out the side `absent`, rather than lie at the far end of a trend.
 
@@ -68,11 +73,12 @@ class Evidence:
         rivals = [rival for rival in rivals if rival not in conditions]
         within = {gate: self.meeting(besides(conditions, gate)) for gate in conditions}
         own = [self.counts_of_one(absent & rows, present & rows, gate) for gate, rows in within.items()]
-        if all(_is_a_threshold(counts) or explains_most(counts) for counts in own):
+        is_sharp = all(_is_a_threshold(counts) or _would_explain_most(counts) for counts in own)
+        if is_sharp and sum(map(gain, own)) > _CAUTION * cost:
             # Such a gate yields only to a better one, which a few stray cells keep from being exact.
             counts = self.counts(absent, present, rivals)
             is_better = gain(counts) > gain(self.counts(absent, present, list(conditions))).sum()
-            rivals = list(compress(rivals, is_better & explains_most(counts)))
+            rivals = list(compress(rivals, is_better & (gain(counts) > _doubt(counts) / 2)))
             return bool((self._surprises(behind, absent, present, rivals, _STRAY * total(absent)) > cost).all())
         nearest = min(_least_share(counts[~states]) for counts, states in zip(own, conditions.values()))
         is_abrupt = nearest >= _RARE and total(behind) * _surprise(nearest) > _CAUTION * cost
@@ -117,11 +123,16 @@ def _add_up(places: np.ndarray, is_wanted: np.ndarray, weights: np.ndarray, tota
 
 def gain(counts: np.ndarray) -> np.ndarray:
     """What each gate's states tell about the side, in nats."""
-    return total_entropy(counts.sum(-2)) - total_entropy(counts).sum(-1)
+    return _doubt(counts) - total_entropy(counts).sum(-1)
 
 
-def explains_most(counts: np.ndarray) -> np.ndarray:
-    return gain(counts) > total_entropy(counts.sum(-2)) / 2
+def _doubt(counts: np.ndarray) -> np.ndarray:
+    return total_entropy(counts.sum(-2))
+
+
+def _would_explain_most(counts: np.ndarray) -> np.ndarray:
+    """In new rows. There each further state gains about a nat less than in those that it was fitted to (Akaike)."""
+    return gain(counts) - (counts.any(-1).sum(-1) - 1) > _doubt(counts) / 2
 
 
 def only(side: int, counts: np.ndarray) -> np.ndarray:
@@ -152,7 +163,10 @@ def _is_a_threshold(counts: np.ndarray) -> bool:
 
 
 def _least_share(counts: np.ndarray) -> float:
-    return float(_shares(counts)[counts.any(1)].min(initial=1))
+    """Less a standard error, since a state in which the side is rare looks open only if it was lucky."""
+    shares = _shares(counts)
+    errors = np.sqrt(shares * (1 - shares) / (counts.sum(1) + _PRIOR_ROWS))
+    return float((shares - errors)[counts.any(1)].min(initial=1))
 
 
 def _surprise(shares: np.ndarray | float) -> np.ndarray:

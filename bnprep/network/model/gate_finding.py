@@ -16,7 +16,6 @@ from bnprep.network.model.gate_evidence import (
     Conditions,
     Evidence,
     besides,
-    explains_most,
     gain,
     likeliest_states,
     only,
@@ -205,7 +204,7 @@ class _Finder:
             gains, exempt = gain(counts), only(_OBSERVED, counts)
             gains *= counts[..., _FILTERED].sum(1) >= _KNOWN_SHARE * self.cases.total(filtered)
             exempt &= evidence.are_no_accident(counts, exempt, usable)[:, None]
-            is_telling = explains_most(counts) & (gains > evidence.sizes[usable] * evidence.log_rows / 2)
+            is_telling = evidence.are_telling(counts, usable) & (gains > 0)
             for place in np.flatnonzero(exempt.any(1) & ~is_telling):
                 condition = evidence.condition(usable[place], exempt[place])
                 exempt[place] &= evidence.is_a_jump(condition, filtered, observed, usable)
