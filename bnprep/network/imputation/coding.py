@@ -76,7 +76,7 @@ class Coding:
     def states_of(self, variable: Variable) -> np.ndarray:
         """`UNKNOWN` where a cell is missing, or is filtered although no fitted one was."""
         assert variable.values is not None or not self.scale
-        states = self.scale.bin_of(np.asarray(variable.values)) if self.scale else variable.codes.astype(np.intp)
+        states = (self.scale.bin_of(np.asarray(variable.values)) if self.scale else variable.codes).astype(np.int16)
         states[variable.codes == GAP_FILTERED] = self.answers if self.is_skippable else UNKNOWN
         states[variable.codes == GAP_MISSING] = UNKNOWN
         return states

@@ -66,7 +66,8 @@ class Fitting:
             trainer = Trainer(self.rows, weights, dag, self.prototypes)
             member = self._round(trainer, self.progress, [Aim(tunes=True)] * len(dag), number > 0, map_)
             sampling.sweep(self.imputer, member, self.rows, self.generator, is_first=number == 0)
-        joint = start.fit_start(self.rows.features, self.imputer.start.columns, weights.of_rows)
+        columns = self.imputer.start.columns
+        joint = start.fit_start(self.rows.features[:, columns], columns, weights.of_rows)
         self.imputer = self.imputer._replace(start=joint)
 
     def member(

@@ -11,7 +11,7 @@ from bnprep.network.imputation.local import log_odds, normalised
 from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.rows import Predictors, Rows
 from bnprep.network.imputation.scales import Scale
-from bnprep.network.imputation.start import Start
+from bnprep.network.imputation.start import Completed, Start
 from bnprep.network.imputation.tables import draw_states, given_blanket
 
 _DRAW_SWEEPS = 5
@@ -41,11 +41,11 @@ def draw(imputer: Imputer, member: Member, rows: Rows, generator: np.random.Gene
 def fill_best(imputer: Imputer, rows: Rows, generator: np.random.Generator) -> None:
     """Fill the rows with the likeliest categories and the expected measurements, over all the members."""
     close_gates(imputer.gates, rows)
-    centres, _, rows.is_tied = imputer.start.completed(rows, generator)
+    completed = imputer.start.completed(rows, generator)
     totals: dict[int, np.ndarray] = {}
     for member in imputer.members:
         chain = rows.part(np.arange(len(rows)))
-        _put_start(chain, imputer.gates, centres, None, generator)
+        _put_start(chain, imputer.gates, completed, False, generator)
         for number in range(_BEST_SWEEPS):
             for node, mean in sweep(imputer, member, chain, generator, is_first=number == 0, varies=False).items():
                 totals[node] = totals.get(node, 0) + mean * (number >= _UNCOUNTED_SWEEPS)
@@ -64,8 +64,7 @@ def close_gates(gates: Gates, rows: Rows) -> None:
 
 def begin(start: Start, gates: Gates, rows: Rows, generator: np.random.Generator) -> None:
     close_gates(gates, rows)
-    centres, drawn, rows.is_tied = start.completed(rows, generator)
-    _put_start(rows, gates, centres, drawn, generator)
+    _put_start(rows, gates, start.completed(rows, generator), True, generator)
 
 
 def sweep(
@@ -111,14 +110,13 @@ def _belief(member: Member, node: int, predictors: Predictors, rows: Rows) -> Be
     return Belief(chances[1] * spike + (1 - chances[1]) * scale.unwarped(outcomes, amount.by_logs).mean(1), draw)
 
 
-def _put_start(
-    rows: Rows, gates: Gates, centres: np.ndarray, drawn: np.ndarray | None, generator: np.random.Generator
-) -> None:
-    """From the start's features: their conditional means and, if measurements are to vary, a draw of them."""
+def _put_start(rows: Rows, gates: Gates, completed: Completed, varies: bool, generator: np.random.Generator) -> None:
+    """From the conditional means of the start's features or, for measurements that are to vary, a draw of them."""
+    rows.is_tied = completed.is_tied
     for node in _incomplete(gates, rows):
-        coding, cells = rows.codings[node], np.ix_(rows.missing[node], rows.places[node])
-        features = (drawn if drawn is not None and coding.scale else centres)[cells].T[: len(coding.centres)]
-        _put(rows, gates, node, Belief(_read_features(coding, features, drawn is not None)), generator)
+        coding = rows.codings[node]
+        features = completed.features(rows, node, varies and bool(coding.scale))[: len(coding.centres)]
+        _put(rows, gates, node, Belief(_read_features(coding, features, varies)), generator)
 
 
 def _read_features(coding: Coding, features: np.ndarray, by_logs: bool) -> np.ndarray:

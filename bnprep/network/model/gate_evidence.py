@@ -43,7 +43,7 @@ class Evidence:
     def meeting(self, conditions: Conditions) -> np.ndarray:
         rows = np.ones(len(self._places), bool)
         for gate, states in conditions.items():
-            rows &= np.append(states, False)[self.cases.codes[gate]]
+            rows &= np.append(states, False).take(self.cases.codes[gate])
         return rows
 
     def known(self, conditions: Conditions) -> np.ndarray:

@@ -75,14 +75,19 @@ class _Finder:
         others, totals = self._candidates(node), self.filtered_totals
         yield [other for other in others if self.allowed[other, node] and not totals[other]]
         # Of variables that are filtered together, the first finds the cause, and the rest may follow it.
-        twins = {other for other in others if totals[other] and self._are_filtered_together(node, other)}
+        twins = self._filtered_together(node, others)
         followed = {twin for twin in twins if twin in self.alternatives and self._can_join(twin, node)}
         yield [one for one in others if self.allowed[one, node] and totals[one] < totals[node] and one not in twins]
         yield [other for other in others if other not in twins or other in followed]
 
-    def _are_filtered_together(self, one: int, other: int) -> bool:
-        filtered, observed = self.cases.filtered, self.cases.observed
-        return not (filtered(one) & observed(other) | observed(one) & filtered(other)).any()
+    def _filtered_together(self, node: int, others: list[int]) -> set[int]:
+        """Those that have filtered cells, but never beside one of this variable's answers, nor the other way round."""
+        counts = self.evidence.counts(self.cases.observed(node), self.cases.filtered(node), others)
+        return {
+            other
+            for other, own, star in zip(others, counts, (self.cases.observed_sizes[other] for other in others))
+            if self.filtered_totals[other] and not own[star, _OBSERVED] and not own[:star, _FILTERED].any()
+        }
 
     def _unexplained(self, node: int, found: list[Conditions]) -> np.ndarray:
         """The filtered cells that are known to meet none of these alternatives."""
