@@ -12,7 +12,6 @@ from bnprep.commands.evaluate.trial import Trial, run_fold
 from bnprep.commands.learning.spreading import spreading
 from bnprep.commands.step import Result, Step
 from bnprep.errors import listed, shown
-from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Stage
 from bnprep.stats.held_out import standard_error
 from bnprep.table.io.read_arrow import from_arrow
@@ -32,7 +31,6 @@ class Evaluate(Step[Options]):
         runtime = self.runtime
         task, trial = set_up(table, options, runtime)
         with spreading(options.scheduler, runtime) as spread:
-            start_learner(task.data, task.constraints, "hc", "bic", runtime)
             folds = [fold for fold in range(options.folds) if len(trial.held_out(fold))]
             by_fold = []
             with runtime.progress("Cross-validating", len(folds)) as advance:

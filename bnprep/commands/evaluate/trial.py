@@ -71,7 +71,7 @@ def _revealing(fitter: Fitter, target: int | None) -> tuple[int, ...]:
     """The variables that are filtered according to the target's answer."""
     if target is None:
         return ()
-    answers = fitter.cases.observed_sizes[target]
+    answers = fitter.cases.answers[target]
     return tuple(node for node, rule in fitter.rules.items() if rule.turns_on_answers(target, answers))
 
 

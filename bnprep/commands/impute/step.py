@@ -14,7 +14,7 @@ from bnprep.commands.selection import prepare
 from bnprep.commands.step import Applied, Result, Transform, needed
 from bnprep.errors import listed
 from bnprep.network.imputation.completion import Filled, complete
-from bnprep.network.imputation.model import Imputer
+from bnprep.network.imputation.imputer import Imputer
 from bnprep.runtime import Stage
 from bnprep.table.cells import MISSING, OBSERVED
 from bnprep.table.column import Column

@@ -13,8 +13,8 @@ from bnprep.documents import Count, Damage, Finite, expect
 from bnprep.network import graph
 from bnprep.network.imputation.coding import Coding
 from bnprep.network.imputation.gates import Gates
+from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.imputation.local import Amount, Choice, Local
-from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.rows import Predictors
 from bnprep.network.imputation.scales import Scale
 from bnprep.network.imputation.start import Start

@@ -11,7 +11,7 @@ from bnprep.commands.learning import bag
 from bnprep.commands.learning.task import Task, task_for
 from bnprep.errors import DataError, listed
 from bnprep.network.dataset import Dataset
-from bnprep.network.imputation.model import Imputer, Member
+from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.resampling import generator_for
 from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Runtime

@@ -7,7 +7,7 @@ import numpy as np
 from bnprep.network.dataset import Variable
 from bnprep.network.imputation import sampling
 from bnprep.network.imputation.coding import UNKNOWN
-from bnprep.network.imputation.model import Imputer
+from bnprep.network.imputation.imputer import Imputer
 from bnprep.network.imputation.rows import Rows
 from bnprep.network.resampling import generator_for
 from bnprep.network.subsets import in_rows

@@ -9,12 +9,12 @@ from bnprep.network.dataset import Dataset
 from bnprep.network.imputation import sampling, start
 from bnprep.network.imputation.coding import Coding, fit_coding
 from bnprep.network.imputation.gates import Gates, find_thresholds
+from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.imputation.local import Local
-from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.neighbourhoods import find_neighbourhoods
 from bnprep.network.imputation.prototypes import count_prototypes, find_prototypes
 from bnprep.network.imputation.rows import Rows
-from bnprep.network.imputation.training import Aim, Progress, Trainer, Weights
+from bnprep.network.imputation.training import Aim, LastFit, Trainer, Weights
 from bnprep.network.model.cases import Cases
 from bnprep.network.model.gate_finding import find_skip_rules
 from bnprep.network.subsets import data_in_rows
@@ -57,14 +57,14 @@ class Fitting:
     def settle(self, dag: np.ndarray, map_: Callable) -> None:
         """Choose each regression's predictors and penalties, under a network that was learned on all the rows."""
         people = self._one_of_each_cluster(np.arange(len(self.rows)))
-        self.prototypes = find_prototypes(people, count_prototypes(len(people)), self.generator)
+        self.prototypes = find_prototypes(self.rows.features, people, count_prototypes(len(people)), self.generator)
         self.neighbourhoods = find_neighbourhoods(self.rows, dag, self.imputer.gates, len(self.prototypes))
         self.imputer = self.imputer._replace(predictors=[around.predictors for around in self.neighbourhoods])
-        self.progress = [Progress() for _ in self.neighbourhoods]
+        self.last_fits = [LastFit() for _ in self.neighbourhoods]
         weights = self._weights(self._at_least_a_trace(self.data.row_weights), self.data.row_weights)
         for number in range(_ROUNDS):
             trainer = Trainer(self.rows, weights, dag, self.prototypes)
-            member = self._round(trainer, self.progress, [Aim(tunes=True)] * len(dag), number > 0, map_)
+            member = self._round(trainer, self.last_fits, [Aim(tunes=True)] * len(dag), number > 0, map_)
             sampling.sweep(self.imputer, member, self.rows, self.generator, is_first=number == 0)
         columns = self.imputer.start.columns
         joint = start.fit_start(self.rows.features[:, columns], columns, weights.of_rows)
@@ -76,21 +76,21 @@ class Fitting:
         """For the replicate whose rows have these weights."""
         drawn = self._at_least_a_trace(drawn)
         present = np.flatnonzero(drawn)
-        rows, progress = self.rows.part(present), list(self.progress)
+        rows, last_fits = self.rows.part(present), list(self.last_fits)
         weights = self._weights(drawn[present], self.data.row_weights[present])
-        prototypes = find_prototypes(self._one_of_each_cluster(present), len(self.prototypes), generator)
+        people = self._one_of_each_cluster(present)
+        prototypes = find_prototypes(self.rows.features, people, len(self.prototypes), generator)
         aims = [Aim(False, own if is_to_draw else None) for own in generator.spawn(len(dag))]
         for rounds_left in reversed(range(_REPLICATE_ROUNDS)):
-            member = self._round(Trainer(rows, weights, dag, prototypes), progress, aims, not rounds_left, map_)
+            member = self._round(Trainer(rows, weights, dag, prototypes), last_fits, aims, not rounds_left, map_)
             if rounds_left:
                 sampling.sweep(self.imputer, member, rows, generator, is_first=False)
         return member
 
     def _one_of_each_cluster(self, rows: np.ndarray) -> np.ndarray:
-        """Their features. A prototype of one cluster's rows would describe one person."""
-        if self.data.clusters is not None:
-            rows = rows[np.unique(self.data.clusters[rows], return_index=True)[1]]
-        return self.rows.features_of(rows)
+        """A prototype of one cluster's rows would describe one person."""
+        clusters = self.data.clusters
+        return rows if clusters is None else rows[np.unique(clusters[rows], return_index=True)[1]]
 
     def _at_least_a_trace(self, weights: np.ndarray) -> np.ndarray:
         """So that even a rarely observed variable has rows to be fitted on."""
@@ -101,14 +101,14 @@ class Fitting:
         return Weights(weights, weights / np.maximum(original, 1) if self.are_counts else weights)
 
     def _round(
-        self, trainer: Trainer, progress: list[Progress], aims: list[Aim], fits_all: bool, map_: Callable
+        self, trainer: Trainer, last_fits: list[LastFit], aims: list[Aim], fits_all: bool, map_: Callable
     ) -> Member:
         """A variable with no missing cell needs its model only for new rows, so early rounds pass it over."""
         nodes = [node for node, missing in enumerate(trainer.rows.missing) if fits_all or len(missing)]
-        fits = map_(lambda node: trainer.fit(node, self.neighbourhoods[node], progress[node], aims[node]), nodes)
+        fits = map_(lambda node: trainer.fit(node, self.neighbourhoods[node], last_fits[node], aims[node]), nodes)
         models = [Local(None, None)] * len(aims)
         for node, fit in zip(nodes, fits):
-            models[node], progress[node] = fit
+            models[node], last_fits[node] = fit
         return Member(trainer.network, trainer.prototypes, models)
 
 

@@ -14,9 +14,9 @@ def count_prototypes(rows: int) -> int:
     return int(np.clip(rows // _ROWS_A_PROTOTYPE, 1, _MOST_PROTOTYPES))
 
 
-def find_prototypes(features: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
-    """Prototypes by features: a few rounds of k-means, from random rows. A bag needs variety more than the optimum."""
-    sample = features[generator.permutation(len(features))[:_SAMPLE_ROWS]]
+def find_prototypes(features: np.ndarray, rows: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Prototypes by features: a few rounds of k-means, on some of these rows. A bag needs variety, not the optimum."""
+    sample = features[generator.permutation(rows)[:_SAMPLE_ROWS]]
     prototypes = sample[np.arange(count) % len(sample)]
     for _ in range(_ROUNDS):
         distances = np.square(prototypes).sum(1, keepdims=True) - 2 * prototypes @ sample.T + np.square(sample).sum(1)

@@ -71,12 +71,8 @@ class Rows:
     def part(self, rows: np.ndarray) -> "Rows":
         """A copy of some rows."""
         given, states, values = ([own[rows] for own in each] for each in (self.given, self.states, self.values))
-        return replace(
-            self, given=given, states=states, values=values, features=self.features_of(rows), is_tied=self.is_tied[rows]
-        )
-
-    def features_of(self, rows: np.ndarray) -> np.ndarray:
-        return self.features.T.take(rows, 1).T
+        features = self.features.T.take(rows, 1).T
+        return replace(self, given=given, states=states, values=values, features=features, is_tied=self.is_tied[rows])
 
     def put(self, node: int, states: np.ndarray, values: np.ndarray) -> None:
         """Into all of a variable's missing cells."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from bnprep.network.imputation.coding import UNKNOWN, Coding, Shape
 from bnprep.network.imputation.gates import Gates
+from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.imputation.local import log_odds, normalised
-from bnprep.network.imputation.model import Imputer, Member
 from bnprep.network.imputation.rows import Predictors, Rows
 from bnprep.network.imputation.scales import Scale
 from bnprep.network.imputation.start import Completed, Start

@@ -25,11 +25,13 @@ class Weights(NamedTuple):
 
 
 class Aim(NamedTuple):
+    """What a fit is for."""
+
     tunes: bool  # the penalties, on the original rows; a replicate keeps them
     generator: np.random.Generator | None = None  # if the coefficients are to be a draw from their posterior
 
 
-class Progress(NamedTuple):
+class LastFit(NamedTuple):
     """What the next fit of a variable goes on from."""
 
     logistic: Logistic | None = None
@@ -46,7 +48,7 @@ class Trainer:
         ]
         self.network = Fitted(parents, [smoothed(counts).astype(np.float32) for counts in self.counts])
 
-    def fit(self, node: int, around: Neighbourhood, last: Progress, aim: Aim) -> tuple[Local, Progress]:
+    def fit(self, node: int, around: Neighbourhood, last: LastFit, aim: Aim) -> tuple[Local, LastFit]:
         """On the rows where the variable was observed."""
         coding, cells = self.rows.codings[node], self.rows.answered(node)
         if len(cells) > (most := _MOST_ROWS_TO_TUNE if aim.tunes else _MOST_ROWS):
@@ -63,14 +65,14 @@ class Trainer:
             logistic = problem.fit(logistic, around.groups if aim.tunes else None, aim.generator)
             choice = Choice(logistic.coefficients.astype(np.float32) * varies[:, None], float(logistic.trust))
         if not scale:
-            return Local(choice, None), Progress(logistic)
+            return Local(choice, None), LastFit(logistic)
         off_spike = states != scale.spike
         values = self.rows.values[node][cells]
         measured = _Measured(
             scale, values[off_spike], design.T.compress(off_spike, 1).T, posterior[:, off_spike], weights[off_spike]
         )
         linear, by_logs, amount = measured.fit(around.groups, last, aim)
-        return Local(choice, amount), Progress(logistic, linear, by_logs)
+        return Local(choice, amount), LastFit(logistic, linear, by_logs)
 
     def posterior(self, node: int, cells: np.ndarray) -> np.ndarray:
         """As if each case had been left out of the tables. Otherwise the regression would trust them too much."""
@@ -92,7 +94,7 @@ class _Measured(NamedTuple):
     posterior: np.ndarray
     weights: np.ndarray
 
-    def fit(self, groups: Groups, last: Progress, aim: Aim) -> tuple[Linear, bool, Amount]:
+    def fit(self, groups: Groups, last: LastFit, aim: Aim) -> tuple[Linear, bool, Amount]:
         # What the network expects is one more feature, of a kind of its own.
         groups = Groups(np.append(0, groups.of_feature + 1), np.append(groups.kinds.max(initial=0) + 1, groups.kinds))
         penalties = last.linear.penalties if last.linear else regression.first_penalties(groups)

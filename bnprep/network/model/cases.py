@@ -10,8 +10,11 @@ _MOST_COPIES = 50_000  # in all
 
 
 class Cases:
+    """A case is a row of the data or, for a heavy row with gaps, an equal part of it: see `_copies`."""
+
     def __init__(self, data: Dataset) -> None:
-        self.names, self.observed_sizes = data.names, data.states.tolist()
+        self.names = data.names
+        self.answers = data.states.tolist()  # each variable's states besides `*`, and so also the code of its `*`
         self._copies = _copies(data)
         self.weights = self.spread(data.row_weights.astype(float))
         self.total_weight = data.total_weight
@@ -22,7 +25,7 @@ class Cases:
             self.states.append([*levels, FILTERED_STATE] if (variable.codes == GAP_FILTERED).any() else levels)
             self.codes.append(codes if self._copies is None else np.repeat(codes, self._copies))
         self.sizes = [len(states) for states in self.states]
-        self.skippable = [node for node, size in enumerate(self.sizes) if size > self.observed_sizes[node]]
+        self.skippable = [node for node, size in enumerate(self.sizes) if size > self.answers[node]]
         self.incomplete = [node for node, codes in enumerate(self.codes) if codes.min() < 0]
         self._information: dict[tuple[int, int], float] = {}
 
@@ -33,7 +36,7 @@ class Cases:
         return np.repeat(weights / np.maximum(self._copies, 1), self._copies)
 
     def filtered(self, node: int) -> np.ndarray:
-        return self.codes[node] == self.observed_sizes[node]
+        return self.codes[node] == self.answers[node]
 
     def observed(self, node: int) -> np.ndarray:
         return (self.codes[node] >= 0) & ~self.filtered(node)
@@ -46,7 +49,7 @@ class Cases:
         if (one, other) not in self._information:
             sizes = self.sizes[one], self.sizes[other]
             counts = joint_counts(self.codes[one], self.codes[other], sizes, self.weights)
-            counts = counts[: self.observed_sizes[one], : self.observed_sizes[other]]
+            counts = counts[: self.answers[one], : self.answers[other]]
             self._information[one, other] = float(total_entropy(counts.sum(0)) - total_entropy(counts).sum())
         return self._information[one, other]
 

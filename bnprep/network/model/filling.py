@@ -25,7 +25,7 @@ class Filled(NamedTuple):
         weights = cases.weights
         states = np.empty((len(cases.codes), len(weights)), np.uint8)
         choices = np.zeros_like(states)
-        for node, (codes, answers) in enumerate(zip(cases.codes, cases.observed_sizes)):
+        for node, (codes, answers) in enumerate(zip(cases.codes, cases.answers)):
             states[node], missing = codes, np.flatnonzero(codes < 0)
             if not len(missing):
                 continue

@@ -3,6 +3,9 @@
 A table keeps only the `*` that a rule left, so the rule is found again: as alternatives (or), each of them a few
 conditions (and) under which the variable is never observed. The variables in those conditions are its *gates*.
 `gate_evidence.py` tells them from chance, and from mere association.
+
+A *pocket* is an alternative that only marks where answers are rare, and a *crumb* one that covers very few cells. An
+*exemption* is a condition under which the variable is never filtered.
 """
 
 import math
@@ -85,7 +88,7 @@ class _Finder:
         counts = self.evidence.counts(self.cases.observed(node), self.cases.filtered(node), others)
         return {
             other
-            for other, own, star in zip(others, counts, (self.cases.observed_sizes[other] for other in others))
+            for other, own, star in zip(others, counts, (self.cases.answers[other] for other in others))
             if self.filtered_totals[other] and not own[star, _OBSERVED] and not own[:star, _FILTERED].any()
         }
 

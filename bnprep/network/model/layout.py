@@ -63,7 +63,7 @@ def _following_twins(layout: Layout, cases: Cases) -> Layout:
         parents = np.flatnonzero(layout.learned[:, node]).tolist()
         twins = [parent for parent in parents if parent in layout.gated and rule.agrees_with(layout.gated[parent])]
         if twins and node not in layout.possible:
-            is_filtered = np.arange(cases.sizes[twins[0]]) == cases.observed_sizes[twins[0]]
+            is_filtered = np.arange(cases.sizes[twins[0]]) == cases.answers[twins[0]]
             added[:, node], gated[node] = False, SkipRule(twins[:1], is_filtered, ~is_filtered)
     return layout._replace(added=added, gated=gated)
 
@@ -150,7 +150,7 @@ def _around(dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constrain
 
 
 def _as_factor(node: int, rule: SkipRule, cases: Cases) -> Factor:
-    return [*rule.gates, node], np.stack([~rule.always] * cases.observed_sizes[node] + [~rule.never], -1).astype(float)
+    return [*rule.gates, node], np.stack([~rule.always] * cases.answers[node] + [~rule.never], -1).astype(float)
 
 
 def _needed(scope: list[int], table: np.ndarray) -> Factor:

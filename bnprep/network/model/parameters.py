@@ -61,7 +61,7 @@ class _Family:
     """A variable and its parents in one layout."""
 
     def __init__(self, node: int, layout: Layout, cases: Cases) -> None:
-        self.node, self.answers, self.possible = node, cases.observed_sizes[node], layout.possible.get(node)
+        self.node, self.answers, self.possible = node, cases.answers[node], layout.possible.get(node)
         self.is_skippable = cases.sizes[node] > self.answers
         self.prior: Prior | None = None
         rule = layout.gated.get(node)
