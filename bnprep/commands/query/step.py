@@ -12,8 +12,8 @@ from bnprep.commands.query.report import Findings, MixtureAnswer, StateRow
 from bnprep.commands.query.states import States
 from bnprep.commands.step import Result, Step
 from bnprep.errors import DataError, listed, shown
-from bnprep.network.model.inference import posterior
 from bnprep.network.model.mixture import Mixture, read_mixture
+from bnprep.network.model.posterior import posterior
 from bnprep.table import names
 from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.table import Table
