@@ -146,9 +146,9 @@ def test_unusable_mixture(hotel, change, words):
 
 
 def test_an_intractable_query_is_refused():
-    pairs = [[first, second] for first in range(14) for second in range(first)]
-    variables = [{"name": f"v{node}", "states": list("abcd" if node < 14 else "ab")} for node in range(14 + len(pairs))]
-    reference = {"parents": [[]] * 14 + pairs, "tables": [[0.25] * 4] * 14 + [[0.5] * 32] * len(pairs)}
+    pairs = [[first, second] for first in range(17) for second in range(first)]
+    variables = [{"name": f"v{node}", "states": list("abcd" if node < 17 else "ab")} for node in range(17 + len(pairs))]
+    reference = {"parents": [[]] * 17 + pairs, "tables": [[0.25] * 4] * 17 + [[0.5] * 32] * len(pairs)}
     document = {
         "format": "bnprep-mixture",
         "version": 1,
@@ -158,7 +158,7 @@ def test_an_intractable_query_is_refused():
     }
     Path("m.json").write_text(json.dumps(document))
     with pytest.raises(bnprep.DataError, match="intractable"):
-        bnprep.query("m.json", "v0", given={variable["name"]: "a" for variable in variables[14:]})
+        bnprep.query("m.json", "v0", given={variable["name"]: "a" for variable in variables[17:]})
 
 
 @pytest.mark.parametrize("flags", [["--mixture", "m.json"], ["--network", "n.bif"], ["--score", "bde"]])

@@ -15,7 +15,7 @@ from bnprep.network.model.fitted import Fitted
 from bnprep.network.model.inference import HOPELESS, intractable, log_joint, plan_elimination
 
 _WORTH_SPLITTING = 1 << 21  # cells
-_MOST_CELLS = 10 * limits.QUERY_CELLS  # in all the tables of all the parts
+_MOST_CELLS = 100 * limits.QUERY_CELLS  # in all the tables of all the parts, which then take several seconds
 
 
 def posterior(network: Fitted, target: int, evidence: dict[int, np.ndarray]) -> np.ndarray | None:
