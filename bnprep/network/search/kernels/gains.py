@@ -1,24 +1,28 @@
 """The gain in score from each possible extra parent of a family."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from bnprep.network.search.kernels.compiler import inlined
+from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
-from bnprep.network.search.kernels.gaussian import count_moments, measure_gaussian
+from bnprep.network.search.kernels.gaussian import measure_gaussian
 from bnprep.network.search.kernels.lanes import list_allowed, seen_as
-from bnprep.network.search.kernels.state import IMPOSSIBLE, JOINING_BONUS, NOBODY, Family, Problem
-from bnprep.network.search.kernels.vectors import fill, in_fours
+from bnprep.network.search.kernels.state import (
+    IMPOSSIBLE,
+    JOINING_BONUS,
+    NOBODY,
+    Family,
+    Problem,
+    count_moments,
+    in_fours,
+)
+from bnprep.network.search.kernels.vectors import fill
 
 _LEAST_SHARE = 0.2  # of the child's rows, that a family of several parents must keep
 _MOST_SCALE = 4.0
 
-# The searches get `weigh_candidates` as an argument: see `entry.py`.
-Weigh = Callable[[Problem, int, np.ndarray, int], None]
 
-
+@kernel
 def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: int) -> None:
     """Fill `problem.candidates` for every allowed one or, unless it is `NOBODY`, for `only` that one.
 
@@ -32,26 +36,28 @@ def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
     for position in range(len(parents)):
         seen_parents[position] = seen_as(variables, parents[position], child)
         n_cells *= variables.n_strata[seen_parents[position]]
-    nodes = candidates.nodes[: _list_candidates(problem, child, parents, only, n_cells)]
+    allowed = problem.counting.allowed[: list_allowed(problem, child, problem.counting.allowed)]
+    nodes = candidates.nodes[: _list_candidates(problem, child, parents, allowed, only, n_cells)]
     if not len(nodes) or not _has_room(problem, child, seen_parents, n_cells):
         return
     if variables.column[child]:
         family = measure_gaussian(problem, child, seen_parents, nodes)
     else:
-        family = measure_discrete(problem, child, seen_parents, nodes)
+        family = measure_discrete(problem, child, seen_parents, allowed, nodes)
     _fill_gains(problem, family, parents, add_costs(problem, family))
 
 
 @inlined
-def _list_candidates(problem: Problem, child: int, parents: np.ndarray, only: int, n_cells: int) -> int:
+def _list_candidates(
+    problem: Problem, child: int, parents: np.ndarray, allowed: np.ndarray, only: int, n_cells: int
+) -> int:
     variables, nodes, n_kept = problem.variables, problem.candidates.nodes, 0
-    nodes[0] = only
-    n_nodes = list_allowed(problem, child, nodes) if only == NOBODY else 1
-    for position in range(n_nodes):
-        nodes[n_kept] = node = nodes[position]
+    for node in allowed:
+        nodes[n_kept] = node
         candidate = seen_as(variables, node, child)
         is_possible = n_cells * variables.n_strata[candidate] <= problem.settings.max_cells
         is_possible &= variables.column[child] > 0 or variables.column[candidate] == 0
+        is_possible &= only == NOBODY or node == only
         for parent in parents:
             is_possible &= node != parent
         n_kept += is_possible

@@ -17,9 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep import limits
+from bnprep.native.marks import inlined
 
 LANES = 16  # in one word of a row's bits
 ROWS_AT_ONCE = 32  # have their bits set together, so arrays of rows have room for that many more
+LINES_AT_ONCE = 8  # have their terms listed together, so lists of lines are padded to a multiple of that
 QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
 JOINING_BONUS = 1e6  # for an edge that is required in either direction
@@ -54,6 +56,11 @@ class Totals(NamedTuple):
 
 
 class Settings(NamedTuple):
+    """All that differs from job to job, apart from what is in the arrays."""
+
+    job: int
+    restarts: int  # of `ORDER`
+    patience: int  # of the arc moves, which also finish `ORDER`
     score: int  # its position in `SCORES`
     n_rows: int  # those with any weight, which are the first in `Problem.rows`
     n_node_lanes: int  # if every node were a candidate, and no twin
@@ -86,7 +93,6 @@ class Counting(NamedTuple):
     allowed: np.ndarray  # int64 (nodes): room to list those that may be parents of the child
     first_lane: np.ndarray  # int64 (variables): the lane of a candidate's code 1
     lane_totals: np.ndarray  # int32 (lanes): the count of all rows in each lane
-    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
     table: np.ndarray  # int32 (lines, lanes), flat: a line for each cell, one for the rows left out, and then sums
 
@@ -98,7 +104,9 @@ class Merging(NamedTuple):
     first_line: np.ndarray  # int64 (nodes): where its lines start in `examples`
     first_counter: np.ndarray  # int64 (nodes): and in `counters`
     n_lines: np.ndarray  # int64 (nodes): 0 if there is no such family
-    used: np.ndarray  # int64 (2): the lines, and the counters, that are in use
+    first_word: np.ndarray  # int64 (nodes): where the child's `bits` start, or `NOBODY` if they are not set
+    used: np.ndarray  # int64 (3): the lines, the counters and the words that are in use
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets, which serve all of a child's families
     examples: np.ndarray  # uint32 (lines): one of the rows in each line
     counters: np.ndarray  # int32 (lines, lanes), flat
     ends: np.ndarray  # uint32 (cells + 1, QUEUES), flat: where each queue's rows end in `sorted_rows`
@@ -112,7 +120,7 @@ class Terms(NamedTuple):
 
     starts: np.ndarray  # uint32 (lines): where each line with any rows starts in `Counting.table`
     line_shares: np.ndarray  # float64 (lines): the product of its members' `Variables.shares`; negative for a group
-    rest: np.ndarray  # int32 (lines): what is left of each, as a candidate's codes are taken out
+    by_lane: np.ndarray  # int32 (lanes, lines), flat: those lines' counts, turned so that each lane's are together
     counts: np.ndarray  # float64 (terms): the count of each term
     shares: np.ndarray  # float64 (terms): and its signed share
 
@@ -142,9 +150,8 @@ class Listing(NamedTuple):
 class Regression(NamedTuple):
     """Scratch space for a continuous child. `gaussian.py` says what terms, moments and factors are."""
 
-    columns: (
-        np.ndarray
-    )  # int64 (terms + columns): the columns of `Rows.values` in use: the terms', then the candidates'
+    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
+    columns: np.ndarray  # int64 (terms + columns): those of `Rows.values` in use: the terms', then the candidates'
     row_values: np.ndarray  # float64 (terms + columns): one row's values in those
     products: np.ndarray  # float64 (groups + 1, terms, columns), flat: weighted sums of a term times a column
     squares: np.ndarray  # float64 (groups + 1, columns), flat: weighted sums of squares
@@ -172,10 +179,10 @@ class Candidates(NamedTuple):
 
 
 class Problem(NamedTuple):
+    settings: Settings  # first, so that the rest is packed only once
     variables: Variables
     rows: Rows
     totals: Totals
-    settings: Settings
     rules: Rules
     counting: Counting
     merging: Merging
@@ -214,7 +221,7 @@ class Memory(NamedTuple):
     trail_gains: np.ndarray  # float64 (changes): what it had gained at each
 
 
-# A node's parents in the order search. `watched` has the bit (`families.bit`) of every node that could change
+# A node's parents in the order search. `watched` has the bit (`refit.bit`) of every node that could change
 # them by moving past the child. Only the first `size` of `parents` count.
 PARENT_SET = np.dtype([("size", np.int64), ("watched", np.int64), ("parents", np.int64, limits.PARENTS + 1)])
 
@@ -236,9 +243,7 @@ class Climbing(NamedTuple):
 
     toggle_gain: np.ndarray  # float64 (from, to): from adding that arc or, in a climb, deleting it if it is there
     allowed_arcs: np.ndarray  # int64 (arcs, 2): from and to, as `Search.order` ranks them
-    ancestors: (
-        np.ndarray
-    )  # int64 (words, node): a bit for the node itself, and for all that precede it by arcs and tiers
+    ancestors: np.ndarray  # int64 (words, node): a bit for the node itself, and for all that arcs and tiers put first
     tier_ancestors: np.ndarray  # int64 (words, node): the same, by tiers alone
     lone_gain: np.ndarray  # float64 (from, to): after a survey, the gain from that arc in an empty network
     n_gains: np.ndarray  # uint8 (from, to): how often a move of that arc has gained
@@ -251,6 +256,28 @@ class Search(NamedTuple):
     order: np.ndarray  # int64 (nodes): the order as it stands, which also settles ties between arc moves
     most_complete: np.ndarray  # int64 (nodes): the nodes, those with the fewest gaps first
     parents: np.ndarray  # int64 (most parents + 1): room to list one node's parents
+    scored: np.ndarray  # float64 (3): after `SCORE`, what the arcs add to the score, the likelihood and the cost
     stop: np.ndarray  # bool (1): another thread may set it
     ordering: Ordering
     climbing: Climbing
+
+
+class Workspace(NamedTuple):
+    """All that one thread's jobs read and write."""
+
+    problem: Problem
+    data: Rows  # every row, with its count in the replicate that `TAKE_ROWS` is to take
+    memory: Memory
+    search: Search
+
+
+@inlined
+def in_fours(length: int) -> int:
+    """Rounded up, as the lines of many arrays are."""
+    return (length + 3) & -4
+
+
+@inlined
+def count_moments(n_terms: int) -> int:
+    """See `gaussian.py`."""
+    return n_terms * (n_terms + 1) // 2 + 1

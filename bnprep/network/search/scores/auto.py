@@ -12,17 +12,22 @@ each parent would cost alone, plus the likelihood that is lost by having no inte
 import math
 from typing import NamedTuple
 
+from bnprep.native.marks import inlined, kernel, summing
 from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
-from bnprep.network.search.kernels.compiler import inlined, kernel, pasted, summing
-from bnprep.network.search.kernels.gamma import log, log_gamma_ratio
+from bnprep.network.search.kernels.fast_math import log, log_gamma_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
-from bnprep.network.search.kernels.terms import likelihood, list_terms, padded, signed, with_parents, without_parents
-from bnprep.network.search.scores import Margin, bic
-from bnprep.stats.information import prior_share
+from bnprep.network.search.kernels.terms import (
+    drop_empty,
+    likelihood,
+    list_terms,
+    signed,
+    with_parents,
+    without_parents,
+)
+from bnprep.network.search.scores import IMAGINARY_ROWS, bic
 
-IMAGINARY_ROWS = 10.0
 # In nats for each parameter, while a table's cells are few beside the rows, and once they are a tenth as many.
 # The second is a little more than chance alone adds to the fit.
 _PRICE_OF_FEW, _PRICE_OF_MANY, _MANY = 0.3, 0.6, 0.1
@@ -45,7 +50,7 @@ class _Costs(NamedTuple):
     least: float  # the lesser of the table's cost and the additive model's, which is `pairs + deficit`
 
 
-@pasted
+@kernel
 def add_costs(problem: Problem, family: Family) -> float:
     variables, candidates, settings, child = problem.variables, problem.candidates, problem.settings, family.child
     charge = settings.arc_charge
@@ -139,8 +144,9 @@ def _costs(problem: Problem, family: Family, candidate: int, unit: float, may_be
     terms, n_states = problem.terms, problem.variables.n_states[family.child]
     alone = _overfit(terms, list_terms(problem, without_parents(problem, family), candidate, False), unit)
     n_terms = list_terms(problem, with_parents(problem, family), candidate, False)
+    fit = likelihood(terms, n_terms) * unit
     evidence = _evidence(terms, n_terms, unit)
-    overfit = likelihood(terms, n_terms) * unit - evidence
+    overfit = fit - evidence
     table = _table_cost(problem, overfit - alone, bic.charged_groups(problem.variables, family), n_states)
     if not may_be_additive:
         return _Costs(alone, evidence, table, 0.0, math.inf, table)
@@ -164,12 +170,12 @@ def _pair_cost(
         for state in range(n_states):
             count = margin[code * listed.width + state]
             terms.counts[n_terms], terms.shares[n_terms] = count, share * variables.shares[family.child, state]
-            n_terms, total = n_terms + (count > 0), total + count
+            n_terms, total = n_terms + 1, total + count
         terms.counts[n_terms], terms.shares[n_terms] = total, -share
         n_terms += 1
         if total:  # a filtered stratum is charged for only if it occurs
             n_codes = max(n_codes, code + 1)
-    return _table_cost(problem, _overfit(terms, padded(terms, n_terms), unit) - alone, n_codes, n_states)
+    return _table_cost(problem, _overfit(terms, n_terms, unit) - alone, n_codes, n_states)
 
 
 @inlined
@@ -185,21 +191,11 @@ def _overfit(terms: Terms, n_terms: int, unit: float) -> float:
 
 @summing
 def _evidence(terms: Terms, n_terms: int, unit: float) -> float:
-    """A table's BDe score."""
+    """A table's BDe score. This reorders the terms."""
     counts, shares, total = terms.counts, terms.shares, 0.0
-    for term in range(n_terms):
+    for term in range(drop_empty(terms, n_terms)):
         total += signed(log_gamma_ratio(IMAGINARY_ROWS * abs(shares[term]), counts[term] * unit), shares[term])
     return total
-
-
-def empty_cost(margins: list[Margin], total_weight: float, n_nodes: int, imaginary_rows: float) -> float:
-    cost = bic.empty_cost([margin for margin in margins if margin.counts is None], total_weight, n_nodes, 0)
-    for counts, fit in margins:
-        if counts is not None:
-            priors = IMAGINARY_ROWS * prior_share(counts)
-            cells = sum(map(log_gamma_ratio, priors.tolist(), counts.tolist()))
-            cost += fit - cells + log_gamma_ratio(IMAGINARY_ROWS, counts.sum())
-    return cost
 
 
 @inlined
