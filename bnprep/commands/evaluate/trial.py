@@ -14,6 +14,7 @@ from bnprep.network.copies import find_copies, with_copies_aside
 from bnprep.network.dataset import Dataset, Variable
 from bnprep.network.model.parameters import Fitter
 from bnprep.network.resampling import generator_for
+from bnprep.network.search.learner import Learner
 from bnprep.network.search.scores import SCORES
 from bnprep.network.subsets import data_in_rows
 
@@ -81,8 +82,6 @@ def _training_data(data: Dataset, variables: list[Variable], weights: np.ndarray
 
 
 def _learn(trial: Trial, data: Dataset, fold: int) -> np.ndarray:
-    from bnprep.network.search.learner import Learner
-
     search, score, imaginary_rows, coefficient, restarts = trial.learning
     copies = find_copies(data, trial.constraints) if SCORES[score].uses_ranks else {}
     learner = Learner(data, with_copies_aside(trial.constraints, copies), search, score, imaginary_rows)

@@ -11,6 +11,7 @@ from bnprep.commands.learning import bag
 from bnprep.commands.learning.task import Task, task_for
 from bnprep.errors import DataError, listed
 from bnprep.network.dataset import Dataset
+from bnprep.network.imputation.fitting import Fitting
 from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.resampling import generator_for
 from bnprep.network.search.loading import start_learner
@@ -36,8 +37,6 @@ class Training(NamedTuple):
 
     def imputer(self, data: Dataset, members: int, is_to_draw: bool) -> Imputer:
         """`data` is the task's, perhaps with more gaps."""
-        from bnprep.network.imputation.fitting import Fitting  # which imports numba, as `apply` need not
-
         task, options, runtime = self.task, self.options, self.runtime
         are_counts = task.weights is not None and task.weights.kind == COUNT
         jobs = [bag.Job(runtime.seed, options.coefficient, options.replicate_restarts, n) for n in range(members)]

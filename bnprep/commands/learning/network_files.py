@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,12 +13,10 @@ from bnprep.commands.learning.task import Task
 from bnprep.errors import DataError
 from bnprep.network.model import export, spelling
 from bnprep.network.model.mixture import network_json, write_mixture
+from bnprep.network.model.parameters import Fitter
 from bnprep.network.resampling import generator_for
 from bnprep.outputs import Writer
 from bnprep.runtime import Runtime
-
-if TYPE_CHECKING:
-    from bnprep.network.model.parameters import Fitter  # which imports numba
 
 _LEAST_DIGITS = 4
 
@@ -29,7 +26,7 @@ def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | 
     form, names = export.format_of(path), task.data.names
     if form == "dot":
         return dot_file(names, dag, strength, required_arcs(task.constraints))
-    fitter = _fitter(task)
+    fitter = Fitter(task.data, task.constraints, task.is_additive)
     fitted, spelled = fitter.fit(dag), export.spell(form, names, fitter.cases.states)
     arcs, required = fitted.arcs, required_arcs(task.constraints)
     return export.network_text(form, spelled, fitted), {
@@ -55,7 +52,7 @@ def dot_file(
 
 def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> Writer:
     """The first member is the reference. Each is fitted to the weights that it was learned with."""
-    data, fitter = task.data, _fitter(task)
+    data, fitter = task.data, Fitter(task.data, task.constraints, task.is_additive)
     # Rounding then moves a probability by about a twentieth of its standard error at most.
     digits = max(_LEAST_DIGITS, 2 + math.ceil(math.log10(data.total_weight) / 2))
 
@@ -78,9 +75,3 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
                 )
             advance()
     return partial(write_mixture, data.names, fitter.cases.states, task.cuts, networks)
-
-
-def _fitter(task: Task) -> "Fitter":
-    from bnprep.network.model.parameters import Fitter
-
-    return Fitter(task.data, task.constraints, task.is_additive)

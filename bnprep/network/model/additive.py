@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from bnprep.network.model.compiling import compiled_when_called
+from bnprep.native.calling import compiled_when_called
+from bnprep.native.marks import kernel
 from bnprep.network.model.smoothing import Prior, smoothed
-from bnprep.network.search.kernels.compiler import kernel
 
 _ROUNDS = 5
 _STRENGTHS = tuple(4.0**power for power in range(7))  # imaginary rows for each configuration of the parents

@@ -10,8 +10,8 @@ from itertools import compress
 
 import numpy as np
 
+from bnprep.native.calling import compiled_when_called
 from bnprep.network.model.cases import Cases
-from bnprep.network.model.compiling import compiled_when_called
 from bnprep.stats.information import joint_counts, total_entropy
 
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnprep.network.model.compiling import compiled_when_called
-from bnprep.network.search.kernels.compiler import inlined, kernel
+from bnprep.native.calling import compiled_when_called
+from bnprep.native.marks import inlined, kernel
 
 BLOCK = 512  # cases
 _RESCALE = 1e100  # keeps a long product of probabilities from reaching 0
