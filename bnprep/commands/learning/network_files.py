@@ -57,7 +57,7 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
     digits = max(_LEAST_DIGITS, 2 + math.ceil(math.log10(data.total_weight) / 2))
 
     def fit(member: int) -> tuple[bytes, int]:
-        weights = jobs[member].draw(data.rows, data.weights, data.clusters)
+        weights = jobs[member].draw(data.sampling)
         assert weights is not None
         network = fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, 2))
         return network_json(network, digits, weight=1 / (len(jobs) - 1)), sum(table.size for table in network.tables)
