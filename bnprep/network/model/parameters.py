@@ -66,7 +66,7 @@ class _Family:
         self.prior: Prior | None = None
         rule = layout.gated.get(node)
         gates = rule.gates if rule else []
-        # A gate says whether its variable applies, and nothing about its value. So those come last.
+        # A gate says whether its variable applies, and nothing about its value, unless it was learned as a parent too.
         only_gates = bool(rule) and self.possible is None
         telling = np.flatnonzero(layout.learned[:, node] | layout.added[:, node] & (not only_gates)).tolist()
         self.parents = telling + [gate for gate in gates if gate not in telling]
@@ -77,6 +77,7 @@ class _Family:
             )
         self.only_gate_axes = tuple(range(len(telling), len(self.parents)))
         self.no_gate_axes = tuple(axis for axis, parent in enumerate(self.parents) if rule and parent not in gates)
+        # Where the rule filters it, and where the rule leaves no doubt, with axes that line up with the table's.
         self.always, self.is_settled = np.zeros((), bool), np.zeros((), bool)
         if rule:
             order = [gates.index(parent) for parent in self.parents if parent in gates]
