@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bnprep.binning.report import Binning
 
 _FALLBACK = "quantile"
+_VALUES_WITHOUT_SPREAD = 3  # one number and the two infinities
 
 
 def fit_bins(
@@ -46,7 +47,10 @@ def fit_bins(
         return {column: plan for column, plan in plans.items() if plan.method == method and column not in binnings}
 
     def fit_alone(column: Column) -> Binning | None:
-        plan, values = plans[column], sorted_values(column, weights)
+        plan = plans[column]
+        if plan.joint and column.distinct_numbers(max(plan.fixed_bins, _VALUES_WITHOUT_SPREAD)) is None:
+            return None  # this spares sorting it
+        values = sorted_values(column, weights)
         if plan.cuts is not None:
             return describe(column, values, plan, plan.cuts, options.labels)
         states = _own_states(values, plan)
@@ -93,8 +97,7 @@ def fit_bins(
 def _own_states(values: Sorted, plan: Plan) -> np.ndarray | None:
     """The values of a column that has too few to be worth binning."""
     no_finite_spread = not len(values.finite) or values.finite[0] == values.finite[-1]
-    # With no spread, the values are at most one number and the two infinities.
-    return marginal.few_values(values.observed, 3 if no_finite_spread else plan.fixed_bins)
+    return marginal.few_values(values.observed, _VALUES_WITHOUT_SPREAD if no_finite_spread else plan.fixed_bins)
 
 
 def _context(

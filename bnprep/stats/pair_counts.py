@@ -1,88 +1,123 @@
-"""The joint counts of every two columns' states, while states are being merged.
+"""The joint counts of each bin with the bins of all other columns, while neighbouring bins are being merged.
 
-States are numbered through all the columns. The counts between the states of one column mean nothing.
+Bins are numbered through all the columns. The counts between the bins of one column mean nothing.
+
+Counts are taken from the rows, and remembered while there is room. Usually all fit, so the rows are counted once.
+A wide table has far more counts than cells, and some are counted again until merging has left few enough.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from bnprep.stats.information import joint_counts
+from bnprep.table.spool import Spool, release_unused_memory
 
-_SMALL_CELLS = 1 << 24
-_ROWS_A_CELL = 2  # in the table of a typical pair; with more, counting again and again would be slow
-
-
-class PairCounts(Protocol):
-    def between(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """`some` by `others`."""
-
-    def merge(self, kept: int, gone: int, others: np.ndarray, counts: np.ndarray) -> None:
-        """`counts` are those of the merged state with `others`, which are all the states that are left."""
+_ROOM_BYTES, _ROOM_BYTES_A_CELL = 96 << 20, 16  # for remembered counts: this much, and twice the table's numbers
+_CELLS_AT_ONCE = 1 << 17  # these stay in the processor's cache between passes
+_SHARE_LEFT = 0.8  # when merging has left this share of the bins, new slots are worth their time
 
 
-def count_pairs(
-    batches: Iterable[np.ndarray], sizes: Sequence[int], rows: int, weights: np.ndarray | None, map_: Callable
-) -> PairCounts:
-    """A batch is columns by rows, with negative codes in the gaps."""
-    cells = sum(sizes) ** 2
-    if cells > _SMALL_CELLS and rows <= _ROWS_A_CELL * cells / len(sizes) ** 2:
-        return _Recounted(np.hstack(list(batches)), sizes, weights)
-    return _Stored(batches, sizes, rows, weights, map_)
+class PairCounts:
+    """Each bin is a run of *slots*, which at first are the bins themselves. Gaps have one more slot, at the end.
 
-
-class _Stored:
-    """In one symmetric matrix, whose size does not depend on the rows."""
+    A bin's counts are remembered as running totals over the slots, so merges in other columns change nothing in them.
+    The totals may overflow their narrow type, since the differences between them still come out right.
+    """
 
     def __init__(
-        self, batches: Iterable[np.ndarray], sizes: Sequence[int], rows: int, weights: np.ndarray | None, map_: Callable
+        self, batches: Iterable[np.ndarray], sizes: Sequence[int], rows: int, weights: np.ndarray | None, spool: Spool
     ) -> None:
-        starts = np.cumsum([0, *sizes])
-        self.counts = counts = np.zeros(
-            (starts[-1], starts[-1]), np.min_scalar_type(rows) if weights is None else float
-        )
-        self.sum_type = np.intp if weights is None else float
-        done = 0
+        """A batch is columns by rows, with negative codes in the gaps."""
+        slots = sum(sizes)
+        self._weights = weights
+        self._wide: np.dtype = np.dtype(np.intp if weights is None else float)  # the type to compute in
+        self._narrow: np.dtype = np.min_scalar_type(rows) if weights is None else self._wide  # and to remember in
+        self._edges = np.arange(slots + 1)  # each bin's first slot, and then the slot of the gaps
+        self._totals: list[Any] = [None] * slots  # by bin, if they are remembered
+        self._room = _ROOM_BYTES + _ROOM_BYTES_A_CELL * rows * len(sizes)
+        self._is_tight = slots * (slots + 1) * self._narrow.itemsize > self._room
+        self._batches = []  # of each cell's slot, as rows by columns
+        starts = np.cumsum([0, *sizes[:-1]]).astype(np.min_scalar_type(slots))
         for codes in batches:
-            own = None if weights is None else weights[done : done + codes.shape[1]]
-            done += codes.shape[1]
+            cells = codes.T.astype(starts.dtype, order="C") + starts
+            cells[codes.T < 0] = slots
+            # Rows that will be counted again and again must not go to disk.
+            self._batches.append(cells.view if self._is_tight else spool.put(cells))
 
-            def count(first: int, codes: np.ndarray = codes, own: np.ndarray | None = own) -> None:
-                start, end = starts[first], starts[first + 1]
-                later = range(first + 1, len(sizes))
-                tables = [joint_counts(codes[first], codes[one], (sizes[first], sizes[one]), own) for one in later]
-                block = np.hstack(tables).astype(counts.dtype)
-                counts[start:end, end:] += block
-                counts[end:, start:end] += block.T
+    def of_bins(self, column: int, first: int, end: int) -> np.ndarray:
+        """The counts of some neighbouring bins of a column, by all the bins."""
+        return self._between_edges(self._totals_of(column, first, end))
 
-            list(map_(count, range(len(sizes) - 1)))
+    def merge(self, column: int, lower: int, first: int, end: int) -> np.ndarray:
+        """Merge a bin with the next. Returns the counts of the two, of their sum, and of the others from `first` on."""
+        others = self._totals_of(column, first, end)
+        two = others.pop(lower - first), others.pop(lower - first)
+        merged = two[0] + two[1]
+        counts = self._between_edges([*two, merged, *others])
+        self._room += sum(old.nbytes for old in self._totals[lower : lower + 2] if old is not None)
+        self._totals[lower : lower + 2] = [self._if_room(merged)]
+        self._edges = without(self._edges, lower + 1)
+        if self._is_tight and len(self._edges) < _SHARE_LEFT * len(merged):
+            self._renew_slots()
+        return counts
 
-    def between(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.counts.take(some, axis=0).take(others, axis=1).astype(self.sum_type)
+    def _between_edges(self, totals: list[np.ndarray]) -> np.ndarray:
+        at_edges = np.array(totals).take(self._edges, axis=1)
+        return (at_edges[:, 1:] - at_edges[:, :-1]).astype(self._wide, copy=False)
 
-    def merge(self, kept: int, gone: int, others: np.ndarray, counts: np.ndarray) -> None:
-        self.counts[kept][others] = self.counts[:, kept][others] = counts.astype(self.counts.dtype)
+    def _totals_of(self, column: int, first: int, end: int) -> list[np.ndarray]:
+        totals = self._totals[first:end]
+        for is_known, run in groupby(range(first, end), lambda one: totals[one - first] is not None):
+            if not is_known:
+                bins = list(run)
+                for one, counted in zip(bins, self._count(column, bins[0], bins[-1] + 1)):
+                    totals[one - first] = counted.astype(self._narrow)
+                    self._totals[one] = self._if_room(totals[one - first])
+        return totals
+
+    def _count(self, column: int, first: int, end: int) -> np.ndarray:
+        """The running totals of some neighbouring bins, from the rows."""
+        edges, width = self._edges[first : end + 1], int(self._edges[-1]) + 1
+        low, high = int(edges[0]), int(edges[-1])
+        start_of_slot = np.repeat(np.arange(end - first) * width, edges[1:] - edges[:-1])
+        counts, done = np.zeros((end - first) * width + 1, self._wide), 0
+        for fetch in self._batches:
+            cells = fetch()
+            own, step = cells[:, column].copy(), max(1, _CELLS_AT_ONCE // cells.shape[1])
+            inside = np.flatnonzero((low <= own) & (own < high))
+            for rows in (inside[start : start + step] for start in range(0, len(inside), step)):
+                places = start_of_slot.take(own.take(rows) - low).repeat(cells.shape[1])
+                places += cells.take(rows, axis=0).ravel()
+                weights = 1 if self._weights is None else self._weights[done + rows].repeat(cells.shape[1])
+                np.add.at(counts[1:], places, weights)
+            done += len(cells)
+        # Each count was put one place on, so a bin's gaps lie at the start of the next row, where its zero belongs.
+        totals = counts[:-1].reshape(-1, width)
+        totals[:, 0] = 0
+        return totals.cumsum(axis=1, out=totals)
+
+    def _if_room(self, totals: np.ndarray) -> np.ndarray | None:
+        if self._room < totals.nbytes:
+            return None
+        self._room -= totals.nbytes
+        return totals
+
+    def _renew_slots(self) -> None:
+        """Give each bin one slot again, which shortens the totals and so makes room for more of them."""
+        for one, totals in enumerate(self._totals):
+            if totals is not None:
+                self._room += totals.nbytes
+                self._totals[one] = self._if_room(totals.take(self._edges))
+        new_slot = self._edges.searchsorted(np.arange(self._edges[-1] + 1), "right") - 1
+        for fetch in self._batches:
+            fetch()[:] = new_slot.take(fetch())
+        self._edges = np.arange(len(self._edges))
+        release_unused_memory()
 
 
-class _Recounted:
-    """From the rows each time. For a wide, short table the matrix would be gigabytes, and mostly zeros."""
-
-    def __init__(self, codes: np.ndarray, sizes: Sequence[int], weights: np.ndarray | None) -> None:
-        starts = np.cumsum([0, *sizes])
-        self.gap, self.weights, self.owner = starts[-1], weights, np.repeat(np.arange(len(sizes)), sizes)
-        self.states = np.ascontiguousarray(np.where(codes < 0, self.gap, codes + starts[:-1, None]).T)
-        self.rows_of = [np.flatnonzero(own == state) for own, size in zip(codes, sizes) for state in range(size)]
-
-    def between(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.array([self._with_all(state).take(others) for state in some.tolist()])
-
-    def merge(self, kept: int, gone: int, others: np.ndarray, counts: np.ndarray) -> None:
-        self.states[self.rows_of[gone], self.owner[gone]] = kept
-        self.rows_of[kept] = np.concatenate([self.rows_of[kept], self.rows_of[gone]])
-        self.rows_of[gone] = np.zeros(0, int)
-
-    def _with_all(self, state: int) -> np.ndarray:
-        rows = self.rows_of[state]
-        weights = None if self.weights is None else self.weights[rows].repeat(self.states.shape[1])
-        return np.bincount(self.states[rows].ravel(), weights, self.gap + 1)
+def without(values: np.ndarray, place: int) -> np.ndarray:
+    """Like `np.delete`, but several times quicker. It overwrites `values`."""
+    values[place:-1] = values[place + 1 :]
+    return values[:-1]

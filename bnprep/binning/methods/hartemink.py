@@ -1,7 +1,6 @@
 """Hartemink's method: merge neighbouring bins so as to keep the most mutual information with the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,11 +10,14 @@ from bnprep.binning.sample import Sample
 from bnprep.binning.task import Cutter, Task, binned_codes, sorted_values
 from bnprep.errors import DataError, require, shown
 from bnprep.stats.information import x_log_x_up_to
-from bnprep.stats.pair_counts import PairCounts, count_pairs
+from bnprep.stats.pair_counts import PairCounts, without
 from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 
 _TIE = 1e-11  # losses this close count as equal, and the lowest pair of bins wins
+_COUNTS_AT_ONCE = 1 << 18
+_TWO_LESS_SUM = np.array([1.0, 1.0, -1.0])  # signs for two bins and the one that they become
+_FIRST_WITH_EACH, _EACH_WITH_NEXT = slice(0, 1), slice(0, -1)  # the partners of the second and later bins
 
 
 def cutter(task: Task) -> Cutter:
@@ -46,7 +48,9 @@ def cutter(task: Task) -> Cutter:
         np.array([binned_codes(column, cuts, batch) for column, cuts in all_cuts.items()]) for batch in table.batches
     )
     wanted = [targets.get(column, size) for column, size in zip(all_cuts, sizes)]
-    survivors = dict(zip(all_cuts, surviving_cuts(batches, sizes, wanted, table.rows, task.weights, task.runtime.map)))
+    counts = PairCounts(batches, sizes, table.rows, task.weights, table.columns[0].spool)
+    x_log_x = x_log_x_up_to(table.rows, task.weights is not None)
+    survivors = dict(zip(all_cuts, surviving_cuts(counts, sizes, wanted, x_log_x, task.runtime.map)))
     return lambda column, sample: initial[column][survivors[column]]
 
 
@@ -72,20 +76,15 @@ def initial_cuts(sample: Sample, bins: int, initial_bins: int, method: str) -> n
 
 
 def surviving_cuts(
-    batches: Iterator[np.ndarray],
-    sizes: Sequence[int],
-    targets: Sequence[int],
-    rows: int,
-    weights: np.ndarray | None,
-    map_: Callable = map,
-) -> list[np.ndarray]:
+    counts: PairCounts, sizes: Sequence[int], targets: Sequence[int], x_log_x: Callable, map_: Callable = map
+) -> list[list[int]]:
     """For each column, the places among its initial cuts that are left once it has `targets` bins."""
-    merger = _Merger(count_pairs(batches, sizes, rows, weights, map_), sizes, rows, weights is not None)
+    merger, cuts = _Merger(counts, sizes, x_log_x, map_), [list(range(size - 1)) for size in sizes]
     for round_ in range(max(size - target for size, target in zip(sizes, targets))):
         for column, (size, target) in enumerate(zip(sizes, targets)):
             if size - round_ > target:
-                merger.merge_best(column)
-    return [merger.bins_of(column)[1:] - merger.starts[column] - 1 for column in range(len(sizes))]
+                del cuts[column][merger.merge_best(column)]
+    return cuts
 
 
 class _Merger:
@@ -94,50 +93,56 @@ class _Merger:
     A merge changes only two bins' counts, so every other merge's loss is updated, not recomputed.
     """
 
-    def __init__(self, counts: PairCounts, sizes: Sequence[int], rows: int, is_weighted: bool) -> None:
-        self.counts, self.x_log_x = counts, x_log_x_up_to(rows, is_weighted)
-        self.starts = np.cumsum([0, *sizes])
-        self.sizes, self.alive = np.array(sizes), np.arange(self.starts[-1])
-        self.firsts = self.starts.copy()  # where each column starts among the bins alive
-        self.loss = np.zeros(len(self.alive))  # of merging each bin alive with the next
-        self.weights = np.zeros((len(sizes), len(sizes)))
-        for column, (start, end) in enumerate(pairwise(self.starts)):
-            cells = counts.between(self.alive[start:end], self.alive)
-            shared_rows = np.add.reduceat(cells.sum(0), self.starts[:-1])
-            shared_rows[column] = 0
-            # Two columns never observed together tell nothing about each other.
-            np.divide(1, shared_rows, out=self.weights[column], where=shared_rows > 0)
-            self.loss[start : end - 1] = self._losses(column, cells, self.weights[column].repeat(self.sizes))
+    def __init__(self, counts: PairCounts, sizes: Sequence[int], x_log_x: Callable, map_: Callable) -> None:
+        self.counts, self.x_log_x = counts, x_log_x
+        self.sizes, self.firsts = np.array(sizes), np.cumsum([0, *sizes])
+        # Of merging each bin with the next. It means nothing, and is never used, at the last bin of a column.
+        self.loss = np.zeros(self.firsts[-1])
+        self.scales = np.zeros((len(sizes), len(sizes)))  # for two columns, one over the rows that they share
+        list(map_(self._start, range(len(sizes))))
 
-    def bins_of(self, column: int) -> np.ndarray:
-        return self.alive[self.firsts[column] : self.firsts[column + 1]]
-
-    def merge_best(self, column: int) -> None:
-        first, last = self.firsts[column : column + 2].tolist()
-        losses = self.loss[first : last - 1]
-        pair = first + int((losses <= losses.min() + _TIE).argmax())
-        low, high = max(pair - 1, first), min(pair + 3, last)
-        around, (kept, gone) = self.alive[low:high], self.alive[pair : pair + 2].tolist()
-        self.alive, self.loss = (np.concatenate([own[: pair + 1], own[pair + 2 :]]) for own in (self.alive, self.loss))
+    def merge_best(self, column: int) -> int:
+        """Returns the place, among the column's cuts, of the one that is gone."""
+        first, end = self.firsts[column : column + 2].tolist()
+        losses = self.loss[first : end - 1]
+        best = first + int((losses <= losses.min() + _TIE).argmax())
+        low, high = max(best - 1, first), min(best + 3, end)  # with their neighbours
+        cells, scales = self.counts.merge(column, best, low, high), self.scales[column]
+        terms = self.x_log_x(cells)
+        # What another column's merge would lose about the two bins gives way to what it would lose about their sum.
+        apart = _TWO_LESS_SUM @ terms[:3]
+        change = _TWO_LESS_SUM @ self.x_log_x(cells[:3, :-1] + cells[:3, 1:])
+        change -= apart[:-1] + apart[1:]
+        self.loss[:-1] += change * scales.repeat(self.sizes)[:-1]
+        self.loss = without(self.loss, best)
+        self.loss[low : high - 2] = self._losses(cells[2:], terms[2:], _FIRST_WITH_EACH) @ scales
         self.sizes[column] -= 1
         self.firsts[column + 1 :] -= 1
-        cells, weights = self.counts.between(around, self.alive), self.weights[column].repeat(self.sizes)
-        at = pair - low
-        rows = np.concatenate([cells[at : at + 2], cells[at : at + 1] + cells[at + 1]])  # the two bins, and their sum
-        terms, pooled = self.x_log_x(rows), self.x_log_x(rows[:, :-1] + rows[:, 1:])
-        alone = terms[0] + terms[1] - terms[2]
-        # Where two neighbouring bins belong to different columns, their loss is never used.
-        self.loss[:-1] += (pooled[0] + pooled[1] - pooled[2] - alone[:-1] - alone[1:]) * weights[:-1]
-        cells[at + 1], cells[at] = rows[2], cells[0]
-        self.loss[low : high - 2] = self._losses(column, cells[1:], weights)
-        self.counts.merge(kept, gone, self.alive, rows[2])
+        return best - first
 
-    def _losses(self, column: int, cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Of merging each of some neighbouring bins with the next, from their counts with all the bins alive."""
+    def _start(self, column: int) -> None:
+        first, end = self.firsts[column : column + 2].tolist()
+        step, shared_rows, losses = max(_COUNTS_AT_ONCE // len(self.loss), 1), np.zeros(len(self.sizes)), []
+        for low in range(first, end, step):
+            cells = self.counts.of_bins(column, low, min(low + step + 1, end))  # one more, to pair with the last
+            shared_rows += np.add.reduceat(cells[:step].sum(0), self.firsts[:-1])
+            losses.append(self._losses(cells, self.x_log_x(cells), _EACH_WITH_NEXT))
+        shared_rows[column] = 0
+        # Two columns never observed together tell nothing about each other.
+        np.divide(1, shared_rows, out=self.scales[column], where=shared_rows > 0)
+        self.loss[first : end - 1] = np.concatenate(losses) @ self.scales[column]
+
+    def _losses(self, cells: np.ndarray, terms: np.ndarray, partners: slice) -> np.ndarray:
+        """What merging each bin after the first with its partner loses about each column, times their shared rows.
+
+        `cells` are the bins' counts with all the bins, and `terms` is n log n of those.
+        """
+
+        def growth(counts: np.ndarray, terms: np.ndarray) -> np.ndarray:
+            pooled = self.x_log_x(counts[1:] + counts[partners])
+            pooled -= terms[1:]
+            pooled -= terms[partners]
+            return pooled
+
         margins = np.add.reduceat(cells, self.firsts[:-1], axis=1)
-        return self._pooling(margins) @ self.weights[column] - self._pooling(cells) @ weights
-
-    def _pooling(self, counts: np.ndarray) -> np.ndarray:
-        """How n log n grows when the counts of each bin are pooled with those of the next."""
-        terms = self.x_log_x(counts)
-        return self.x_log_x(counts[:-1] + counts[1:]) - terms[:-1] - terms[1:]
+        return growth(margins, self.x_log_x(margins)) - np.add.reduceat(growth(cells, terms), self.firsts[:-1], axis=1)
