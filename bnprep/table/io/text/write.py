@@ -20,11 +20,13 @@ from bnprep.table.io.text.evidence import shape_of
 from bnprep.table.table import Table
 
 INCOMPLETE = "bnprep stopped before the end of this table"
-# Linux caches a larger write in huge pages, which a virtual machine may first have to get back from its host.
-_WRITE_BYTES = 1 << 17
+# Linux caches writes most cheaply if they end on multiples of their size. It would put much larger ones in huge pages,
+# which a virtual machine may first have to get back from its host.
+_WRITE_BYTES = 1 << 18
 # Lines are made in pieces that fit the processor's cache, and whose memory the next piece can use.
 _PIECE_CELLS = 1 << 16
 _ROWS_A_PART = 64  # each part has a fixed cost in each piece, so many parts make for longer pieces
+_ROWS_A_LEVEL = 16  # combinations of levels are spelled in advance only if each will be used about this often
 
 _Part = Callable[[slice], pa.Array]  # the text of one or more fields, in some of a batch's rows
 
@@ -64,16 +66,20 @@ def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> list[
     if not empty_rows.any() and len(fields) > 1 and not any(isinstance(field, _Coded) for field in fields):
         # Arrow's writer quotes every string or none, and refuses to write none where some are needed.
         with suppress(pa.ArrowInvalid):
-            sink = pa.BufferOutputStream()
-            options = pyarrow.csv.WriteOptions(
-                include_header=False, batch_size=4096, delimiter=delimiter, quoting_style="none"
-            )
-            pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
-            return [sink.getvalue()]
+            return [_unquoted_lines(fields, delimiter)]
     parts = _parts(fields, empty_rows, delimiter)
     step = max(_PIECE_CELLS // len(fields), _ROWS_A_PART * len(parts))
     pieces = ([part(slice(start, start + step)) for part in parts] for start in range(0, rows, step))
     return [arrow.content(arrow.join(piece, delimiter) if len(piece) > 1 else piece[0]) for piece in pieces]
+
+
+def _unquoted_lines(fields: list[pa.Array], delimiter: str) -> pa.Buffer:
+    # A buffer that grew as it was filled would be copied again and again.
+    room = pa.allocate_buffer(sum(text.get_total_buffer_size() + len(text) for text in fields))
+    sink = pa.FixedSizeBufferWriter(room)
+    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=4096, delimiter=delimiter, quoting_style="none")
+    pyarrow.csv.write_csv(pa.record_batch(fields, [""] * len(fields)), sink, options)
+    return room[: sink.tell()]
 
 
 def _parts(fields: list[pa.Array | _Coded], empty_rows: np.ndarray, delimiter: str) -> list[_Part]:
@@ -111,16 +117,22 @@ def _write(table: Table, stream: BinaryIO, delimiter: str, options: WriteOptions
         return pa.Codec(compression, 3).compress(content) if compression else content
 
     try:
-        stream.write(packed(_header(table, delimiter)))
+        written = _write_aligned(stream, packed(_header(table, delimiter)), 0)
         stream.flush()
         for pieces in runtime.map(body, table.batches, bulky=True):
             for piece in pieces:
-                for start in range(0, len(piece), _WRITE_BYTES):
-                    stream.write(piece[start : start + _WRITE_BYTES])
+                written = _write_aligned(stream, piece, written)
             stream.flush()
     except BaseException:
         _spoil(stream, delimiter * (len(table.columns) + 1))
         raise
+
+
+def _write_aligned(stream: BinaryIO, content: bytes | pa.Buffer, written: int) -> int:
+    """Returns the number of bytes written so far."""
+    for end in range(_WRITE_BYTES - written % _WRITE_BYTES, len(content) + _WRITE_BYTES, _WRITE_BYTES):
+        stream.write(content[max(end - _WRITE_BYTES, 0) : end])
+    return written + len(content)
 
 
 def _spoil(stream: BinaryIO, separators: str) -> None:
@@ -176,17 +188,33 @@ def _quoted(text: pa.Array, delimiters: str, forced: np.ndarray | bool = False) 
 
 def _spelled_together(run: list[_Coded], special: str, delimiter: str, ending: str) -> _Part:
     """Neighbouring coded fields as one string for each row, in a single lookup among all their levels."""
-    sizes = [len(field.levels) for field in run]
-    levels = _quoted(pa.concat_arrays([field.levels for field in run]), special)
-    is_last = np.arange(len(levels)) >= len(levels) - sizes[-1]
-    levels = arrow.join([levels, arrow.take(arrow.strings([delimiter, ending]), is_last.view(np.int8))])
+    sizes = np.array([len(field.levels) for field in run])
+    texts = _quoted(pa.concat_arrays([field.levels for field in run]), special)
+    is_last = np.arange(len(texts)) >= len(texts) - sizes[-1]
+    texts = arrow.join([texts, arrow.take(arrow.strings([delimiter, ending]), is_last.view(np.int8))])
     # The narrowest type is the quickest to turn from columns into rows.
-    places = np.array([field.places for field in run], np.min_scalar_type(len(levels)))
-    places += np.cumsum([0, *sizes[:-1]]).astype(places.dtype)[:, None]
+    places = np.array([field.places for field in run], np.min_scalar_type(len(texts)))
+    while len(sizes) > 1 and _ROWS_A_LEVEL * sizes.max() ** 2 <= places.shape[1]:
+        texts, sizes, places = _in_pairs(texts, sizes, places)
+    places += (sizes.cumsum() - sizes).astype(places.dtype)[:, None]
+    return lambda rows: _end_to_end(texts, places[:, rows].T)
 
-    def spell(rows: slice) -> pa.Array:
-        spelled = arrow.look_up(levels, places[:, rows].T.ravel())
-        row_starts = pa.py_buffer(arrow.offsets(spelled)[:: len(run)].copy())
-        return pa.Array.from_buffers(pa.string(), len(spelled) // len(run), [None, row_starts, spelled.buffers()[2]])
 
-    return spell
+def _in_pairs(texts: pa.Array, sizes: np.ndarray, places: np.ndarray) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """Every two fields as one, whose levels are all the combinations of theirs. That halves the lookups."""
+    if len(sizes) % 2:  # the odd one is paired with a field that is always empty
+        texts, sizes = pa.concat_arrays([texts, arrow.strings([""])]), np.append(sizes, 1)
+    starts, paired_sizes = sizes.cumsum() - sizes, sizes[::2] * sizes[1::2]
+    pair = np.arange(len(paired_sizes)).repeat(paired_sizes)
+    left, right = np.divmod(np.arange(len(pair)) - (paired_sizes.cumsum() - paired_sizes)[pair], sizes[1::2][pair])
+    combined = _end_to_end(texts, np.stack([starts[::2][pair] + left, starts[1::2][pair] + right], axis=1))
+    paired_places = places[::2] * sizes[1::2, None].astype(np.min_scalar_type(len(combined)))
+    paired_places[: len(places) // 2] += places[1::2]
+    return combined, paired_sizes, paired_places
+
+
+def _end_to_end(texts: pa.Array, places: np.ndarray) -> pa.Array:
+    """For each row of `places`, those texts as one string."""
+    spelled = arrow.look_up(texts, places.ravel())
+    row_starts = pa.py_buffer(arrow.offsets(spelled)[:: places.shape[1]].copy())
+    return pa.Array.from_buffers(pa.string(), len(places), [None, row_starts, spelled.buffers()[2]])
