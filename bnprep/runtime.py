@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from enum import IntEnum
 from itertools import chain, islice
@@ -69,6 +68,8 @@ class Runtime:
         if (threads == 1 or len(first) < 2) and not ahead:
             yield from map(function, chain(first, items))
             return
+        from concurrent.futures import Future, ThreadPoolExecutor
+
         pool = ThreadPoolExecutor(threads)
         pending: deque[Future[Value]] = deque()
         try:

@@ -12,6 +12,8 @@ from bnprep.errors import BnprepError, DataError
 from bnprep.pipes import Mark, mark_on_stdin, mark_stdout
 from bnprep.slow_imports import SkipSlowImports
 
+_TRANSFORMS = ("filter-values", "dedup", "discretize", "apply")
+
 
 class _Stopped(BaseException):
     """A signal, raised as an exception so that drafts are cleaned up on the way out."""
@@ -23,7 +25,7 @@ def main() -> NoReturn:
     from bnprep.cli.group import cli
 
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
-    _configure()
+    _configure(command)
     mark_stdout(Mark.WORKING)
     code = _run(f"bnprep {command}".strip())
     if code:
@@ -39,9 +41,15 @@ def main() -> NoReturn:
     os._exit(code)
 
 
-def _configure() -> None:
+def _configure(command: str) -> None:
     # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if command in _TRANSFORMS:
+        # These pass over their memory once or twice. Huge pages would not repay being cleared, which in a virtual
+        # machine can take longer than the job, and they leave more memory half used.
+        os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+    # Once a block of this size has been freed, glibc reuses smaller ones, rather than ask for fresh pages each time.
+    bytes(16 << 20)
     sys.meta_path.insert(0, SkipSlowImports())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)

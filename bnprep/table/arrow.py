@@ -92,12 +92,26 @@ def flags(booleans: pa.Array) -> np.ndarray:
 
 
 def valid(array: pa.Array) -> np.ndarray:
-    return flags(call("is_valid", array)) if array.null_count else np.ones(len(array), bool)
+    if not array.null_count:
+        return np.ones(len(array), bool)
+    return _bits(array, 0) if is_text(array.type) else flags(call("is_valid", array))
 
 
 def floats(array: pa.Array) -> np.ndarray:
     """Numbers as doubles, with NaN for null."""
-    return cast(array, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    doubles = cast(array, pa.float64(), safe=False)
+    numbers = stored_doubles(doubles)
+    if doubles.null_count:  # several times quicker than `to_numpy`
+        numbers = numbers.copy()
+        numbers[np.flatnonzero(~_bits(doubles, 0))] = np.nan
+    return numbers
+
+
+def stored_doubles(doubles: pa.Array) -> np.ndarray:
+    """A read-only view, in which a null may be any number."""
+    stored = np.frombuffer(doubles.buffers()[1] or b"", float, len(doubles), 8 * doubles.offset if len(doubles) else 0)
+    stored.flags.writeable = False
+    return stored
 
 
 def encode(array: pa.Array) -> tuple[pa.Array, np.ndarray]:

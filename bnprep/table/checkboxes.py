@@ -4,19 +4,19 @@ import re
 
 ANSWERS = ("no", "yes")
 
-_TICK = re.compile("x|checked|ticked|selected|[✓✔☑☒]", re.IGNORECASE)
-_YES = re.compile("yes|y|true|on", re.IGNORECASE)
+_TICK = "(?i)x|checked|ticked|selected|[✓✔☑☒]"
+_YES = "(?i)yes|y|true|on"
 _ENOUGH_TO_MISS_A_NO = 10  # in this many answers, a question that offered "no" would have had one
-_OPTION_NAME = re.compile(r".+(_\d+|\[.+\])")  # survey tools number or bracket the options of a question
+_OPTION_NAME = r".+(_\d+|\[.+\])"  # survey tools number or bracket the options of a question
 
 
 def is_tick(name: str, value: str, ticks: int, blanks: int) -> bool:
     """Whether this value, if it is a column's only one, is a tick rather than a constant."""
-    if _TICK.fullmatch(value) or (_YES.fullmatch(value) and min(ticks, blanks) >= _ENOUGH_TO_MISS_A_NO):
+    if re.fullmatch(_TICK, value) or (re.fullmatch(_YES, value) and min(ticks, blanks) >= _ENOUGH_TO_MISS_A_NO):
         return True
     is_word = any(map(str.isalpha, value))
     names_option = is_word and f" {_words(value)} " in f" {_words(name)} "
-    return names_option or bool(_OPTION_NAME.fullmatch(name) and (is_word or value == "1"))
+    return names_option or bool(re.fullmatch(_OPTION_NAME, name) and (is_word or value == "1"))
 
 
 def _words(text: str) -> str:

@@ -1,6 +1,5 @@
 """Where `NA` and `*` are values like any other, as the rest of their column shows."""
 
-import re
 from collections.abc import Collection
 
 # ISO 3166 countries, their common stand-ins (UK, EL, XK), and the continents and sales regions that go with NA.
@@ -16,8 +15,8 @@ _PLACES = """
 _SALES_REGIONS = ("EMEA", "APAC", "APJ", "LATAM", "MEA", "MENA", "ANZ", "ROW")
 _YES_AND_NO = {"SI", "NO"}
 
-CODE = re.compile("|".join(["[A-Z]{2}", *_SALES_REGIONS]))
-STAR_RATING = re.compile(r"\*+|ns|n\.s\.|-", re.IGNORECASE)  # the words are for "not significant"
+CODE = "|".join(["[A-Z]{2}", *_SALES_REGIONS])
+STAR_RATING = r"(?i)\*+|ns|n\.s\.|-"  # the words are for "not significant"
 
 
 def are_place_codes(words: Collection[str]) -> bool:

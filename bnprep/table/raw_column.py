@@ -15,7 +15,7 @@ from bnprep.table.roles import Role, Verdict
 from bnprep.table.scans import Chunk, LazyArray, Scan, scan_chunk
 from bnprep.table.spool import Spool
 
-_TRUTH = re.compile("true|false|True|False|TRUE|FALSE")
+_TRUTH = "true|false|True|False|TRUE|FALSE"
 
 
 @dataclass(eq=False)
@@ -79,6 +79,12 @@ class RawColumn:
             whole[start : start + len(part)] = part
             start += len(part)
         return whole
+
+    @lazy
+    def extremes(self) -> np.ndarray:
+        """For each batch, its least and its greatest number, or NaN."""
+        parts = (self.scan(batch).values() for batch in self.batches)
+        return np.array([[end.reduce(part, initial=np.nan) for end in (np.fmin, np.fmax)] for part in parts])
 
     @lazy
     def kind_counts(self) -> np.ndarray:
@@ -204,7 +210,7 @@ class RawColumn:
         is_simple = not pa.types.is_nested(self.type) and not pa.types.is_temporal(self.type)
         return levels.canonical(arrow.as_text(self.chunks[batch]().slice(row, 1))[0].as_py() or "") if is_simple else ""
 
-    def _words_if_all(self, pattern: re.Pattern[str]) -> set[str]:
+    def _words_if_all(self, pattern: str) -> set[str]:
         """The distinct words if every one matches, else none."""
         words: set[str] = set()
         for batch in self.batches:
@@ -212,11 +218,11 @@ class RawColumn:
             if scan.kinds and scan.counts[cells.WORD]:
                 is_word = scan.kinds() == cells.WORD
                 first = arrow.as_text(self.chunks[batch]().slice(int(is_word.argmax()), 1))[0].as_py()
-                if not pattern.fullmatch(first.strip()):
+                if not re.fullmatch(pattern, first.strip()):
                     return set()
                 spellings, places = self._spellings(batch)
                 words.update(spellings[place] for place in np.flatnonzero(np.bincount(places[is_word])))
-        return words if all(map(pattern.fullmatch, words)) else set()
+        return words if all(re.fullmatch(pattern, word) for word in words) else set()
 
     def _spellings(self, batch: int) -> tuple[list[str], np.ndarray]:
         """A batch's distinct texts, ending with "" for null, and each cell's index among them."""

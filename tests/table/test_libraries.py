@@ -29,7 +29,7 @@ def test_scipy_linalg_is_hidden_from_numba_alone():
     script = """
 import sys
 from bnprep.cli import process
-process._configure()
+process._configure('')
 import numba
 assert numba.njit(lambda x: x + 1)(1) == 2
 print("scipy.linalg" in sys.modules)
@@ -46,3 +46,11 @@ def test_arrays_from_numpy_are_those_that_pyarrow_makes(kind, rows):
     values, gaps = (np.arange(21) % 4).astype(kind)[rows], (np.arange(21) % 5 == 0)[rows]
     assert arrow.from_numpy(values).equals(pa.array(values))
     assert arrow.from_numpy(values, gaps).equals(pa.array(values, mask=gaps))
+
+
+@pytest.mark.parametrize("rows", [slice(0), slice(None), slice(3, None), slice(1, 4)], ids=str)
+@pytest.mark.parametrize("kind", [pa.float64(), pa.int8(), pa.string()], ids=str)
+def test_floats_are_those_that_pyarrow_gives(kind, rows):
+    array = pa.array([None if number % 5 == 0 else number for number in range(21)]).cast(kind)[rows]
+    np.testing.assert_array_equal(arrow.floats(array), array.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    assert arrow.valid(array).tolist() == array.is_valid().to_pylist()
