@@ -40,22 +40,21 @@ def ranks(values: np.ndarray) -> np.ndarray:
     return result
 
 
-def block_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The sums that give the correlation of each row of `left` with each row of `right`; a row is a variable.
+def block_sums(left: np.ndarray, right: np.ndarray | None) -> np.ndarray:
+    """The sums that give the correlation of each row of `left` with each row of `right`, or else of `left` again.
 
-    The shape is (6, len(left), len(right)): the count, Σx, Σy, Σx², Σy² and Σxy, over the cells observed in both.
-    The sums of several batches can be added together.
+    A row is a variable. The shape is (6, len(left), len(right)): the count, Σx, Σy, Σx², Σy² and Σxy, over the cells
+    observed in both. The sums of several batches can be added together.
     """
-    same = left is right
     x, x_seen = _zeroed(left)
-    y, y_seen = (x, x_seen) if same else _zeroed(right)
+    y, y_seen = (x, x_seen) if right is None else _zeroed(right)
     sums = np.empty((6, len(x), len(y)), x.dtype)
-    sums[0] = _sums_where(x_seen, y_seen) if x_seen is not None else _sums_where(y_seen, None, x.shape[1]).T
-    sums[1], sums[3] = _sums_where(x, y_seen), _sums_where(x * x, y_seen)
-    if same:
+    sums[0] = x_seen @ y_seen.T
+    sums[1], sums[3] = x @ y_seen.T, (x * x) @ y_seen.T
+    if right is None:
         sums[2], sums[4] = sums[1].T, sums[3].T
     else:
-        sums[2], sums[4] = _sums_where(y, x_seen).T, _sums_where(y * y, x_seen).T
+        sums[2], sums[4] = x_seen @ y.T, x_seen @ (y * y).T
     sums[5] = x @ y.T
     return sums
 
@@ -86,16 +85,10 @@ def correlation_range(sums: np.ndarray, rows_lost: tuple[np.ndarray, np.ndarray]
     return np.where(unknown, 0, low), np.where(unknown, ~constant, high)
 
 
-def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """The values with 0 in the gaps, and 1 or 0 for whether each is observed; None if all are."""
+def _zeroed(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values with 0 in the gaps, and 1 or 0 for whether each is observed. If all are, one row stands for all."""
     seen = ~np.isnan(values)
     if seen.all():
-        return values, None
-    return np.where(seen, values, 0), seen.astype(values.dtype)
-
-
-def _sums_where(values: np.ndarray | None, seen: np.ndarray | None, rows: int = 0) -> np.ndarray:
-    """Each row of `values`, summed over the cells that each row of `seen` marks. None stands for all ones."""
-    if values is None:
-        return np.array([[rows]])
-    return values.sum(1)[:, None] if seen is None else values @ seen.T
+        return values, np.ones_like(values[:1])
+    # Each of these gives 0 for NaN. Together they are several times quicker than `np.where`.
+    return np.fmax(values, 0) + np.fmin(values, 0), seen.astype(values.dtype)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations_with_replacement, islice
+from itertools import chain, combinations_with_replacement, islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,11 +28,21 @@ _BLOCK, _BLOCK_LEVELS = 512, 1024  # columns of numbers, or levels of categories
 _FEW_LEVELS = 12  # with more, a product is slower than counting each pair
 _SLACK = 1e-6  # for rounding in a bound
 
+Pairs = list[tuple[int, int]]
+
+
+class _Values(NamedTuple):
+    """A column's numbers or ranks, with a centre and a scale that keep sums of their products accurate."""
+
+    of_batch: Callable[[int], np.ndarray]
+    centre: float = 0
+    scale: float = 1
+
 
 def measure(method: str, first: Column, second: Column) -> tuple[float, int]:
     """One pair's association and overlap, exactly, and the same however the table is batched."""
     if method == "nmi":
-        counts = joint_counts(first.all_codes(), second.all_codes(), (_size(first), _size(second)))
+        counts = joint_counts(first.all_codes(), second.all_codes(), (_level_count(first), _level_count(second)))
         return _nmi(counts), int(counts.sum())
     exact = correlation.spearman if method == "spearman" else correlation.pearson
     return exact(first.all_numbers(), second.all_numbers())
@@ -82,64 +93,61 @@ def without_wild_rows(
     return confirmed
 
 
-Pairs = list[tuple[int, int]]
-
-
 def _screen_numbers(
     table: Table, columns: list[Column], threshold: float, min_overlap: int, runtime: Runtime, ranked: bool
 ) -> Iterator[tuple[Pairs, Pairs]]:
     """For each two blocks of columns, the pairs surely over the threshold and those that may be."""
-    values = list(table.map_columns(partial(_batches, table, ranked), columns, runtime))
+    values = list(table.map_columns(partial(_ranks, table) if ranked else _numbers, columns, runtime))
     observed = np.array([column.state_counts[OBSERVED] for column in columns])
     blocks = [range(start, min(start + _BLOCK, len(columns))) for start in range(0, len(columns), _BLOCK)]
     pairs = list(combinations_with_replacement(blocks, 2))
 
-    def sums_of(task: tuple[range, range, int]) -> np.ndarray:
+    def standardized(block: range, batch: int) -> np.ndarray:
+        own = values[block.start : block.stop]
+        matrix = np.array([one.of_batch(batch) for one in own])
+        matrix[np.isinf(matrix)] = np.nan
+        matrix -= np.array([one.centre for one in own])[:, None]
+        matrix /= np.array([one.scale for one in own])[:, None]
+        return matrix.astype(np.float32)
+
+    def sums_of(task: tuple[range, range, int]) -> list[np.ndarray]:
         left, right, batch = task
         step = correlation.BLOCK_ROWS
         with np.errstate(all="ignore"):
-            lefts = np.array([values[place](batch) for place in left], np.float32)
-            rights = lefts if left == right else np.array([values[place](batch) for place in right], np.float32)
-            total = np.zeros((6, len(left), len(right)))
-            for start in range(0, lefts.shape[1], step):
-                part = lefts[:, start : start + step]
-                total += correlation.block_sums(part, part if left == right else rights[:, start : start + step])
-        return total
+            lefts = standardized(left, batch)
+            rights = None if left == right else standardized(right, batch)
+            pieces = (slice(start, start + step) for start in range(0, lefts.shape[1], step))
+            return [correlation.block_sums(lefts[:, at], None if rights is None else rights[:, at]) for at in pieces]
 
     parts = runtime.map(sums_of, ((left, right, batch) for left, right in pairs for batch in table.batches))
     for left, right in pairs:
-        sums = np.asarray(sum(islice(parts, len(table.batches))))
+        sums = np.zeros((6, len(left), len(right)))
+        with np.errstate(all="ignore"):
+            for part in chain.from_iterable(islice(parts, len(table.batches))):
+                sums += part
         lost = (observed[left, None] - sums[0], observed[right] - sums[0]) if ranked else None
         low, high = correlation.correlation_range(sums, lost)
         eligible = (sums[0] >= min_overlap) & (np.array(left)[:, None] < np.array(right))
         certain, possible = eligible & (low > threshold), eligible & (high > threshold)
-        yield tuple(  # type: ignore[misc]
-            [(left[row], right[place]) for row, place in np.argwhere(chosen).tolist()]
-            for chosen in (certain, possible & ~certain)
-        )
+        yield _marked_pairs(certain, left, right), _marked_pairs(possible & ~certain, left, right)
 
 
-def _batches(table: Table, ranked: bool, column: Column) -> Callable[[int], np.ndarray]:
-    """A column's values or ranks by batch, shifted and scaled so that sums of products stay accurate."""
-    if ranked:
-        whole = correlation.ranks(column.all_numbers()) - column.state_counts[OBSERVED] / 2
-        parts = [column.spool.put(part.copy()) for part in table.in_batches(whole)]
-        return lambda batch: parts[batch]()
-    for batch in column.batches:
-        numbers = column.numbers(batch)
+def _marked_pairs(marks: np.ndarray, left: range, right: range) -> Pairs:
+    return [(left[row], right[place]) for row, place in np.argwhere(marks).tolist()]
+
+
+def _ranks(table: Table, column: Column) -> _Values:
+    parts = [column.spool.put(part.copy()) for part in table.in_batches(correlation.ranks(column.all_numbers()))]
+    return _Values(lambda batch: parts[batch](), column.state_counts[OBSERVED] / 2)
+
+
+def _numbers(column: Column) -> _Values:
+    for numbers in map(column.numbers, column.batches):
         sample = numbers[np.isfinite(numbers)][:101]
         if len(sample):
             centre = np.sort(sample)[len(sample) // 2]
-            scale = np.abs(sample / 2 - centre / 2).max() or abs(centre) or 1
-            return partial(_shifted, column, centre, scale)
-    return partial(_shifted, column, 0, 1)
-
-
-def _shifted(column: Column, centre: float, scale: float, batch: int) -> np.ndarray:
-    numbers = column.numbers(batch)
-    shifted = (numbers - centre) / scale
-    shifted[np.isinf(numbers)] = np.nan
-    return shifted
+            return _Values(column.numbers, centre, np.abs(sample / 2 - centre / 2).max() or abs(centre) or 1)
+    return _Values(column.numbers)
 
 
 def _screen_categories(
@@ -149,7 +157,7 @@ def _screen_categories(
     stored = list(table.map_columns(lambda column: column.spool.put(column.all_codes()), columns, runtime))
     is_complete = np.array([column.state_counts[OBSERVED] == table.rows for column in columns])
     entropies = np.array([total_entropy(np.bincount(codes()[codes() >= 0])) for codes in stored])
-    is_small = np.array([_size(column) <= _FEW_LEVELS for column in columns])
+    is_small = np.array([_level_count(column) <= _FEW_LEVELS for column in columns])
     close = _close_among_small(table, columns, np.flatnonzero(is_small), threshold - _SLACK, runtime)
 
     def partners(first: int) -> Pairs:
@@ -162,7 +170,9 @@ def _screen_categories(
         is_possible[: first + 1] = False
         codes, pairs = stored[first](), []
         for second in np.flatnonzero(is_possible).tolist():
-            counts = joint_counts(codes, stored[second](), (_size(columns[first]), _size(columns[second])))
+            counts = joint_counts(
+                codes, stored[second](), (_level_count(columns[first]), _level_count(columns[second]))
+            )
             if counts.sum() >= min_overlap and _nmi(counts) > threshold:
                 pairs.append((first, second))
         return pairs
@@ -175,7 +185,7 @@ def _close_among_small(
 ) -> list[list[int]]:
     """For each column, the places of those that pass the threshold with it, if both are among the `small`."""
     close: list[list[int]] = [[] for _ in columns]
-    sizes = np.array([_size(column) for column in columns], int)
+    sizes = np.array([_level_count(column) for column in columns], int)
     blocks = np.split(small, np.flatnonzero(np.diff(sizes[small].cumsum() // _BLOCK_LEVELS)) + 1) if len(small) else []
     pairs = list(combinations_with_replacement(blocks, 2))
 
@@ -204,5 +214,5 @@ def _nmi(counts: np.ndarray) -> float:
     return normalized_mutual_information(counts) if repeats else 0.0
 
 
-def _size(column: Column) -> int:
+def _level_count(column: Column) -> int:
     return len(column.levels or ())
