@@ -106,12 +106,12 @@ class Run:
             target.holds_only_copy = target.is_among([self.input.source])
 
     def _read(self, step: Step) -> Table:
-        source, eager = self.input.source, self.options.reads_most_cells or self.wants_report
+        source, most_cells = self.input.source, self.options.reads_most_cells or self.wants_report
         # In Python, the table is still in use after the run, when a pipe could not be read again.
         replaced = partial(step.replaced, options=self.options) if self.in_shell else None
         # While a pipe is being read or written, the screen belongs to the command at its other end.
         with self.runtime.progress("Reading", None) if os.path.isfile(source) else nullcontext():
-            table = read_table(source, self.reading, self.runtime, eager, replaced=replaced)
+            table = read_table(source, self.reading, self.runtime, most_cells, replaced=replaced)
         from_bnprep = source == "-" and mark_on_stdin() is not None
         if not from_bnprep and (starred := unexplained_stars(table)):
             self.runtime.warn(

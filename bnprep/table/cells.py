@@ -32,7 +32,7 @@ STATE_IN_TEXT = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, OBSERV
 STATE_IN_NUMBERS = np.array([OBSERVED, OBSERVED, OBSERVED, MISSING, MISSING, MISSING, FILTERED, MISSING], np.uint8)
 
 NUMBER_PATTERN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
-_FEW_SPELLINGS = 40
+_FEW_SPELLINGS, _LONG_CHUNK = 40, 4096
 _SPREADSHEET_ERRORS = (
     *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", "#ERROR!"),
     *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NUL!", "#N/D", "#¡VALOR!", "#¡DIV/0!", "#¡NULO!"),
@@ -82,18 +82,21 @@ def read_spellings(spellings: pa.Array, markers: Markers) -> tuple[np.ndarray, n
     if len(spellings) > _FEW_SPELLINGS:
         return _in_full(spellings, markers)
     texts = spellings.to_pylist()
-    place_of, kinds, numbers = _read_few(frozenset(texts), markers)
+    place_of, kinds, numbers = _read_few_spellings(frozenset(texts), markers)
     places = [place_of[text] for text in texts]
     return kinds.take(places), numbers.take(places)
 
 
 @lru_cache(4096)
-def _read_few(texts: frozenset[str | None], markers: Markers) -> tuple[dict[str | None, int], np.ndarray, np.ndarray]:
+def _read_few_spellings(
+    texts: frozenset[str | None], markers: Markers
+) -> tuple[dict[str | None, int], np.ndarray, np.ndarray]:
     """The same few spellings turn up in batch after batch, and column after column."""
     return {text: place for place, text in enumerate(texts)}, *_in_full(arrow.strings(texts), markers)
 
 
 def _in_full(text: pa.Array, markers: Markers) -> tuple[np.ndarray, np.ndarray]:
+    """A `Reading` with arrays in place of None."""
     kinds, numbers = read_cells(text, markers)
     return (
         np.zeros(len(text), np.uint8) if kinds is None else kinds,
@@ -123,24 +126,21 @@ def _read_numbers(array: pa.Array) -> Reading:
 def _read_text(text: pa.Array, markers: Markers) -> Reading:
     """Convert the cells that start like a plain number at once, and look closely only at the rest."""
     plain = _starts_like_number(text)
-    all_plain = bool(plain.all())
+    plain_cells = np.count_nonzero(plain)
+    if not plain_cells:
+        return _read_by_distinct_value(text, markers)
+    candidates = text if plain_cells + text.null_count == len(text) else arrow.only_where(text, plain)
     try:
-        if not plain.any():
-            return _read_by_distinct_value(text, markers)
-        candidates = text if all_plain else arrow.only_where(text, plain)
-        if len(text) > 4096:
+        if len(text) > _LONG_CHUNK:
             # A cast that fails on every cell, as on dates, is slow, so let a few cells fail first.
             arrow.floats(candidates[:16])
         numbers = arrow.floats(candidates)
     except pa.ArrowInvalid:
         return _read_by_distinct_value(text, markers)
-    rest = np.flatnonzero(np.isnan(numbers))
-    if not len(rest):
-        return Reading(None, numbers)
-    kinds = np.zeros(len(text), np.uint8)
-    if len(rest) == text.null_count:
-        kinds[rest] = BLANK
-        return Reading(kinds, numbers)
+    is_unread = np.isnan(numbers)
+    if np.count_nonzero(is_unread) == text.null_count:
+        return Reading(is_unread * np.uint8(BLANK) if text.null_count else None, numbers)
+    rest, kinds = np.flatnonzero(is_unread), np.zeros(len(text), np.uint8)
     others = _read_by_distinct_value(arrow.take(text, rest), markers)
     kinds[rest] = NUMBER if others.kinds is None else others.kinds
     if others.numbers is not None:

@@ -23,17 +23,17 @@ def read_table(
     path: str,
     options: ReadOptions,
     runtime: Runtime,
-    eager: bool = True,
+    most_cells: bool = True,
     from_bnprep: bool = False,
     replaced: Callable[[Table], Collection[str]] | None = None,
 ) -> Table:
     """Read all of the input before returning, so that no output starts on a table that proves bad.
 
-    `eager` and `replaced` are the hints of `Needs`. With `replaced`, the table lasts only until `runtime.cleanup`.
+    `most_cells` and `replaced` are the hints of `Needs`. With `replaced`, the table lasts only until `runtime.cleanup`.
     """
     with ExitStack() as until_read:
         source = (runtime.cleanup if replaced else until_read).enter_context(open_source(path, from_bnprep))
-        return read_source(source, options, runtime, Needs(eager, replaced))
+        return read_source(source, options, runtime, Needs(most_cells, replaced))
 
 
 def read_source(source: Source, options: ReadOptions, runtime: Runtime, needs: Needs = Needs()) -> Table:  # noqa: B008

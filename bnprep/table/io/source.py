@@ -51,6 +51,7 @@ class Source:
                 raise DataError(f"{self.label} changed while it was being read; run the command again.")
 
     def _version(self) -> tuple[int, int, int] | None:
+        """What changes when a file is written to or replaced."""
         with suppress(OSError):
             if isinstance(self.content, str):
                 status = os.stat(self.content)
@@ -60,6 +61,11 @@ class Source:
     def first_bytes(self) -> bytes:
         with self.open() as stream:
             return stream.read(_FIRST_BYTES)
+
+    def plain_size(self) -> int | None:
+        """In bytes, unless it is compressed."""
+        with self.open() as stream:
+            return None if self._codec() else stream.size()
 
     def open_text(self, encoding: str, start: int = 0) -> io.BufferedReader:
         """The bytes decompressed and as UTF-8, from `start` on."""

@@ -15,7 +15,7 @@ from bnprep.table.io.text.dialect import Dialect
 from bnprep.table.io.text.quotes import Quotes
 
 BLOCK_BYTES = 1 << 22
-_TAIL_BYTES = 1 << 14  # the last block has at least these, so that it holds any notes below the data
+TAIL_BYTES = 1 << 14  # the last block has at least these, so that it holds any notes below the data
 _QUOTED_FIELD = re.compile(rb'((?<!\S)"(?:[^"]++|"")*+")')
 _STAND_IN = b"\xff"  # a byte that UTF-8 never uses
 
@@ -27,8 +27,7 @@ class Block(NamedTuple):
 
 
 def read_blocks(source: Source, encoding: str, start: int, dialect: Dialect, width: int) -> Iterator[Block]:
-    # Each block becomes a batch, with a fixed cost for each of its columns, so a wide file gets larger blocks.
-    size = BLOCK_BYTES * min(1 + width // 128, 8)
+    size = _block_size(source, width)
     quotes, rest, is_last = Quotes(dialect, width, source.label), bytearray(), False
     with source.open_text(encoding, start) as stream:
         while not is_last:
@@ -36,10 +35,10 @@ def read_blocks(source: Source, encoding: str, start: int, dialect: Dialect, wid
             text[: len(rest)] = rest
             filled = len(rest) + stream.readinto(memoryview(text)[len(rest) :])
             is_last = filled < len(text)
-            end = filled if is_last else _after_last_line(text, filled - min(_TAIL_BYTES, size // 2))
+            end = filled if is_last else _after_last_line(text, filled - min(TAIL_BYTES, size // 2))
             rest = text[end:filled]
             del text[end:]
-            if len(rest) > limits.ROW_BYTES + _TAIL_BYTES:
+            if len(rest) > limits.ROW_BYTES + TAIL_BYTES:
                 raise long_row(source)
             first_line = partial(source.line_at, encoding, start)
             content, used = in_standard_form(text, quotes, is_last, first_line)
@@ -60,6 +59,16 @@ def in_standard_form(
 
 def long_row(source: Source) -> DataError:
     return DataError(f"{source.label} has a row longer than the limit of {limits.ROW_BYTES >> 20} MB.")
+
+
+def _block_size(source: Source, width: int) -> int:
+    # Each block becomes a batch, with a fixed cost for each of its columns, so a wide file gets larger blocks.
+    most, total = BLOCK_BYTES * min(1 + width // 128, 8), source.plain_size()
+    if total is None:
+        return most
+    # Equal blocks, in pairs, leave no thread to finish a long one alone.
+    blocks = 1 if total < most else 2 * (1 + total // (2 * most))
+    return min(most, total // blocks + 2 * TAIL_BYTES)
 
 
 def _after_last_line(text: bytearray, limit: int) -> int:

@@ -6,6 +6,7 @@ only the numbers are kept. Should the text be wanted after all, the input is rea
 
 import threading
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -26,6 +27,8 @@ from bnprep.table.io.text.parse import parse_block
 from bnprep.table.scans import Chunk, Scan, scan_chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table
+
+_MANY_COLUMNS = 500  # with more, a block has only a few thousand rows
 
 
 class _Batch(NamedTuple):
@@ -50,8 +53,9 @@ class Body:
 
     _replaced: Collection[int] = ()  # the columns whose text is not kept
     _numeric: Collection[int] = ()  # those of them that are parsed straight to doubles, for as long as that works
-    _read_again: list[list[Chunk | None]] = field(default_factory=list)  # by batch and column
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _texts: list[list[Chunk | None]] = field(default_factory=list)  # by batch and column, if read again
+    _scanning: threading.Lock = field(default_factory=threading.Lock)
+    _reading_again: threading.Lock = field(default_factory=threading.Lock)
 
     def read(self, needs: Needs) -> tuple[Table, list[str]]:
         """The table, and a note of any rows that were skipped."""
@@ -78,7 +82,10 @@ class Body:
         # The first and the last rows keep their text, because the checks on a file's layout look at them.
         # So do any that another thread reads before the plan is made.
         replaced, numeric = ((), ()) if block.is_last else (self._replaced, self._numeric)
-        batches = [self._store(*part, needs.most_cells, replaced) for part in self._parsed(block, numeric)]
+        parts = list(self._parsed(block, numeric))
+        # Short columns take many brief calls, between which threads would only fight over Python's lock.
+        with self._scanning if len(self.names) > _MANY_COLUMNS else nullcontext():
+            batches = [self._store(*part, needs.most_cells, replaced) for part in parts]
         if number == 0 and batches and not block.is_last and needs.most_cells and needs.replaced:
             self._plan(batches[0], needs.replaced)
         return batches
@@ -133,12 +140,12 @@ class Body:
                 for part, _ in self._parsed(block, ())
             ]
 
-        with self._lock:
-            if not self._read_again:
+        with self._reading_again:
+            if not self._texts:
                 with self.source.unchanged():
-                    read_again = list(chain.from_iterable(self.runtime.map(texts, self.blocks(), bulky=True)))
-                self._read_again = read_again
-        chunk = self._read_again[batch][place]
+                    texts_by_batch = list(chain.from_iterable(self.runtime.map(texts, self.blocks(), bulky=True)))
+                self._texts = texts_by_batch
+        chunk = self._texts[batch][place]
         assert chunk
         return chunk()
 

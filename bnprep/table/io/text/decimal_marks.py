@@ -31,7 +31,9 @@ _DOT_DECIMAL = _whole_cell(r"\d*\.\d+([eE][-+]?\d+)?")
 _WORDY = r"^\s*[^-+\x{2212}\d\s.,*]|[a-df-zA-DF-Z:/]"
 
 
-class _Evidence(NamedTuple):
+class _Signs(NamedTuple):
+    """What a column's cells show about its commas and dots."""
+
     comma_decimal: bool  # a cell that can only be read that way
     comma_thousands: bool
     dot_decimal: bool
@@ -45,8 +47,8 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
         names.select(options.categorical, table.by_name, "--categorical", lambda _: True),
     )
     candidates = [column for column in table.columns if column.name not in categories]
-    evidence = dict(zip(candidates, table.map_columns(_evidence, candidates, runtime)))
-    with_commas = {column: signs for column, signs in evidence.items() if signs}
+    signs_of = dict(zip(candidates, table.map_columns(_signs_in, candidates, runtime)))
+    with_commas = {column: signs for column, signs in signs_of.items() if signs}
     others = [column for column in candidates if column not in with_commas]
     may_be_lists = _may_be_lists(with_commas, options, delimiter)
     lists = [column for column, signs in with_commas.items() if column in may_be_lists and signs.commas is Commas.LISTS]
@@ -85,22 +87,22 @@ def settle_decimal_marks(table: Table, options: ReadOptions, delimiter: str, run
     return table.with_changed(table.map_columns(rewritten, columns, runtime))
 
 
-def _may_be_lists(evidence: dict[Column, _Evidence], options: ReadOptions, delimiter: str) -> set[Column]:
+def _may_be_lists(signs_of: dict[Column, _Signs], options: ReadOptions, delimiter: str) -> set[Column]:
     """The columns that are lists of answers, and those that nothing shows to be numbers."""
     told = "," in (options.decimal, options.likely_decimal)
-    numbers = [signs for signs in evidence.values() if signs.commas is Commas.NUMBERS]
+    numbers = [signs for signs in signs_of.values() if signs.commas is Commas.NUMBERS]
     left = {Commas.LISTS}
     if not told:
         left.add(Commas.IN_DOUBT)
         # Semicolons are the delimiter where the comma is the decimal mark.
         if delimiter != ";" and not any(signs.comma_decimal for signs in numbers):
             left.add(Commas.HALVES_OR_LISTS)
-    elif all(signs.commas is Commas.LISTS and signs.comma_decimal for signs in evidence.values()) and options.decimal:
+    elif all(signs.commas is Commas.LISTS and signs.comma_decimal for signs in signs_of.values()) and options.decimal:
         return set()  # the option can be meant for no other column
-    return {column for column, signs in evidence.items() if signs.commas in left}
+    return {column for column, signs in signs_of.items() if signs.commas in left}
 
 
-def _evidence(column: Column) -> _Evidence | None:
+def _signs_in(column: Column) -> _Signs | None:
     """None unless the column is mostly numbers, and some have commas."""
     decimal = thousands = dotted = has_comma_numbers = False
     if not any(column.words_may_hold(batch, b",") for batch in column.batches):
@@ -116,7 +118,7 @@ def _evidence(column: Column) -> _Evidence | None:
                 arrow.matches(text, _COMMA_THOUSANDS),
             )
             if (arrow.matches(text, r"^\d+,\d+,[\d,]+$") & ~as_thousands).any():
-                return _Evidence(False, False, False, commas) if commas is Commas.LISTS else None  # such as 1,2,3
+                return _Signs(False, False, False, commas) if commas is Commas.LISTS else None  # such as 1,2,3
             has_comma_numbers = has_comma_numbers or bool((as_decimal | as_thousands).any())
             decimal, thousands = (
                 bool((as_decimal & ~as_thousands).any()),
@@ -124,7 +126,7 @@ def _evidence(column: Column) -> _Evidence | None:
             )
         if arrow.holds_any(text, b"."):
             dotted = dotted or bool((arrow.matches(text, _DOT_DECIMAL) & ~arrow.matches(text, _DOT_THOUSANDS)).any())
-    return _Evidence(decimal, thousands, dotted, commas) if has_comma_numbers else None
+    return _Signs(decimal, thousands, dotted, commas) if has_comma_numbers else None
 
 
 def _is_wordy(text: pa.Array, column: Column) -> bool:

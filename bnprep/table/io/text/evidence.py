@@ -83,10 +83,7 @@ class Sample:
             below = self._values([row[place] for row in rows])
             if text.lower() in self._gaps or not below:
                 continue
-            shapes: Counter[str | None] = Counter()
-            for value, count in below.items():
-                shapes[shape_of(value)] += count
-            shape, count = shapes.most_common(1)[0]
+            shape, count = Counter(map(shape_of, below.elements())).most_common(1)[0]
             shape = shape if count >= 0.9 * below.total() else None
             if shape == shape_of(text) == "number":
                 numbers[place] = text, list(below)

@@ -2,6 +2,7 @@
 
 import re
 
+from bnprep.table.io.text.blocks import TAIL_BYTES
 from bnprep.table.io.text.dialect import Dialect
 
 _MOST_LINES = 40
@@ -20,7 +21,7 @@ def split_footnotes(text: bytearray, dialect: Dialect, width: int) -> tuple[byte
     end = position = len(text)
     notes: list[str] = []
     unsure: list[str] = []
-    for raw in reversed(text[-(1 << 14) :].splitlines(keepends=True)[1:][-_MOST_LINES:]):
+    for raw in reversed(text[-TAIL_BYTES:].splitlines(keepends=True)[1:][-_MOST_LINES:]):
         position -= len(raw)
         line = raw.decode(errors="replace").rstrip("\r\n")
         phrase = line.rstrip(delimiter + " ")

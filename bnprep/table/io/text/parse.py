@@ -1,5 +1,6 @@
 """Parsing one block of rows into columns."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -48,7 +49,8 @@ def _with_doubles(block: Block, dialect: Dialect, width: int, numeric: Collectio
         batch = _parsed(block, dialect, [pa.float64() if at in numeric else pa.string() for at in range(width)], [])
     except pa.ArrowInvalid:
         return None
-    return None if any(arrow.flags(arrow.call("is_nan", batch[place])).any() for place in numeric) else batch
+    has_nan = any(math.isnan(arrow.stored_doubles(batch[place]).max(initial=0)) for place in numeric)
+    return None if has_nan else batch
 
 
 def _may_have_padded_numbers(content: bytearray, delimiter: str) -> bool:
