@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnprep.stats.information import x_log_x_up_to
+from bnprep.table.column import FILTERED_CODE, MISSING_CODE
 
 
 class Grouping(NamedTuple):
@@ -56,9 +57,9 @@ def configurations(codes: Sequence[np.ndarray], rows: int) -> np.ndarray:
     """One code for each combination that occurs; -1 where any is missing. Filtered is a value like the others."""
     combined, missing = np.zeros(rows, np.intp), np.zeros(rows, bool)
     for column in codes:
-        combined = combined * (int(column.max()) + 3) + column + 2
+        combined = combined * (int(column.max()) + 1 - FILTERED_CODE) + column - FILTERED_CODE
         combined = (np.cumsum(np.bincount(combined) > 0) - 1).take(combined)
-        missing |= column == -1
+        missing |= column == MISSING_CODE
     return np.where(missing, -1, combined)
 
 

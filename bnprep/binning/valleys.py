@@ -6,8 +6,9 @@ from bnprep.binning import marginal
 from bnprep.binning.sample import Sample
 from bnprep.stats.information import total_entropy
 
-_BARS, _SPANS = 36, (3, 7)
-_DEPTH, _SIGNIFICANCE = 0.8, 3.5  # of the lower peak; in standard errors
+_BARS, _SPANS = 36, (3, 7)  # the bars of the histogram, and how many of them are summed
+_DEPTH = 0.8  # a valley's floor lies below this share of its lower peak
+_SIGNIFICANCE = 3.5  # and by this many standard errors
 
 
 def valley_cuts(sample: Sample, least: float, most_bins: int) -> np.ndarray:

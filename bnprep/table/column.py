@@ -178,9 +178,13 @@ class Column(RawColumn):
         return self.with_chunks(chunks, filtered=filtered_flags, inherit_scan=scan)
 
     def as_categories(
-        self, labels: list[str], codes: Callable[[int], np.ndarray], starred: bool, ordered: bool = True
+        self, labels: list[str], codes: Callable[[int], np.ndarray], starred: bool | None = None, ordered: bool = True
     ) -> "Column":
-        """A categorical column in this one's place, from each batch's codes."""
+        """A categorical column in this one's place, from each batch's codes.
+
+        `starred` says whether any of the codes is `FILTERED_CODE`. By default, that is so if a cell here is filtered.
+        """
+        starred = bool(self.state_counts[FILTERED]) if starred is None else starred
         dictionary = arrow.strings([*labels, FILTERED_MARK] if starred else labels)
         index_type = np.int8 if len(dictionary) < 128 else np.int16
 

@@ -31,7 +31,8 @@ class _Grid(NamedTuple):
 
 
 def cutter(task: Task) -> Cutter:
-    table, plans, context, _, options, runtime, weights = task
+    table, plans, context, weights = task.table, task.plans, task.context, task.weights
+    options, runtime = task.options, task.runtime
     counted = slice(None) if weights is None else weights > 0
     row_weights = None if weights is None else weights[counted]
 

@@ -16,7 +16,7 @@ from bnprep.table.column import Column
 _BLOCKS = 256
 _MANY_PLACES = 64 * _BLOCKS  # for one cut; with fewer, the bound costs more than it saves
 _MOST_NARROWED = _BLOCKS // 4  # bins; with more, the bound would ignore too many rows to rule anything out
-AUTO_MOST, AUTO_SMOOTH = 10, 3
+_AUTO_MOST, _AUTO_SMOOTH = 10, 3  # the bins of --bins auto: at most, and where there is no valley
 
 
 def cutter(task: Task) -> Cutter:
@@ -47,8 +47,8 @@ def r2_cuts(
     sides = _scaled(parts, log)
     problems = [_Problem(side, least) for side in sides]
     if bins is None:
-        valleys = [len(valley_cuts(side, least, AUTO_MOST)) for side in sides]
-        counts = [count + 1 if count else AUTO_SMOOTH for count in valleys]
+        valleys = [len(valley_cuts(side, least, _AUTO_MOST)) for side in sides]
+        counts = [count + 1 if count else _AUTO_SMOOTH for count in valleys]
     else:
         counts = _share_bins(problems, max(bins - own_bin, len(problems)))
     starts = [problem.solve(count)[0] for problem, count in zip(problems, counts)]
@@ -121,16 +121,9 @@ class _Problem:
     def _narrowed(self, candidates: list[np.ndarray]) -> list[np.ndarray]:
         """Drop the blocks of places whose best case, ignoring the rows inside blocks, is beaten already."""
         edges = [self._block_edges(places) for places in candidates]
-        firsts = [
-            np.array([0]),
-            *(places[blocks[:-1]] for places, blocks in zip(candidates, edges)),
-            np.array([self.end]),
-        ]
-        lasts = [
-            np.array([0]),
-            *(places[blocks[1:] - 1] for places, blocks in zip(candidates, edges)),
-            np.array([self.end]),
-        ]
+        start, end = np.array([0]), np.array([self.end])
+        firsts = [start, *(places[blocks[:-1]] for places, blocks in zip(candidates, edges)), end]
+        lasts = [start, *(places[blocks[1:] - 1] for places, blocks in zip(candidates, edges)), end]
         bounds, reached = [], np.zeros(1)
         for cut in range(len(candidates) + 1):
             first, last = firsts[cut][:, None], lasts[cut][:, None]

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from bnprep.binning.marginal import finite_part
-from bnprep.commands.apply import glances
 from bnprep.commands.apply.released import Moments
 from bnprep.commands.apply.report import Kind, Shift
 from bnprep.commands.envelope import Numbers, Profile
@@ -28,6 +27,8 @@ LEAST_SIZE = 0.2  # Cohen's small effect, as h between shares or as d between me
 _WILD = 5  # a lone value is a shift only if it lies this many ranges outside the range
 _MOST_FAR_VALUES = 5  # distinct ones to try, from the furthest in
 _LEAST_FOR_A_MEAN = 30  # rows on each side, for a mean to be about normal
+_SAMPLE = 20_000  # in a sample of this many, Cohen's h has a standard error of 0.007
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 class Event(NamedTuple):
@@ -88,7 +89,7 @@ class Checks:
         return self._clearest(list(events), "values", level, spell_number(values[0]) if values[0] == values[-1] else "")
 
     def far_values(self, level: float) -> Shift | None:
-        old, extremes = self.profile["numbers"], glances.extremes(self.column)
+        old, extremes = self.profile["numbers"], self.column.extremes.ravel()
         low, high = Tail(**old["low"]), Tail(**old["high"])
         if not high.is_far(extremes).any() and not low.is_far(-extremes).any():
             return None
@@ -146,10 +147,10 @@ class Checks:
     def _sample_shows_no_shift(self) -> bool:
         """Whether every change is under half the least size. A real shift would be 14 standard errors from that."""
         old = self.profile["numbers"]
-        if self.cases.counts is not None or old["infinite"] or self.column.state_counts[OBSERVED] < 5 * glances.SAMPLE:
+        if self.cases.counts is not None or old["infinite"] or self.column.state_counts[OBSERVED] < 5 * _SAMPLE:
             return False
-        sample = glances.sorted_sample(self.column)
-        return len(sample) > glances.SAMPLE / 2 and all(e.size < LEAST_SIZE / 2 for e in _intervals(old, sample, None))
+        sample = _sorted_sample(self.column)
+        return len(sample) > _SAMPLE / 2 and all(e.size < LEAST_SIZE / 2 for e in _intervals(old, sample, None))
 
     def _clearest(self, events: list[Event], aspect: Aspect, level: float, only_value: str = "") -> Shift | None:
         """The least likely of the events that changed enough to matter, if chance cannot explain it."""
@@ -214,6 +215,21 @@ class Checks:
             "p_value": math.exp(log_p),
             "message": f"{shown(self.column.name)} {text}",
         }
+
+
+def _sorted_sample(column: Column) -> np.ndarray:
+    """About `_SAMPLE` of the numbers, from every batch alike."""
+    share, parts = _SAMPLE / column.state_counts[OBSERVED], []
+    for numbers in map(column.numbers, column.batches):
+        parts.append(numbers.take(_golden_rows(math.ceil(share * len(numbers)), len(numbers))))
+    sample = np.concatenate(parts)
+    return np.sort(sample[~np.isnan(sample)])
+
+
+@lru_cache(256)
+def _golden_rows(count: int, rows: int) -> np.ndarray:
+    """Golden-ratio steps follow no cycle in the rows."""
+    return (np.arange(count) * _GOLDEN_RATIO % 1 * rows).astype(np.intp)
 
 
 def _intervals(old: Numbers, ordered: np.ndarray, counts: np.ndarray | None) -> Iterator[Event]:

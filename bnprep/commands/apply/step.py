@@ -133,7 +133,7 @@ def _with_truths_as(column: Column, known: list[str]) -> Column:
     spelled = [spelling.get(level.lower(), level) for level in column.levels or ()]
     if spelled == (column.levels or []) or len(set(spelled)) < len(spelled):
         return column
-    return column.as_categories(spelled, column.codes, starred=bool(column.state_counts[cells.FILTERED]))
+    return column.as_categories(spelled, column.codes)
 
 
 def _unseen_categories(applied: Applied, fitted: FittedSource, runtime: Runtime) -> dict[str, Strays]:

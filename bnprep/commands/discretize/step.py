@@ -17,7 +17,6 @@ from bnprep.commands.step import Applied, Strays, Transform, inspect, needed, re
 from bnprep.errors import BnprepError, listed
 from bnprep.runtime import Stage
 from bnprep.table import names
-from bnprep.table.cells import FILTERED
 from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, Role
 from bnprep.table.table import Table
@@ -35,14 +34,11 @@ class Discretize(Transform[Options, "Fitted"]):
             _, selected = prepare(first_rows, options)
         except BnprepError:
             return []  # the run itself will say what is wrong
-        left = [
-            match
-            for name in (options.target, options.weights)
-            for match in names.lookup(name or "", first_rows.by_name)
-        ]
+        named = (names.lookup(name or "", first_rows.by_name) for name in (options.target, options.weights))
+        not_binned = set().union(*named)
         # A column that is blank or constant so far may well be passed through.
         varied = [c for c in selected if c.role == Role.NUMERIC and c.distinct_numbers(FEW_VALUES) is None]
-        return [column.name for column in varied if column.name not in left]
+        return [column.name for column in varied if column.name not in not_binned]
 
     def fit(self, table: Table, selected: list[Column], options: Options) -> Fitted:
         require_rows(table)
@@ -54,13 +50,12 @@ class Discretize(Transform[Options, "Fitted"]):
         said = Said(find, bool(options.columns), measurements)
         variables = [column for column in selected if not weights or column is not weights.column]
         plans = make_plans(table, [column for column in variables if column is not target], options, said)
-        numeric = list(plans)
         binnings = fit_bins(table, variables, plans, target, options, self.runtime, weights.values if weights else None)
-        made = {column: binnings[column]["bins"]["made"] for column in numeric}
+        made = {column: binnings[column]["bins"]["made"] for column in plans}
         fitted: Fitted = {
-            "columns": {column.name: binnings[column] for column in numeric if made[column] > 1},
-            "constant": [column.name for column in numeric if made[column] == 1],
-            "empty": [column.name for column in numeric if made[column] == 0],
+            "columns": {column.name: binnings[column] for column in plans if made[column] > 1},
+            "constant": [column.name for column in plans if made[column] == 1],
+            "empty": [column.name for column in plans if made[column] == 0],
             "passed_through": {column.name: str(column.role) for column in selected if column not in plans},
         }
         if weights:
@@ -135,7 +130,7 @@ def _binned(column: Column, entry: Binning) -> Column:
         # A new value becomes a state too, and each state is the bin that ends at its own value.
         labels = sorted([*labels, *column.unseen(labels)], key=float)
         cuts = np.array(labels[:-1], float)
-    binned = column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+    binned = column.as_categories(labels, partial(binned_codes, column, cuts))
     return replace(binned, cuts=exact_cuts(entry))
 
 
@@ -144,7 +139,8 @@ def _strays(column: Column, entry: Binning) -> Strays:
         return Strays(unseen=column.unseen(entry["labels"]))
     low, high = entry["range"] or (-np.inf, np.inf)
     strays = Strays()
-    for numbers in map(column.numbers, column.batches):
+    least, greatest = column.extremes.T
+    for numbers in map(column.numbers, np.flatnonzero((least < low) | (greatest > high)).tolist()):
         numbers = numbers[np.isfinite(numbers)] if entry["infinite"] else numbers
         strays.below += int(np.count_nonzero(numbers < low))
         strays.above += int(np.count_nonzero(numbers > high))

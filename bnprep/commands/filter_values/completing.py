@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from bnprep.commands.step import needed
 from bnprep.errors import DataError, listed, shown
-from bnprep.table import names
+from bnprep.table import arrow, names
 from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.levels import MISSING_LEVEL
@@ -37,7 +37,7 @@ def with_indicators(table: Table, indicators: list[Indicator]) -> Table:
         raise DataError(f"the indicator {listed(taken)} would replace a column of the same name; rename that.")
 
     def chunk(source: Column, state: int, batch: int) -> pa.Array:
-        return pa.array((source.states(batch) == state).view(np.int8))
+        return arrow.from_numpy((source.states(batch) == state).view(np.int8))
 
     added = []
     for entry, source in zip(indicators, needed(table, [entry["column"] for entry in indicators])):
@@ -66,4 +66,4 @@ def with_level(column: Column, missing_level: str) -> Column:
         own = column.codes(batch)
         return np.where(own == MISSING_CODE, len(labels) - 1, own)
 
-    return column.as_categories(labels, codes, starred=bool(column.state_counts[FILTERED]))
+    return column.as_categories(labels, codes)

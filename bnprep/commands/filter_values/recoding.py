@@ -14,7 +14,7 @@ from bnprep import limits
 from bnprep.errors import DataError, listed, shown
 from bnprep.study.model import Meaning
 from bnprep.table import levels, names
-from bnprep.table.cells import FILTERED, MISSING
+from bnprep.table.cells import MISSING
 from bnprep.table.checkboxes import ANSWERS
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.roles import Role
@@ -84,7 +84,7 @@ def _labelled(column: Column, labels: Mapping[str, str]) -> Column:
         new = np.where(old < 0, old, places.take(old, mode="clip"))
         return np.where(old == MISSING_CODE, place_of[for_blanks], new) if for_blanks else new
 
-    labelled = column.as_categories(new_levels, codes, starred=bool(column.state_counts[FILTERED]))
+    labelled = column.as_categories(new_levels, codes)
     if column.declared != Role.NUMERIC:
         return replace(labelled, declared=column.declared, order=column.order, known_levels=new_levels)
     chunks = [partial(labelled.text, batch) for batch in column.batches]
@@ -103,7 +103,7 @@ def _option_columns(column: Column, split: Split, labels: Mapping[str, str]) -> 
     columns = []
     for option, name in split["options"].items():
         is_ticked = np.array([option in options for options in ticked] or [False], np.int16)
-        answers = column.as_categories(list(ANSWERS), partial(codes, is_ticked), bool(column.state_counts[FILTERED]))
+        answers = column.as_categories(list(ANSWERS), partial(codes, is_ticked))
         columns.append(replace(answers, name=name))
     return columns
 

@@ -39,7 +39,7 @@ def to_batches(table: Table, runtime: Runtime) -> tuple[pa.Schema, Iterator[pa.R
 def _parts(table: Table, column: Column, keep_na: bool) -> list[Part]:
     notes = metadata.field_notes(column)
     if not keep_na and (column.order or _holds_bins(column)) and column.levels is not None:
-        column = column.as_categories(column.levels, column.codes, bool(column.state_counts[cells.FILTERED]))
+        column = column.as_categories(column.levels, column.codes)
     arrow_type, values = _values(column, keep_na)
     parts: list[Part] = [(pa.field(column.name, arrow_type, metadata=notes), values)]
     marks_itself = arrow.can_hold_marks(arrow_type) and not column.filtered
