@@ -12,7 +12,7 @@ from bnprep.commands.learning.task import Task, task_for
 from bnprep.errors import DataError, listed
 from bnprep.network.dataset import Dataset
 from bnprep.network.imputation.fitting import Fitting
-from bnprep.network.imputation.model import Imputer, Member
+from bnprep.network.imputation.imputer import Imputer, Member
 from bnprep.network.resampling import generator_for
 from bnprep.network.search.loading import start_learner
 from bnprep.runtime import Runtime

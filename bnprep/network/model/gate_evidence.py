@@ -10,23 +10,23 @@ from itertools import compress
 
 import numpy as np
 
+from bnprep.native.calling import compiled_when_called
 from bnprep.network.model.cases import Cases
 from bnprep.stats.information import joint_counts, total_entropy
 
 Conditions = dict[int, np.ndarray]  # for each gate, which of its states meet the condition
 
-_BLOCK_CELLS = 1 << 16
 _REMEMBERED = 64  # sets of rows; variables that are filtered together ask about the same ones
 _RARE = 0.1  # a side with a smaller share of some rows may well be absent from others like them
 _STRAY = 0.05  # of one side's rows, which may be exceptions to a rule
-_CAUTION = 3  # the open states were picked for having both sides, so their shares look larger than they are
+_CAUTION = 3  # times its cost, that an inexact gate must save: its states were picked for how they fell in these rows
 _PRIOR_ROWS = 2  # draw a state's share towards that of all the rows
 
 
 class Evidence:
     def __init__(self, cases: Cases) -> None:
         self.cases, self.sizes = cases, np.array(cases.sizes)
-        self.log_rows = math.log(cases.total(np.ones(len(cases.codes[0]), bool)))
+        self.log_rows = math.log(cases.total_weight)
         self._places = np.stack([(codes + 1).astype(np.uint8) for codes in cases.codes], axis=1)  # 0 where missing
         self._log_factorials = np.log(np.arange(self.sizes.max() + 1).clip(1)).cumsum()
         self._remembered_totals = lru_cache(_REMEMBERED)(self._totals)
@@ -43,7 +43,7 @@ class Evidence:
     def meeting(self, conditions: Conditions) -> np.ndarray:
         rows = np.ones(len(self._places), bool)
         for gate, states in conditions.items():
-            rows &= np.append(states, False)[self.cases.codes[gate]]
+            rows &= np.append(states, False).take(self.cases.codes[gate])
         return rows
 
     def known(self, conditions: Conditions) -> np.ndarray:
@@ -57,6 +57,11 @@ class Evidence:
         """For each gate, whether setting these states apart saves more than it takes to name them."""
         return gain(np.stack([states, ~states], axis=1) @ counts) > self._cost(gates, states.sum(1))
 
+    def are_telling(self, counts: np.ndarray, gates: list[int]) -> np.ndarray:
+        """For each gate, whether it settles most of the doubt about the side, and clearly more than it costs."""
+        cost = np.maximum(self.sizes[gates] * self.log_rows / 2, _CAUTION * self._cost(gates, np.ones(len(gates), int)))
+        return _would_explain_most(counts) & (gain(counts) > cost)
+
     def is_a_jump(self, conditions: Conditions, absent: np.ndarray, present: np.ndarray, rivals: list[int]) -> bool:
         """Whether the conditions rule out the side `absent`, rather than lie at the far end of a trend.
 
@@ -68,11 +73,12 @@ class Evidence:
         rivals = [rival for rival in rivals if rival not in conditions]
         within = {gate: self.meeting(besides(conditions, gate)) for gate in conditions}
         own = [self.counts_of_one(absent & rows, present & rows, gate) for gate, rows in within.items()]
-        if all(_is_a_threshold(counts) or explains_most(counts) for counts in own):
+        is_sharp = all(_is_a_threshold(counts) or _would_explain_most(counts) for counts in own)
+        if is_sharp and sum(map(gain, own)) > _CAUTION * cost:
             # Such a gate yields only to a better one, which a few stray cells keep from being exact.
             counts = self.counts(absent, present, rivals)
             is_better = gain(counts) > gain(self.counts(absent, present, list(conditions))).sum()
-            rivals = list(compress(rivals, is_better & explains_most(counts)))
+            rivals = list(compress(rivals, is_better & (gain(counts) > _doubt(counts) / 2)))
             return bool((self._surprises(behind, absent, present, rivals, _STRAY * total(absent)) > cost).all())
         nearest = min(_least_share(counts[~states]) for counts, states in zip(own, conditions.values()))
         is_abrupt = nearest >= _RARE and total(behind) * _surprise(nearest) > _CAUTION * cost
@@ -100,22 +106,33 @@ class Evidence:
 
     def _totals(self, packed_rows: bytes) -> np.ndarray:
         """The weight of these rows in each state of every variable."""
-        rows, weights = np.flatnonzero(np.unpackbits(np.frombuffer(packed_rows, np.uint8))), self.cases.weights
-        nodes, width = len(self.sizes), self.sizes.max() + 1
-        totals, starts, step = np.zeros(nodes * width), np.arange(nodes) * width, max(_BLOCK_CELLS // nodes, 4 * width)
-        for block in np.split(rows, range(step, len(rows), step)):
-            of_cells = None if weights is None else weights[block].repeat(nodes)
-            totals += np.bincount((self._places[block] + starts).ravel(), of_cells, len(totals))
-        return totals.reshape(nodes, width)[:, 1:]
+        rows = np.unpackbits(np.frombuffer(packed_rows, np.uint8), count=len(self._places))
+        totals = np.zeros((len(self.sizes), self.sizes.max() + 1))
+        _add_up(self._places, rows, self.cases.weights, totals)
+        return totals[:, 1:]
+
+
+@compiled_when_called
+def _add_up(places: np.ndarray, is_wanted: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
+    for row in range(len(places)):
+        if is_wanted[row]:
+            weight = weights[row]
+            for node in range(len(totals)):
+                totals[node, places[row, node]] += weight
 
 
 def gain(counts: np.ndarray) -> np.ndarray:
     """What each gate's states tell about the side, in nats."""
-    return total_entropy(counts.sum(-2)) - total_entropy(counts).sum(-1)
+    return _doubt(counts) - total_entropy(counts).sum(-1)
 
 
-def explains_most(counts: np.ndarray) -> np.ndarray:
-    return gain(counts) > total_entropy(counts.sum(-2)) / 2
+def _doubt(counts: np.ndarray) -> np.ndarray:
+    return total_entropy(counts.sum(-2))
+
+
+def _would_explain_most(counts: np.ndarray) -> np.ndarray:
+    """In new rows. There each further state gains about a nat less than in those that it was fitted to (Akaike)."""
+    return gain(counts) - (counts.any(-1).sum(-1) - 1) > _doubt(counts) / 2
 
 
 def only(side: int, counts: np.ndarray) -> np.ndarray:
@@ -146,7 +163,10 @@ def _is_a_threshold(counts: np.ndarray) -> bool:
 
 
 def _least_share(counts: np.ndarray) -> float:
-    return float(_shares(counts)[counts.any(1)].min(initial=1))
+    """Less a standard error, since a state in which the side is rare looks open only if it was lucky."""
+    shares = _shares(counts)
+    errors = np.sqrt(shares * (1 - shares) / (counts.sum(1) + _PRIOR_ROWS))
+    return float((shares - errors)[counts.any(1)].min(initial=1))
 
 
 def _surprise(shares: np.ndarray | float) -> np.ndarray:
