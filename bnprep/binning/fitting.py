@@ -14,6 +14,7 @@ from bnprep.binning.options import BinningOptions
 from bnprep.binning.sample import on_a_grid
 from bnprep.binning.summary import OWN_STATES, describe
 from bnprep.binning.task import Cutter, Plan, Sorted, Task, sorted_values
+from bnprep.binning.thresholds import with_thresholds
 from bnprep.errors import listed
 from bnprep.runtime import Runtime
 from bnprep.table.column import Column
@@ -64,7 +65,7 @@ def fit_bins(
         cuts = cutters[plan.method](column, values.sample)
         if not len(cuts):
             cuts, plan = marginal.quantile_cuts(values.sample, 2), plan._replace(method=_FALLBACK)
-        return describe(column, values, plan, cuts, options.labels)
+        return describe(column, values, plan, with_thresholds(cuts, plan.gating, values.finite), options.labels)
 
     def fit_jointly(method: str, own: dict[Column, Plan]) -> dict[Column, Binning]:
         context = _context(selected, binnings, own)
@@ -77,7 +78,8 @@ def fit_bins(
 
         def finish(column: Column) -> Binning:
             values = sorted_values(column, weights)
-            return describe(column, values, own[column], cut(column, values.sample), options.labels)
+            cuts = with_thresholds(cut(column, values.sample), own[column].gating, values.finite)
+            return describe(column, values, own[column], cuts, options.labels)
 
         return dict(zip(own, table.map_columns(finish, list(own), runtime)))
 

@@ -1,6 +1,6 @@
 """What a binning method is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     log: bool
     isolate_zero: bool
     stays_numeric: bool = False  # later stages will be told that it is numeric, so its bins must not look like numbers
+    gating: Sequence[tuple[float, float]] = ()  # ranges of values that a skip rule singles out; bins end at their ends
 
     @property
     def fixed_bins(self) -> int:

@@ -50,6 +50,11 @@ class Discretize(Transform[Options, "Fitted"]):
         said = Said(find, bool(options.columns), measurements)
         variables = [column for column in selected if not weights or column is not weights.column]
         plans = make_plans(table, [column for column in variables if column is not target], options, said)
+        if options.stated.rules:
+            from bnprep.study.rules.thresholds import gating_spans
+
+            spans = gating_spans(options.stated, table)
+            plans = {column: plan._replace(gating=spans.get(column.name, ())) for column, plan in plans.items()}
         binnings = fit_bins(table, variables, plans, target, options, self.runtime, weights.values if weights else None)
         made = {column: binnings[column]["bins"]["made"] for column in plans}
         fitted: Fitted = {

@@ -11,6 +11,7 @@ from bnprep.binning.task import MANUAL, Plan
 from bnprep.commands.evaluate.options import Preparation
 from bnprep.network.dataset import GAP_FILTERED, Variable
 from bnprep.runtime import Runtime
+from bnprep.study.rules.syntax import Span
 from bnprep.table import arrow
 from bnprep.table.io.read_arrow import from_arrow
 from bnprep.table.roles import Role
@@ -18,17 +19,18 @@ from bnprep.table.table import Table
 
 
 class Cutting:
-    """A variable with values is a measurement. `fixed` has the cuts that the user gave, by node."""
+    """A variable with values is a measurement. By node, `fixed` has the user's cuts, and `gating` a `Plan`'s."""
 
     def __init__(
         self,
         variables: list[Variable],
         weights: np.ndarray,
         fixed: dict[int, np.ndarray],
+        gating: dict[int, list[Span]],
         target: int | None,
         seed: int,
     ) -> None:
-        self.fixed, self.target, self.runtime = fixed, target, Runtime(1, seed)
+        self.fixed, self.gating, self.target, self.runtime = fixed, gating, target, Runtime(1, seed)
         self.rows, self.weights = weights > 0, weights[weights > 0]
         self.variables = list(variables)
         self.table = self._training_table()
@@ -74,7 +76,7 @@ class Cutting:
     def _plan(self, node: int, preparation: Preparation) -> Plan:
         if node in self.fixed:
             return Plan(MANUAL, len(self.fixed[node]) + 1, self.fixed[node], False, False)
-        return Plan(preparation.method, preparation.bins, None, False, False)
+        return Plan(preparation.method, preparation.bins, None, False, False, gating=self.gating.get(node, ()))
 
     def _training(self, variable: Variable) -> pa.Array:
         cells = variable.codes if variable.values is None else variable.values

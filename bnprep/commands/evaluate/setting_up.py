@@ -20,6 +20,7 @@ from bnprep.errors import DataError, listed, require, shown
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING
 from bnprep.network.resampling import generator_for
 from bnprep.runtime import Runtime
+from bnprep.study.rules.thresholds import gating_spans
 from bnprep.table import names
 from bnprep.table.cells import FILTERED
 from bnprep.table.column import Column
@@ -52,11 +53,13 @@ def set_up(table: Table, options: Options, runtime: Runtime) -> tuple[Task, Tria
         one._replace(values=table[one.name].all_numbers()) if one.name in measurements else one
         for one in task.data.variables
     ]
+    spans = gating_spans(options.stated, table)
     folds, is_scored = _deal(task, node, bool(measurements), options.folds, runtime.seed)
     return task, Trial(
         replace(task.data, variables=variables),
         task.constraints,
         {place: cuts[name] for place, name in enumerate(task.data.names) if name in cuts},
+        {place: spans[name] for place, name in enumerate(task.data.names) if name in spans and name != target},
         node,
         folds,
         is_scored,

@@ -17,6 +17,7 @@ from bnprep.network.resampling import generator_for
 from bnprep.network.search.learner import Learner
 from bnprep.network.search.scores import SCORES
 from bnprep.network.subsets import data_in_rows
+from bnprep.study.rules.syntax import Span
 
 _EM_ROUNDS = 10
 
@@ -35,6 +36,7 @@ class Trial(NamedTuple):
     data: Dataset  # a measurement has its `values`, and levels that only stand in for its bins
     constraints: Constraints
     fixed_cuts: dict[int, np.ndarray]
+    gating: dict[int, list[Span]]  # the ranges that the study's skip rules single out
     target: int | None
     folds: Folds  # for all rows
     is_scored: np.ndarray  # by row
@@ -50,7 +52,7 @@ class Trial(NamedTuple):
 def run_fold(trial: Trial, fold: int) -> list[Outcome]:
     """The baseline's outcome, and then each preparation's."""
     weights, parts = trial.folds.weights_outside(fold, trial.data.rows), trial.held_out(fold)
-    cutting = Cutting(trial.data.variables, weights, trial.fixed_cuts, trial.target, trial.seed)
+    cutting = Cutting(trial.data.variables, weights, trial.fixed_cuts, trial.gating, trial.target, trial.seed)
     scorer = Scorer(cutting.variables, weights, trial.target, trial.folds.row[parts], trial.folds.weight[parts])
     measured, outcomes = cutting.measured, [scorer.baseline()]
     for preparation in trial.preparations:

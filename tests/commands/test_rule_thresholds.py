@@ -1,0 +1,56 @@
+"""Bins end where a study's skip rules change, so that the rules hold exactly."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from agrum import exact, stored_networks
+
+import bnprep
+
+
+def marked(condition, ages=None):
+    generator = np.random.default_rng(0)
+    ages = np.resize(np.arange(90), 2700) if ages is None else ages
+    frame = pd.DataFrame({"age": ages, "job": generator.choice(["a", "b"], len(ages))})
+    frame["height"] = generator.normal(size=len(ages))
+    study = {"rule": [{"filtered": f"job: if {condition}"}]}
+    return bnprep.filter_values(frame, study=study).table, study
+
+
+@pytest.mark.parametrize(
+    ("condition", "cuts"),
+    [
+        ("age < 18", [17, 29, 59]),
+        ("18 >= age", [18, 29, 59]),
+        ("age < 5 or age > 62", [4, 29, 62]),  # 59 would leave a sliver
+        ("not age in (40..49)", [29, 39, 49, 59]),
+        ("age == 0", [0, 29, 59]),
+        ("age == 44.5 or age > 200 or height > 1", [29, 59]),
+    ],
+)
+def test_thresholds_are_added_to_the_cuts(condition, cuts):
+    table, study = marked(condition)
+    assert np.floor(bnprep.discretize(table, study=study).report["columns"]["age"]["cuts"]).tolist() == cuts
+
+
+@pytest.mark.parametrize("method", ["quantile", "interval", "hartemink", "r2"])
+def test_no_bin_is_partly_filtered(method):
+    table, study = marked("age < 18 or age >= 70", np.random.default_rng(1).uniform(0, 90, 1000))
+    binned = bnprep.discretize(table, study=study, method=method).table
+    assert set((binned.job == "*").groupby(binned.age, observed=True).mean()) == {0, 1}
+
+
+def test_cuts_that_were_given_stand_and_a_rule_whose_column_is_gone_does_not_count():
+    table, study = marked("age < 18")
+    assert bnprep.discretize(table, study=study, cuts={"age": [40]}).report["columns"]["age"]["cuts"] == [40]
+    assert len(bnprep.discretize(table.drop(columns="job"), study=study).report["columns"]["age"]["cuts"]) == 2
+
+
+def test_run_and_evaluate_keep_to_the_rule():
+    table, study = marked("age < 18")
+    bnprep.run(table, "results", study=study, replicates=2)
+    for network in stored_networks("results/mixture.json"):
+        filtered = [exact(network, "job", {"age": place})[-1] for place in range(4)]
+        assert filtered == pytest.approx([1, 0, 0, 0], abs=1e-9)
+    tried = [bnprep.evaluate(table, study=one, method="quantile", bins=3, folds=2).report for one in (study, None)]
+    assert [max(one["mean_bins"] for one in report["candidates"]) for report in tried] == [3.5, 3]
