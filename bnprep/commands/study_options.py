@@ -26,7 +26,7 @@ def with_study(command: Command, given: Mapping[str, Any], in_shell: bool) -> di
     if command.options.READS_RAW_DATA:
         options |= _part_of(study, _FIRST_STAGE, ReadOptions)
     if issubclass(command.options, LearningOptions):
-        declined = getattr(command.options, "NOT_FROM_LEARNING", ())
+        declined = command.options.NOT_FROM_LEARNING
         options |= {name: value for name, value in study.sections.get(_LEARNING, {}).items() if name not in declined}
     elif issubclass(command.options, WeightOptions):
         # Otherwise the weights that the learners are to use would be binned.

@@ -19,7 +19,7 @@ from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset
 from bnprep.network.gap_rows import LEAST_ROWS, MOST_LEFT, GapRows
 from bnprep.stats import gaps
 from bnprep.stats.information import total_entropy
-from bnprep.stats.selection import Association
+from bnprep.stats.lost_rows import Association
 
 _LEAST_EVIDENCE = 4.0  # in nats: about the least that any score charges for an arc
 

@@ -10,7 +10,7 @@ from bnprep import limits
 from bnprep.network.combinations import combinations
 from bnprep.network.dataset import GAP_FILTERED, GAP_MISSING, Dataset, Variable
 from bnprep.stats.information import total_entropy
-from bnprep.stats.selection import Association, Parts, plain_and_corrected
+from bnprep.stats.lost_rows import Association, Parts, plain_and_corrected
 
 LEAST_ROWS = 20  # both complete and not
 MOST_LEFT = 0.9  # of an association, if the gaps are to explain it

@@ -6,7 +6,7 @@ import pytest
 from support import skeleton_of
 
 import bnprep
-from bnprep.stats.selection import Parts, plain_and_corrected
+from bnprep.stats.lost_rows import Parts, plain_and_corrected
 
 
 def collider(rows=3000, effect=0.0):

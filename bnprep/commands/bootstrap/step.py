@@ -69,7 +69,7 @@ class Bootstrap(Step[Options]):
                 options.network, task, consensus, strength
             )
         if options.mixture:
-            documents[options.mixture] = network_files.mixture_text(task, jobs, [reference, *replicates], runtime)
+            documents[options.mixture] = network_files.mixture_file(task, jobs, [reference, *replicates], runtime)
         return Result(
             arc_table(node_names, strengths.ranked(), **strengths._asdict()),
             findings,

@@ -74,7 +74,9 @@ def arc_table(node_names: list[str], arcs: list[tuple[int, int]], **columns: np.
     sources, targets = np.array(arcs, int).reshape(-1, 2).T
     spelled = arrow.strings(node_names)
     ends = {"from": arrow.take(spelled, sources), "to": arrow.take(spelled, targets)}
-    return from_arrow(pa.table(ends | {name: matrix[sources, targets] for name, matrix in columns.items()}))
+    return from_arrow(
+        pa.table(ends | {name: arrow.from_numpy(matrix[sources, targets]) for name, matrix in columns.items()})
+    )
 
 
 def _line(source: Source, table: Table, row: int) -> str:

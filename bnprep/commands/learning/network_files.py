@@ -19,6 +19,7 @@ from bnprep.outputs import Writer
 from bnprep.runtime import Runtime
 
 _LEAST_DIGITS = 4
+_FITTING = 2  # after the purposes that `bag.py` draws random numbers for
 
 
 def network_file(path: str, task: Task, dag: np.ndarray, strength: np.ndarray | None) -> tuple[str, NetworkFile]:
@@ -50,7 +51,7 @@ def dot_file(
     return export.dot_text(ids, names, dag, strength, required), {"format": "dot", "names": dict(zip(names, ids))}
 
 
-def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> Writer:
+def mixture_file(task: Task, jobs: list[Job], members: list[Member], runtime: Runtime) -> Writer:
     """The first member is the reference. Each is fitted to the weights that it was learned with."""
     data, fitter = task.data, Fitter(task.data, task.constraints, task.is_additive)
     # Rounding then moves a probability by about a twentieth of its standard error at most.
@@ -59,7 +60,7 @@ def mixture_text(task: Task, jobs: list[Job], members: list[Member], runtime: Ru
     def fit(member: int) -> tuple[bytes, int]:
         weights = jobs[member].draw(data.sampling)
         assert weights is not None
-        network = fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, 2))
+        network = fitter.refit(members[member].dag, weights, generator_for(runtime.seed, member, _FITTING))
         return network_json(network, digits, weight=1 / (len(jobs) - 1)), sum(table.size for table in network.tables)
 
     with runtime.progress("Fitting the mixture", len(jobs)) as advance:

@@ -1,6 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from bnprep import limits
 from bnprep.commands.options import Selection, WeightOptions
@@ -18,6 +18,8 @@ RESTARTS_FOR_ONE_IN_A_REPLICATE = 60
 
 @dataclass(kw_only=True)
 class LearningOptions(WeightOptions, Selection):
+    NOT_FROM_LEARNING: ClassVar[Collection[str]] = ()  # the keys of a study's [learning] that a command declines
+
     search: str = choice("Node orders, hill climbing or tabu.", ("order", "hc", "tabu"), "order", section="Learning")
     score: str = choice("bde is BDeu, for discrete data.", SCORES, "auto", section="Learning")
     iss: float | None = number("BDeu's imaginary sample size.", above=0, most=1_000_000, unset="1", section="Learning")

@@ -22,7 +22,7 @@ def reports_in(path: str, stages: tuple[str, ...]) -> list[str]:
         return [path]
     if not os.path.isdir(os.path.join(path, REPORTS)):
         raise DataError(
-            f"{shown(path, 200)} is a folder, but not one that bnprep run wrote: it has no {REPORTS} in it."
+            f"{shown(path, 200)} is a folder, but not one that bnprep run wrote: it has no folder called {REPORTS}."
         )
     return [os.path.join(path, report_of(stage)) for stage in stages]
 
