@@ -37,6 +37,23 @@ def test_strengths_and_directions_are_on_equivalence_classes(resampling):
     assert sum(found["distance"]["counts"]) == 50 and found["distance"]["median"] <= 1
 
 
+@pytest.mark.parametrize("resampling", ["classic", "bayesian", "perturb"])
+@pytest.mark.parametrize("fraction", [0, 0.5])
+def test_a_table_of_counts_is_resampled_case_by_case(resampling, fraction):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.integers(2, size=(4000, 4)), columns=list("abcd"))
+    frame["b"] = noisy_copy(frame.a, 2, 0.6, generator)
+    counted = (frame.value_counts() + fraction).rename("cases").reset_index()
+    options = {"weights": "cases", "weight_kind": "count", "resampling": resampling, "replicates": 40}
+    arcs = bnprep.bootstrap(counted, **options).table
+    assert set(arcs[arcs.strength > 0.3]["from"]) == {"a", "b"}
+
+    # A row's cases vary as much as if each had a row of its own.
+    drawn = bnprep.bootstrap(counted, emit="resamples", **options).table.weight.to_numpy().reshape(40, -1)
+    variance = {"classic": 15 / 16, "bayesian": 15 / 16, "perturb": 0.25}[resampling]
+    assert (drawn.var(0, ddof=1) / counted.cases).mean() == pytest.approx(variance, rel=0.2)
+
+
 def test_the_surveys_network_is_recovered():
     marked = run("filter-values", SAMPLES / "guests.csv", *GUEST_RULES).data
     run("bootstrap", "--report", "r.json", stdin=run("discretize", stdin=run("dedup", stdin=marked).data).data)

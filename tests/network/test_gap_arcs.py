@@ -60,6 +60,14 @@ def test_priors_are_corrected_too_and_a_required_arc_stays():
     assert strengths(bnprep.bootstrap(frame, replicates=5, require="a->b").report)["ab"] == 1
 
 
+def test_an_arc_that_only_a_low_coefficient_would_find_is_checked_too():
+    frame = always_blank(*collider())
+    assert bnprep.bootstrap(frame, replicates=0, coefficient=0.5).report["explained_by_gaps"]
+    # No trial network at the highest of these has the arc.
+    found = bnprep.priors(frame, replicates=10, coefficient=40, coefficients="1,40").report
+    assert [arc["according_to"] for arc in found["explained_by_gaps"]] == [["y"]]
+
+
 def test_a_real_arc_between_the_parents_stays():
     frame = always_blank(*collider(effect=1.5))
     assert strengths(bnprep.bootstrap(frame, replicates=20).report)["ab"] > 0.9

@@ -274,16 +274,3 @@ def test_in_a_mixture_a_parent_behind_the_same_gate_stands_for_it():
     assert named_arcs(whole) - named_arcs(compact) == {("g", "y"), ("h", "y")}
     for evidence in ({}, {"g": "a"}, {"g": "b", "h": "c"}, {"x": "b"}, {"x": "*", "h": "a"}):
         assert exact(compact, "y", evidence) == pytest.approx(exact(whole, "y", evidence), abs=1e-6)
-
-
-def test_a_mixture_has_less_room_for_gates_unless_the_rows_are_many(monkeypatch):
-    monkeypatch.setattr("bnprep.network.model.layout._COMPACT_CELLS", 3 * 3 * 4)
-    gate, strong, weak = np.random.default_rng(0).integers(3, size=(3, 300))
-    frame = pd.DataFrame({"gate": gate, "strong": strong, "weak": weak})
-    frame["x"] = np.where(gate, np.where(np.arange(300) % 3, strong, weak).astype(str), "*")
-    for copies, parents in ((1, {"gate", "strong"}), (2, {"gate", "strong", "weak"})):
-        options = {"replicates": 1, "roots": "gate,strong,weak", "mixture": "m.json", "network": "n.net"}
-        found = bnprep.bootstrap(pd.concat([frame] * copies), **options).report
-        assert not found["network_file"]["dropped"] and len(arcs_of(found["reference"])) == 2
-        for network in stored_networks("m.json"):
-            assert named_arcs(network) == {(parent, "x") for parent in parents}

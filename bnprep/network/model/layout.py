@@ -23,7 +23,6 @@ from bnprep.network.model.skip_rules import SkipRule
 _MOST_ADDED_TO_A_GATE = 2  # more parents would spread its rows too thinly
 _MOST_CELLS_BY_REVERSAL = 5_000  # a variable with many children could otherwise get them all as parents
 _MOST_GATED_CELLS = limits.FAMILY_CELLS  # in a table that gates have enlarged
-_COMPACT_CELLS, _ROWS_A_COMPACT_CELL = 4_096, 5  # such a table is compact if it keeps to either
 
 
 class Layout(NamedTuple):
@@ -47,13 +46,10 @@ class _Paths:
 def lay_out(
     dag: np.ndarray, rules: dict[int, SkipRule], cases: Cases, constraints: Constraints, is_compact: bool
 ) -> Layout:
-    """`is_compact` keeps the tables small, for a mixture, which holds hundreds of networks."""
+    """`is_compact` leaves out the gates that change no probability, for a mixture, which holds hundreds of networks."""
     layout = _keeping_rules(dag, rules, cases, constraints)
-    most_cells: float = _MOST_GATED_CELLS
-    if is_compact:
-        layout = _following_twins(layout, cases)
-        most_cells = min(most_cells, max(_COMPACT_CELLS, cases.total_weight / _ROWS_A_COMPACT_CELL))
-    return layout._replace(learned=_with_room_for_gates(layout, most_cells, cases, constraints))
+    layout = _following_twins(layout, cases) if is_compact else layout
+    return layout._replace(learned=_with_room_for_gates(layout, cases, constraints))
 
 
 def _following_twins(layout: Layout, cases: Cases) -> Layout:
@@ -68,12 +64,12 @@ def _following_twins(layout: Layout, cases: Cases) -> Layout:
     return layout._replace(added=added, gated=gated)
 
 
-def _with_room_for_gates(layout: Layout, most_cells: float, cases: Cases, constraints: Constraints) -> np.ndarray:
+def _with_room_for_gates(layout: Layout, cases: Cases, constraints: Constraints) -> np.ndarray:
     """The learned arcs, less the weakest wherever the added ones would make a table too large."""
     learned, sizes = layout.learned.copy(), np.array(cases.sizes, float)
     for node in np.flatnonzero((layout.added & ~learned).any(0)).tolist():
         spare = np.flatnonzero(learned[:, node] & ~layout.added[:, node] & ~constraints.required[:, node]).tolist()
-        while spare and sizes[learned[:, node] | layout.added[:, node]].prod() * sizes[node] > most_cells:
+        while spare and sizes[learned[:, node] | layout.added[:, node]].prod() * sizes[node] > _MOST_GATED_CELLS:
             weakest = min(spare, key=partial(cases.information, node))
             spare.remove(weakest)
             learned[weakest, node] = False
