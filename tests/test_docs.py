@@ -118,4 +118,4 @@ def test_imports_run_one_way():
         return [*layers, module.split(".")[1]].index(module.split(".")[1])
 
     upward = [(a, b) for a, found in imports.items() for b in found if depth(b) < depth(a) and "__" not in a]
-    assert len(layers) == 9 and not upward
+    assert len(layers) == 10 and not upward
