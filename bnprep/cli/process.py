@@ -25,7 +25,8 @@ def main() -> NoReturn:
     from bnprep.cli.group import cli
 
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
-    _configure(command)
+    _configure()
+    _spare_fresh_pages(command)
     mark_stdout(Mark.WORKING)
     code = _run(f"bnprep {command}".strip())
     if code:
@@ -41,20 +42,23 @@ def main() -> NoReturn:
     os._exit(code)
 
 
-def _configure(command: str) -> None:
+def _configure() -> None:
     # bnprep runs its own threads. BLAS's would ignore --jobs, and take time to start.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    if command in _TRANSFORMS:
-        # These pass over their memory once or twice. Huge pages would not repay being cleared, which in a virtual
-        # machine can take longer than the job, and they leave more memory half used.
-        os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
-    # Once a block of this size has been freed, glibc reuses smaller ones, rather than ask for fresh pages each time.
-    bytes(16 << 20)
     sys.meta_path.insert(0, SkipSlowImports())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
+
+
+def _spare_fresh_pages(command: str) -> None:
+    """In a virtual machine, getting fresh memory can take longer than the work that is done in it."""
+    if command in _TRANSFORMS:
+        # These pass over their memory only once or twice, which does not repay clearing huge pages for Arrow.
+        os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+        # Once a block of this size has been freed, glibc reuses smaller ones, rather than give them back each time.
+        bytes(16 << 20)
 
 
 def _stop(number: int, frame: FrameType | None) -> None:

@@ -29,7 +29,7 @@ def test_scipy_linalg_is_hidden_from_numba_alone():
     script = """
 import sys
 from bnprep.cli import process
-process._configure('')
+process._configure()
 import numba
 assert numba.njit(lambda x: x + 1)(1) == 2
 print("scipy.linalg" in sys.modules)
