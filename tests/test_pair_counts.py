@@ -54,6 +54,13 @@ def test_each_merge_keeps_the_most_information(room, is_weighted):
     assert surviving_cuts(counts, SIZES, [3] * len(SIZES), x_log_x) == cuts
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_counts_are_those_of_the_rows(room, is_weighted):
+    codes, weights, counts = table(is_weighted)
+    members = np.array([own == code for own, size in zip(codes, SIZES) for code in range(size)])
+    assert np.array_equal(counts.of_bins(2, 15, 30), (members[15:30] * weights) @ members.T)
+
+
 def test_remembered_counts_stay_within_their_room(room):
     _, _, counts = table(is_weighted=False)
     surviving_cuts(counts, SIZES, [9] * len(SIZES), x_log_x)

@@ -93,9 +93,9 @@ class PairCounts:
                 weights = 1 if self._weights is None else self._weights[done + rows].repeat(cells.shape[1])
                 np.add.at(counts[1:], places, weights)
             done += len(cells)
-        # Each count was put one place on, so a bin's gaps lie at the start of the next row, where its zero belongs.
+        # Each count was put one place on, so that the totals are of what lies before a slot. A bin's gaps then start
+        # the next row, where they add the same to every total and so change no difference.
         totals = counts[:-1].reshape(-1, width)
-        totals[:, 0] = 0
         return totals.cumsum(axis=1, out=totals)
 
     def _if_room(self, totals: np.ndarray) -> np.ndarray | None:

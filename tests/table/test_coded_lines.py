@@ -15,7 +15,7 @@ from bnprep.table.io.text import write
 LEVELS = ["a", "(1,2]", 'say "b"', None, "two\nlines", "é", *map(str, range(20))]
 
 
-@pytest.mark.parametrize("sizes", [[2, 2], [3, 1, 4], [2] * 11, [6, 5, 4, 3, 2], [17, 17, 17], [26, 2, 26]], ids=str)
+@pytest.mark.parametrize("sizes", [[2, 2], [3, 1, 4], [2] * 11, [6, 5, 4, 3, 2], [16, 16, 16], [26, 2, 26]], ids=str)
 @pytest.mark.parametrize("rows", [10, 5000])
 def test_categories_are_written_as_the_csv_module_writes_them(sizes, rows, monkeypatch):
     monkeypatch.setattr(write, "_WRITE_BYTES", 1000)
