@@ -54,11 +54,17 @@ def _configure() -> None:
 
 def _spare_fresh_pages(command: str) -> None:
     """In a virtual machine, getting fresh memory can take longer than the work that is done in it."""
-    if command in _TRANSFORMS:
-        # These pass over their memory only once or twice, which does not repay clearing huge pages for Arrow.
+    if command not in _TRANSFORMS:
+        return
+    # Once a block of this size has been freed, glibc reuses smaller ones, rather than give them back each time.
+    bytes(16 << 20)
+    # Parsing a large text leaves Arrow's huge pages half used, and does not repay clearing them. Parquet does.
+    if any(map(_is_large_text, sys.argv[2:])):
         os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
-        # Once a block of this size has been freed, glibc reuses smaller ones, rather than give them back each time.
-        bytes(16 << 20)
+
+
+def _is_large_text(word: str) -> bool:
+    return word.lower().endswith((".csv", ".tsv")) and os.path.isfile(word) and os.path.getsize(word) > 32 << 20
 
 
 def _stop(number: int, frame: FrameType | None) -> None:
