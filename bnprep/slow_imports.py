@@ -1,21 +1,18 @@
-"""Keeping libraries from importing what bnprep's own processes never use."""
+"""Keeping pyarrow from importing what bnprep's own processes never use."""
 
 import inspect
 
-_HIDDEN_FROM = {"scipy.linalg": "numba.np.linalg", "cloudpickle": "pyarrow"}
-
 
 class SkipSlowImports:
-    """An import hook that makes optional packages look absent to libraries that import them just in case.
+    """An import hook that makes optional packages look absent to pyarrow, which imports them just in case.
 
-    pyarrow imports pandas to check whether a value is a Series (0.24 s, nearly doubling a small job), and numba
-    imports scipy.linalg to check for BLAS (0.1 s). Commands use no pandas, and our kernels use no BLAS.
-    pyarrow prefers cloudpickle (4 ms) only for pickling the functions that a user gives to its datasets.
+    It imports pandas to check whether a value is a Series (0.24 s, nearly doubling a small job), and commands use none.
+    It prefers cloudpickle (4 ms) only for pickling the functions that a user gives to its datasets.
     Without pandas, pyarrow cannot turn nanoseconds into Python values, so use `table.arrow.as_text` for those.
     """
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas" or (name in _HIDDEN_FROM and _is_called_from(_HIDDEN_FROM[name])):
+        if name == "pandas" or (name == "cloudpickle" and _is_called_from("pyarrow")):
             raise ModuleNotFoundError(name, name=name)
 
 

@@ -61,9 +61,8 @@ class Compiled:
             capture_output=True,
         )
         if done.returncode:
-            cause = (re.findall(r"(?m)^[\w.]+Error\b.*", done.stderr.decode(errors="replace")) or ["it was stopped"])[
-                -1
-            ]
+            errors = re.findall(r"(?m)^[\w.]+Error\b.*", done.stderr.decode(errors="replace"))
+            cause = errors[-1] if errors else "it was stopped"
             raise BnprepError(f"compiling failed ({cause}); it needs numba, and about 1 GB of memory.")
         return done.stdout
 

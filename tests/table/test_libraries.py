@@ -25,19 +25,18 @@ def test_private_arrow_names_are_the_public_objects():
         assert getattr(pyarrow._compute, name) is getattr(pyarrow.compute, name)
 
 
-def test_scipy_linalg_is_hidden_from_numba_alone():
+def test_cloudpickle_is_hidden_from_pyarrow_alone():
     script = """
 import sys
 from bnprep.cli import process
 process._configure()
-import numba
-assert numba.njit(lambda x: x + 1)(1) == 2
-print("scipy.linalg" in sys.modules)
-import scipy.linalg
-print(scipy.linalg.det([[2, 0], [0, 3]]))
+import pyarrow
+print("cloudpickle" in sys.modules)
+import cloudpickle
+print(cloudpickle.loads(cloudpickle.dumps(6)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["False", "6.0"], done.stderr
+    assert done.stdout.split() == ["False", "6"], done.stderr
 
 
 @pytest.mark.parametrize("kind", [bool, np.int8, np.int16, np.uint32, np.int64, np.float64])
