@@ -62,5 +62,5 @@ def test_the_methods_state_the_design():
     frame = collider_data(300).assign(home=lambda data: data.index // 3, share=lambda data: 0.5 + data.index % 2)
     learn("bootstrap", "--weights", "share", "--cluster", "home", frame=frame)
     text, effective = methods(), report("r.json")["effective_rows"]
-    for fact in ("sampling weights in share", "100 whole clusters of home", f"sample size was {effective:.0f}."):
+    for fact in ("sampling weights in share", "100 clusters of home", f"sample size was {effective:.0f}."):
         assert fact in text

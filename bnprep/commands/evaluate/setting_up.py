@@ -22,7 +22,6 @@ from bnprep.network.resampling import generator_for
 from bnprep.runtime import Runtime
 from bnprep.study.rules.thresholds import gating_spans
 from bnprep.table import names
-from bnprep.table.cells import FILTERED
 from bnprep.table.column import Column
 from bnprep.table.roles import WEIGHTS, Role
 from bnprep.table.table import Table
@@ -89,7 +88,7 @@ def _stand_in(column: Column) -> Column:
         return column
     cuts = marginal.quantile_cuts(values.sample, _STAND_IN_BINS)
     labels = [f"bin {number}" for number in range(len(cuts) + 1)]
-    binned = column.as_categories(labels, partial(binned_codes, column, cuts), bool(column.state_counts[FILTERED]))
+    binned = column.as_categories(labels, partial(binned_codes, column, cuts))
     return binned.with_role(Role.CATEGORICAL)
 
 
