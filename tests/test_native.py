@@ -10,7 +10,7 @@ import pytest
 from support import SAMPLES
 
 from bnprep.errors import BnprepError
-from bnprep.native import cache
+from bnprep.native import cache, packing
 from bnprep.network.search import engine
 
 CODE = bytes(range(256)) * 4
@@ -70,6 +70,14 @@ def test_arguments_of_every_kind_arrive_and_other_types_get_their_own_code(kerne
     with pytest.raises(AssertionError, match="pick raised an exception"):
         kernels.pick(-1, kernels.Part(cube / 2, 1.0, False), target, 0.0)
     assert len(list(Path("cache").rglob("*.o"))) == 2
+
+
+def test_numbers_take_their_declared_types_where_only_the_class_has_annotations():
+    class AsInPython314(type):
+        __annotations__ = property(lambda cls: {"factor": float, "size": int})
+
+    declared = AsInPython314("Declared", (tuple,), {})((2, 3))
+    assert packing.pack(declared) == packing.pack((2.0, 3)) and packing.layout(declared) == packing.layout((2.0, 3))
 
 
 def test_a_kernel_that_would_need_numba_to_run_is_refused(kernels):

@@ -39,5 +39,5 @@ def layout(value: Any) -> str:
 
 def _fields(group: tuple[Any, ...]) -> list[Any]:
     """A named tuple's numbers take their declared types, so that 1 and 1.0 need no separate code."""
-    kinds = getattr(group, "__annotations__", {}).values() or [None] * len(group)
+    kinds = getattr(type(group), "__annotations__", {}).values() or [None] * len(group)
     return [kind(value) if kind in (int, float, bool) else value for kind, value in zip(kinds, group)]
