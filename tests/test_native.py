@@ -80,6 +80,12 @@ def test_numbers_take_their_declared_types_where_only_the_class_has_annotations(
     assert packing.pack(declared) == packing.pack((2.0, 3)) and packing.layout(declared) == packing.layout((2.0, 3))
 
 
+def test_what_python_prints_at_its_start_and_end_is_not_taken_for_code(kernels, monkeypatch):
+    Path("sitecustomize.py").write_text("import atexit; print('Hello', flush=True); atexit.register(print, 'Bye')")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    assert kernels.pick(0, kernels.Part(np.ones((1, 3, 2)), 2.0, False), np.zeros(2), 0.5) == 2.5
+
+
 def test_a_kernel_that_would_need_numba_to_run_is_refused(kernels):
     with pytest.raises(BnprepError, match=r"compiling failed \(\S+Error"):
         kernels.allocating(3)

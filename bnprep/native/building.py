@@ -22,7 +22,8 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 def main() -> None:
     module, name, example = pickle.load(sys.stdin.buffer)
     function = inspect.unwrap(getattr(import_module(module), name))
-    sys.stdout.buffer.write(_optimise(_translate(function, example)))
+    # It is marked off, since whatever else this process loads, such as `sitecustomize`, may print too.
+    print(f"<code>{_optimise(_translate(function, example)).hex()}</code>")
 
 
 def _translate(function: Callable[..., Any], example: tuple[Any, ...]) -> llvm.ModuleRef:

@@ -60,11 +60,12 @@ class Compiled:
             env=environment | {"NUMBA_OPT": "0"},
             capture_output=True,
         )
-        if done.returncode:
+        code = re.search("<code>([0-9a-f]+)</code>", done.stdout.decode(errors="replace"))
+        if not code:
             errors = re.findall(r"(?m)^[\w.]+Error\b.*", done.stderr.decode(errors="replace"))
             cause = errors[-1] if errors else "it was stopped"
             raise BnprepError(f"compiling failed ({cause}); it needs numba, and about 1 GB of memory.")
-        return done.stdout
+        return bytes.fromhex(code[1])
 
 
 def compiled_when_called(function: Function) -> Function:
