@@ -116,3 +116,11 @@ def test_more_restarts_never_find_a_worse_network():
         # Given weights, no last climb follows the rounds of restarts.
         fewer, more = (learner.learn(np.random.default_rng(0), np.ones(1000), restarts=count) for count in (10, 30))
         assert learner.score(more).value >= learner.score(fewer).value - 1e-6
+
+
+def test_a_climb_may_start_from_a_family_whose_cells_overflow_64_bits():
+    generator = np.random.default_rng(4)
+    data, start = dataset(generator.integers(16, size=(18, 300))), np.zeros((18, 18), bool)
+    start[:16, 17] = True
+    learner = Learner(data, build_constraints(data), "hc", "bic")
+    assert not learner.learn(generator, coefficient=0.0, start=start)[16, 17]

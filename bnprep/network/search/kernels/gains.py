@@ -35,7 +35,8 @@ def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
     seen_parents, n_cells = problem.counting.parents[: len(parents)], variables.n_states[child]
     for position in range(len(parents)):
         seen_parents[position] = seen_as(variables, parents[position], child)
-        n_cells *= variables.n_strata[seen_parents[position]]
+        # A search may start from a family whose cells would overflow this number.
+        n_cells = min(n_cells * variables.n_strata[seen_parents[position]], problem.settings.max_cells + 1)
     with_lanes = problem.counting.with_lanes[: list_with_lanes(problem, child)]
     nodes = candidates.nodes[: _list_candidates(problem, child, parents, with_lanes, only, n_cells)]
     if not len(nodes) or not _has_room(problem, child, seen_parents, n_cells):
