@@ -67,8 +67,8 @@ def plain_and_corrected(
     gappy, whole = parts.has_gaps, ~parts.has_gaps
     among_complete = reweighted[np.ix_(whole, whole)]
     change = _covariance(columns[:, whole], weights) - among_complete
-    uncertainty = np.linalg.inv(effective_rows * among_complete + np.eye(len(among_complete)) / _UNSEEN_SLOPE**2)
-    slopes = effective_rows * uncertainty @ reweighted[np.ix_(whole, gappy)]
+    spread = _spread_of_slopes(among_complete, effective_rows)
+    slopes = effective_rows * spread @ spread.T @ reweighted[np.ix_(whole, gappy)]
     # The scale stays that of the complete rows: a wild extrapolation must not shrink the association by its spread.
     scale = np.sqrt(max(_pair(_partial(reweighted, parts.given), scores).diagonal().prod(), _RIDGE))
 
@@ -82,11 +82,18 @@ def plain_and_corrected(
     if best >= most_left * correlation:
         return None
     noise = np.random.default_rng(0).normal(size=(_DRAWS, *slopes.shape)) * np.sqrt(reweighted.diagonal()[gappy])
-    others = carried_over(slopes + np.linalg.cholesky(uncertainty) @ noise)
+    others = carried_over(slopes + spread @ noise)
     return (
         Association(correlation, 1 / own_weights.sum()),
         Association(best, 1 / effective_rows + float(np.mean((others - best) ** 2))),
     )
+
+
+def _spread_of_slopes(covariance: np.ndarray, rows: float) -> np.ndarray:
+    """The Cholesky factor of their posterior covariance. With billions of rows, a plain inverse would have none."""
+    variances, axes = np.linalg.eigh(covariance)
+    upper = np.linalg.qr((axes / np.sqrt(rows * variances.clip(0) + 1 / _UNSEEN_SLOPE**2)).T).R
+    return upper.T * np.sign(upper.diagonal())
 
 
 def _covariance(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -89,3 +89,9 @@ def test_the_corrected_covariance_is_that_of_the_table_before_it_lost_cells():
         corrected.correlation == pytest.approx(frame.cov().a.b / frame[complete].std()[["a", "b"]].prod(), abs=0.02)
         and plain.correlation < 0.2
     )
+
+
+def test_huge_counts_are_checked_like_small_ones():
+    frame = binned(always_blank(*collider()), 4).assign(n=10**13)
+    found = bnprep.bootstrap(frame, weights="n", weight_kind="count", replicates=0).report
+    assert [arc["according_to"] for arc in found["explained_by_gaps"]] == [["y"]]
