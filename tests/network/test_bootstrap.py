@@ -141,3 +141,20 @@ def test_resamples_stacked_or_in_a_folder():
 def test_resamples_by_weight(resampling, spread):
     table = bnprep.bootstrap(collider_data(5000), emit="resamples", replicates=1, resampling=resampling).table
     assert [table.weight.mean(), table.weight.std()] == pytest.approx([1, spread], abs=0.04)
+
+
+def test_a_threshold_and_a_limit_on_parents_never_clash():
+    options = {"threshold": 0.3, "max_parents": 1, "replicates": 50, "search": "hc"}
+    network = bnprep.bootstrap(SAMPLES / "bodies.csv", **options).report["network"]
+    assert len({arc["to"] for arc in network["arcs"]}) == len(network["arcs"]) > 5
+    assert {arc["reason"] for arc in network["skipped"]} <= {"cycle", "max-parents"}
+
+
+@pytest.mark.parametrize("search", ["hc", "order"])
+def test_a_low_threshold_makes_no_table_too_large_to_score(search):
+    codes = np.random.default_rng(0).choice(list("abcdefghij"), (600, 9))
+    frame = pd.DataFrame(codes, columns=[*(f"x{number}" for number in range(8)), "y"])
+    options = {"threshold": 0, "roots": "x*", "coefficient": 0.3, "replicates": 50, "search": search}
+    network = bnprep.bootstrap(frame, **options).report["network"]
+    assert len(network["arcs"]) == 3 and {arc["reason"] for arc in network["skipped"]} == {"size"}
+    assert min(arc["strength"] for arc in network["arcs"]) >= max(arc["strength"] for arc in network["skipped"])

@@ -61,7 +61,8 @@ def attention(report: Report) -> Iterator[str]:
             f"The data do not settle the direction of {counted(len(unsettled), 'arc')}: {joined(unsettled, 3)}. "
             "If you know what comes first, say so with --tier."
         )
-    for reason, outcome in (("cycle", "close a cycle"), ("max-parents", "exceed --max-parents")):
+    outcomes = {"cycle": "close a cycle", "max-parents": "exceed --max-parents", "size": "make a table too large"}
+    for reason, outcome in outcomes.items():
         if skipped := [arc for arc in report["network"]["skipped"] if arc["reason"] == reason]:
             yield (
                 f"The consensus lacks {counted(len(skipped), 'frequent arc')} that would {outcome}: "

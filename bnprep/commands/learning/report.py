@@ -15,7 +15,7 @@ class Arc(Ends, total=False):
     prob: Share
     compelled: bool
     required: bool  # only on the arcs that the user required, which are no finding
-    reason: str  # why it was skipped: "cycle", "max-parents" or "score"
+    reason: str  # why it was skipped: "cycle", "max-parents", "size" or "score"
 
 
 class Network(TypedDict):
