@@ -46,7 +46,8 @@ def encode(data: Dataset) -> Encoded:
     least_variance = np.zeros(len(codes))
     for node in np.flatnonzero(continuous).tolist():
         values[:, column[node]], least_variance[node], _ = standardize(data.variables[node])
-    variables = Variables(n_states, n_strata, n_codes, column, least_variance, shares, binned)
+    first_bit = np.cumsum(n_codes - 1) - (n_codes - 1)
+    variables = Variables(n_states, n_strata, n_codes, first_bit, column, least_variance, shares, binned)
     rows = Rows(codes, values, counts=np.zeros(0, np.int32))
     return Encoded(variables, rows, distinct_row)
 

@@ -35,7 +35,7 @@ def allocate(
 ) -> state.Workspace:
     n_nodes, (n_variables, n_rows) = len(most_complete), data.codes.shape
     data = data._replace(counts=np.empty(n_rows, np.int32))
-    n_rows += ROWS_AT_ONCE
+    n_rows += ROWS_AT_ONCE - n_rows % ROWS_AT_ONCE
     n_lanes, n_columns = int((variables.n_codes - 1).sum()) + 2 * LANES, data.values.shape[1]
     problem = state.Problem(
         state.Settings._make([0] * len(state.Settings._fields)),
@@ -70,7 +70,8 @@ def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:
         with_lanes=np.empty(n_variables, np.int64),
         first_lane=np.zeros(n_variables, np.int64),
         lane_totals=np.empty(n_lanes, np.int32),
-        bits=np.empty((n_lanes // LANES + 2, n_rows), np.uint16),
+        all_bits=_aligned(n_lanes // LANES * n_rows, np.uint16).reshape(-1, n_rows),
+        bits=_aligned((n_lanes // LANES + 2) * n_rows, np.uint16).reshape(-1, n_rows),
         bits_key=np.empty(1, np.uint64),
         cell_of_row=np.empty(n_rows, np.int32),
         table=_aligned(_count_counters(n_lanes), np.int32),
@@ -201,6 +202,6 @@ def _search(n_nodes: int, most_complete: np.ndarray, stop: np.ndarray) -> state.
 
 def _aligned(length: int, kind: type) -> np.ndarray:
     """An array that starts on a cache line, so that no vector straddles two."""
-    spare: np.ndarray = np.empty(length + LANES, kind)
+    spare: np.ndarray = np.empty(length + 64, kind)
     start = -spare.ctypes.data % 64 // spare.itemsize
     return spare[start : start + length]

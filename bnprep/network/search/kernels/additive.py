@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from bnprep.native.marks import inlined, kernel, summing
-from bnprep.network.search.kernels.fast_math import log
+from bnprep.network.search.kernels.fast_math import log_ratio
 from bnprep.network.search.kernels.lanes import lane_of
 from bnprep.network.search.kernels.listing import Listed
 from bnprep.network.search.kernels.state import Family, Listing, Problem, in_fours
@@ -78,7 +78,7 @@ def _surprises(listing: Listing, n_cells: int) -> float:
 
 @inlined
 def _surprise(weight: float, expected: float) -> float:
-    return weight * log((weight + _TINY) / max(expected, 1e-30))
+    return weight * log_ratio(weight + _TINY, max(expected, 1e-30))
 
 
 @kernel

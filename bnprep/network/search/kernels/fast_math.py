@@ -12,18 +12,29 @@ from bnprep.native.marks import inlined
 
 _SHIFT = 4.0  # from here on, Stirling's series is good to a hundred-millionth
 _LN_2 = math.log(2)
-_BITS_OF_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_HALF_POWER = 1 << 51  # in the bits of a double, whose exponent starts at bit 52
 
 
 @inlined
 def log(x: float) -> float:
-    """For x > 0, good to 1e-13. It takes out a power of 2, which leaves a number near 1 for the series of atanh."""
-    bits = np.float64(x).view(np.int64)
-    power = (bits - _BITS_OF_ROOT_HALF) >> 52
-    near_one = np.int64(bits - (power << 52)).view(np.float64)
-    z = (near_one - 1) / (near_one + 1)
+    return log_ratio(x, 1.0)
+
+
+@inlined
+def log_ratio(above: float, below: float) -> float:
+    """ln(above / below), good to 2e-13. Taking out a power of 2 leaves a ratio near 1, for the series of atanh."""
+    bits = np.float64(above).view(np.int64)
+    power = (bits - np.float64(below).view(np.int64) + _HALF_POWER) >> 52
+    near = np.int64(bits - (power << 52)).view(np.float64)
+    z = (near - below) / (near + below)
     s = z * z
-    series = 2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11 + s * (2 / 13 + s * (2 / 15)))))))
+    # Grouped in pairs, the terms can be worked out side by side (Estrin's scheme).
+    square = s * s
+    low, high = (
+        2 + s * (2 / 3) + square * (2 / 5 + s * (2 / 7)),
+        2 / 9 + s * (2 / 11) + square * (2 / 13 + s * (2 / 15)),
+    )
+    series = low + square * square * high
     return float(np.int32(power) * _LN_2 + z * series)
 
 
@@ -31,7 +42,7 @@ def log(x: float) -> float:
 def log_gamma_ratio(start: float, steps: float) -> float:
     """ln Γ(start + steps) - ln Γ(start)."""
     end = start + steps
-    return _stirling(end + _SHIFT) - _stirling(start + _SHIFT) + log(_rising(start) / _rising(end))
+    return _stirling(end + _SHIFT) - _stirling(start + _SHIFT) + log_ratio(_rising(start), _rising(end))
 
 
 @inlined

@@ -5,7 +5,7 @@ import numpy as np
 from bnprep.native.hashing import scramble
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.state import LANES, ROWS_AT_ONCE, Counting, Problem, Variables
-from bnprep.network.search.kernels.vectors import fill, set_lanes
+from bnprep.network.search.kernels.vectors import fill, move_bits
 
 
 @inlined
@@ -57,11 +57,15 @@ def set_bits(problem: Problem, child: int, nodes: np.ndarray, n_lanes: int) -> N
         fill(counting.bits[word, :n_rows], word == 0)
     for node in nodes:
         candidate = seen_as(variables, node, child)
-        first, end = counting.first_lane[candidate], lane_of(counting, candidate, variables.n_codes[candidate])
-        for word in range(first // LANES, count_words(end) if end > first else 0):
-            bits, codes, shift = counting.bits[word], problem.rows.codes[candidate], first - 1 - word * LANES
+        lane, bit = counting.first_lane[candidate], variables.first_bit[candidate]
+        left = variables.n_codes[candidate] - 1
+        while left:
+            # A stretch ends where a word does, on either side.
+            length = min(left, LANES - lane % LANES, LANES - bit % LANES)
+            source, target = counting.all_bits[bit // LANES], counting.bits[lane // LANES]
             for row in range(0, n_rows, ROWS_AT_ONCE):
-                set_lanes(bits, row, codes, row, shift)
+                move_bits(target, row, source, row, lane % LANES, bit % LANES, (1 << length) - 1)
+            lane, bit, left = lane + length, bit + length, left - length
 
 
 @inlined

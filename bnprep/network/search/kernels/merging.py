@@ -97,9 +97,9 @@ def _merge_rows(
         for line in range(n_lines):
             start, rows = line * n_lanes + lane, merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
             if n_lanes - lane > 2 * LANES:
-                count_four_words(counters, start, bits, problem.rows.counts, rows)
+                count_four_words(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
             else:
-                count_two_words(counters, start, bits, problem.rows.counts, rows)
+                count_two_words(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
     copy(counters[fullest * n_lanes : (fullest + 1) * n_lanes], counting.lane_totals)
     for line in range(n_lines):
         if line != fullest:

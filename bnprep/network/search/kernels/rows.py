@@ -4,7 +4,7 @@ import numpy as np
 
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.merging import forget_lines
-from bnprep.network.search.kernels.state import Problem, Rows
+from bnprep.network.search.kernels.state import LANES, Problem, Rows
 from bnprep.network.search.kernels.vectors import add_scaled, fill
 
 
@@ -26,6 +26,10 @@ def take_rows(data: Rows, problem: Problem) -> None:
             _pick(rows.codes[variable], data.codes[variable], picked)
         for code in range(1, variables.n_codes[variable]):
             totals.by_code[variable, code] = _count_code(rows.codes[variable], counts, np.uint8(code))
+            bit = variables.first_bit[variable] + code - 1
+            _mark_code(
+                problem.counting.all_bits[bit // LANES, :n_picked], bit % LANES, rows.codes[variable], np.uint8(code)
+            )
         totals.observed[variable] = totals.applies[variable] = problem.settings.total_count
         for code in range(variables.n_states[variable], variables.n_codes[variable]):
             gaps = totals.by_code[variable, code]
@@ -56,6 +60,16 @@ def _count_code(codes: np.ndarray, counts: np.ndarray, code: np.uint8) -> np.int
     for row in range(len(counts)):
         total = np.int32(total + counts[row] * (codes[row] == code))
     return total
+
+
+@inlined
+def _mark_code(words: np.ndarray, bit: int, codes: np.ndarray, code: np.uint8) -> None:
+    """Bits are marked in order, so the first one clears its word."""
+    if bit == 0:
+        fill(words, 0)
+    mark = np.uint16(1 << bit)
+    for row in range(len(words)):
+        words[row] |= mark if codes[row] == code else np.uint16(0)
 
 
 @inlined

@@ -20,7 +20,7 @@ from bnprep import limits
 from bnprep.native.marks import inlined
 
 LANES = 16  # in one word of a row's bits
-ROWS_AT_ONCE = 32  # have their bits set together, so arrays of rows have room for that many more
+ROWS_AT_ONCE = 32  # have their bits moved together, so arrays of rows are padded to a multiple of that
 LINES_AT_ONCE = 8  # have their terms listed together, so lists of lines are padded to a multiple of that
 QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
@@ -34,6 +34,7 @@ class Variables(NamedTuple):
     n_states: np.ndarray  # int64 (variables): observed states
     n_strata: np.ndarray  # int64 (variables): those, plus filtered: a parent's codes in the rows that count
     n_codes: np.ndarray  # int64 (variables): those, plus missing
+    first_bit: np.ndarray  # int64 (variables): the bit of its code 1 in `Counting.all_bits`
     column: np.ndarray  # int64 (variables): the column in `Rows.values`; 0 for a discrete variable
     least_variance: np.ndarray  # float64 (variables): what the rounding of a continuous variable alone would give
     shares: np.ndarray  # float64 (variables, codes): each state's `prior_share`, and 1 for a gap
@@ -93,7 +94,8 @@ class Counting(NamedTuple):
     with_lanes: np.ndarray  # int64 (nodes): room to list those that have lanes
     first_lane: np.ndarray  # int64 (variables): the lane of a candidate's code 1
     lane_totals: np.ndarray  # int32 (lanes): the count of all rows in each lane
-    bits: np.ndarray  # uint16 (words, rows): the lanes that each row sets
+    all_bits: np.ndarray  # uint16 (words, rows): a bit for each code but the first, of every variable
+    bits: np.ndarray  # uint16 (words, rows): those of the candidates, moved to their lanes
     bits_key: np.ndarray  # uint64 (1): a hash of the variables that those lanes belong to, or 0
     cell_of_row: np.ndarray  # int32 (rows): one past the last cell for a row that is left out
     table: np.ndarray  # int32 (lines, lanes), flat: a line for each cell, one for the rows left out, and then sums

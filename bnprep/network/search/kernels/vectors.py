@@ -30,53 +30,60 @@ def _repeated(builder: Any, value: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def _set_lanes(_: Any, bits: Any, start: Any, codes: Any, codes_start: Any, shift: Any) -> Any:
-    """For `ROWS_AT_ONCE` rows, set bit `code + shift` of the row's word, if it has that bit and the code is not 0."""
+def _move_bits(_: Any, target: Any, start: Any, source: Any, source_start: Any, up: Any, down: Any, mask: Any) -> Any:
+    """`target |= (source >> down & mask) << up`, for the words of `ROWS_AT_ONCE` rows."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, narrow = (ir.VectorType(ir.IntType(size), ROWS_AT_ONCE) for size in (LANES, 8))
-        words = _address(context, builder, signature, arguments, 0, vector)
-        code = builder.load(_address(context, builder, signature, arguments, 2, narrow), align=1)
-        code = builder.zext(code, vector)
-        lane = builder.add(code, _repeated(builder, arguments[4], vector))
-        zeros, ones, ends = (ir.Constant(vector, [value] * ROWS_AT_ONCE) for value in (0, 1, LANES))
-        is_set = builder.and_(builder.icmp_unsigned("!=", code, zeros), builder.icmp_unsigned("<", lane, ends))
-        added = builder.select(is_set, builder.shl(ones, lane), zeros)
-        builder.store(builder.or_(builder.load(words, align=2), added), words, align=2)
+        vector = ir.VectorType(ir.IntType(LANES), ROWS_AT_ONCE)
+        into, out_of = (_address(context, builder, signature, arguments, at, vector) for at in (0, 2))
+        ups, downs, masks = (_repeated(builder, argument, vector) for argument in arguments[4:])
+        moved = builder.shl(builder.and_(builder.lshr(builder.load(out_of, align=2), downs), masks), ups)
+        builder.store(builder.or_(builder.load(into, align=2), moved), into, align=2)
         return context.get_dummy_value()
 
-    return numba.void(bits, numba.int64, codes, numba.int64, numba.int16), generate
+    return numba.void(target, numba.int64, source, numba.int64, numba.uint16, numba.uint16, numba.uint16), generate
 
 
 def _counting(n_words: int) -> Any:
     """An instruction that adds up some rows' counts in the lanes that they set, in the first `n_words` of `bits`.
 
-    The sums stay in registers until they go to `counters`.
+    The sums stay in registers until they go to `counters`. If `most` says that they fit in 16 bits, that takes half
+    as many registers, and so half the work.
     """
 
     @intrinsic
-    def count(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any) -> Any:
+    def count(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any, most: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
+            stored, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
             words, amounts, listed = (
                 context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (2, 3, 4)
             )
             length = builder.extract_value(words.shape, 1)
-            sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
-            with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
-                row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
-                amount = _repeated(builder, builder.load(builder.gep(amounts.data, [row])), vector)
+
+            def add_up(vector: Any) -> None:
+                sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
+                with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
+                    row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
+                    amount = builder.trunc(builder.load(builder.gep(amounts.data, [row])), vector.element)
+                    amount = _repeated(builder, amount, vector)
+                    for word, total in enumerate(sums):
+                        own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
+                        is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
+                        so_far = builder.load(total)
+                        builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
+                target = _address(context, builder, signature, arguments, 0, stored)
                 for word, total in enumerate(sums):
-                    own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
-                    is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
-                    so_far = builder.load(total)
-                    builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
-            target = _address(context, builder, signature, arguments, 0, vector)
-            for word, total in enumerate(sums):
-                builder.store(builder.load(total), builder.gep(target, [whole(word)]), align=4)
+                    builder.store(
+                        builder.zext(builder.load(total), stored), builder.gep(target, [whole(word)]), align=4
+                    )
+
+            with builder.if_else(builder.icmp_signed("<", arguments[5], whole(1 << 16))) as branches:
+                for branch, size in zip(branches, (16, 32)):
+                    with branch:
+                        add_up(ir.VectorType(ir.IntType(size), LANES))
             return context.get_dummy_value()
 
-        return numba.void(counters, numba.int64, bits, counts, rows), generate
+        return numba.void(counters, numba.int64, bits, counts, rows, numba.int64), generate
 
     return count
 
@@ -162,9 +169,9 @@ def _lowest_set_bit(_: Any, bits: Any) -> Any:
     return numba.int64(numba.int64), generate
 
 
-set_lanes: Callable[[Any, int, Any, int, int], None] = _set_lanes
-count_two_words: Callable[[Any, int, Any, Any, Any], None] = _counting(2)
-count_four_words: Callable[[Any, int, Any, Any, Any], None] = _counting(4)
+move_bits: Callable[[Any, int, Any, int, int, int, int], None] = _move_bits
+count_two_words: Callable[[Any, int, Any, Any, Any, int], None] = _counting(2)
+count_four_words: Callable[[Any, int, Any, Any, Any, int], None] = _counting(4)
 add_word: Callable[[Any, int, Any, int, int], None] = _scaling(numba.int32, LANES, adds=True)
 add_four: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, 4, adds=True)
 add_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, LINES_AT_ONCE, adds=True)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bnprep.native.marks import inlined, kernel, summing
 from bnprep.network.search.kernels.additive import additive_deficit, first_gain, start_evenly, start_from
-from bnprep.network.search.kernels.fast_math import log, log_gamma_ratio
+from bnprep.network.search.kernels.fast_math import log_gamma_ratio, log_ratio
 from bnprep.network.search.kernels.lanes import seen_as
 from bnprep.network.search.kernels.listing import Listed, list_table
 from bnprep.network.search.kernels.state import NOBODY, Family, Problem, Terms
@@ -232,4 +232,4 @@ def _size_cost(problem: Problem, before: float, after: float, n_states: int) -> 
 @inlined
 def _parameters_within(room: float, before: float, after: float, n_states: int) -> float:
     """The parameters added, counting each for less as the cells outgrow `room`. Equivalent networks get equal sums."""
-    return room * log((room + after * n_states) * (room + before) / ((room + after) * (room + before * n_states)))
+    return room * log_ratio((room + after * n_states) * (room + before), (room + after) * (room + before * n_states))
