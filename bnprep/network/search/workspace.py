@@ -80,6 +80,8 @@ def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:
 
 def _merging(n_nodes: int, n_variables: int, n_rows: int, n_lanes: int) -> state.Merging:
     return state.Merging(
+        n_asked=np.zeros((n_nodes, n_variables), np.int64),
+        listed=np.empty(limits.PARENTS + 1, np.int64),
         members=np.empty((n_nodes, n_variables), bool),
         first_line=np.empty(n_nodes, np.int64),
         first_counter=np.empty(n_nodes, np.int64),

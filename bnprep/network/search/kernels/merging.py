@@ -1,18 +1,21 @@
 """Counting a discrete family, with as few passes over the rows as may be.
 
 A pass merges the rows that agree on the child and its parents, missing ones included, into *lines* of counts by lane.
-The lines are kept, since a search often asks next about some of those parents, and that needs only the lines.
+The lines are kept, since a search often asks next about some of those parents, and that needs only the lines. So a
+pass also takes in, as further *members*, a few nodes that it may be asked about later.
 """
 
 import numpy as np
 
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.cells import add_line, assign_cells
-from bnprep.network.search.kernels.lanes import key_of_lanes, set_bits
-from bnprep.network.search.kernels.state import LANES, QUEUES, Merging, Problem
+from bnprep.network.search.kernels.lanes import key_of_lanes, seen_as, set_bits
+from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, Merging, Problem
 from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
 
 _LINES, _COUNTERS = range(2)  # in `Merging.used`
+# More members are taken as long as adding up their lines costs little beside a pass over the rows.
+_ROWS_FOR_A_LINE, _MOST_LINES = 20, 1000
 _USUAL_COUNTERS = 1 << 21  # past this, the lines of all children are forgotten
 
 
@@ -24,10 +27,12 @@ def count_table(problem: Problem, child: int, parents: np.ndarray, nodes: np.nda
     is_merged = merging.n_lines[child] > 0 and merging.lanes_key[child] == lanes_key
     for parent in parents:
         is_merged &= merging.members[child, parent]
+        merging.n_asked[child, parent] += 1
     keeps_missing = is_merged or _has_room_for_missing(problem, child, parents, n_lanes)
     if not is_merged:
         n_kept = variables.n_codes if keeps_missing else variables.n_strata
-        _merge_rows(problem, child, parents, nodes, n_lanes, n_kept)
+        members = merging.listed[: _choose_members(problem, child, parents, nodes)]
+        _merge_rows(problem, child, members, nodes, n_lanes, n_kept)
         merging.lanes_key[child] = lanes_key
 
     examples = merging.examples[merging.first_line[child] :][: merging.n_lines[child]]
@@ -45,6 +50,34 @@ def count_table(problem: Problem, child: int, parents: np.ndarray, nodes: np.nda
     if not keeps_missing:
         merging.n_lines[child] = 0
     return n_cells
+
+
+@kernel
+def _choose_members(problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray) -> int:
+    """List the parents and, while the lines stay few, the nodes that have most often been parents. Return how many.
+
+    A family's counts are the same whichever nodes are chosen.
+    """
+    variables, merging = problem.variables, problem.merging
+    is_member, n_asked, n_members = merging.members[child], merging.n_asked[child], len(parents)
+    # A survey counts each family once, so more members would only slow it.
+    room = 0.0 if problem.settings.is_rough else min(problem.settings.n_rows / _ROWS_FOR_A_LINE, _MOST_LINES)
+    room /= variables.n_states[child]
+    fill(is_member, False)
+    for position in range(len(parents)):
+        merging.listed[position], is_member[parents[position]] = parents[position], True
+        room /= variables.n_codes[parents[position]]
+    while n_members < len(merging.listed):
+        best, most_asked = NOBODY, 0
+        for node in nodes:
+            variable = seen_as(variables, node, child)
+            if n_asked[variable] > most_asked and not is_member[variable] and variables.n_codes[variable] <= room:
+                best, most_asked = variable, n_asked[variable]
+        if best == NOBODY:
+            break
+        merging.listed[n_members], is_member[best] = best, True
+        n_members, room = n_members + 1, room / variables.n_codes[best]
+    return n_members
 
 
 @inlined
@@ -65,15 +98,12 @@ def forget_lines(merging: Merging) -> None:
 
 @kernel
 def _merge_rows(
-    problem: Problem, child: int, parents: np.ndarray, nodes: np.ndarray, n_lanes: int, n_kept: np.ndarray
+    problem: Problem, child: int, members: np.ndarray, nodes: np.ndarray, n_lanes: int, n_kept: np.ndarray
 ) -> None:
     merging, counting = problem.merging, problem.counting
-    n_lines = _sort_rows(problem, child, parents, n_kept)
+    n_lines = _sort_rows(problem, child, members, n_kept)
     if merging.used[_COUNTERS] + n_lines * n_lanes > _USUAL_COUNTERS:
         forget_lines(merging)
-    fill(merging.members[child], False)
-    for parent in parents:
-        merging.members[child, parent] = True
     merging.first_line[child], merging.first_counter[child] = merging.used[_LINES], merging.used[_COUNTERS]
     merging.n_lines[child] = n_lines
     examples, counters, ends = (
@@ -107,11 +137,11 @@ def _merge_rows(
 
 
 @inlined
-def _sort_rows(problem: Problem, child: int, parents: np.ndarray, n_kept: np.ndarray) -> int:
+def _sort_rows(problem: Problem, child: int, members: np.ndarray, n_kept: np.ndarray) -> int:
     """Fill `sorted_rows` and `line_ends` by a counting sort, and return the number of lines."""
     variables, merging = problem.variables, problem.merging
     cell_of_row, sorted_rows = problem.counting.cell_of_row[: problem.settings.n_rows], merging.sorted_rows
-    n_cells = assign_cells(variables, problem.rows.codes, child, parents, n_kept, cell_of_row) + 1
+    n_cells = assign_cells(variables, problem.rows.codes, child, members, n_kept, cell_of_row) + 1
     ends, line_ends, n_lines, n_sorted = merging.ends[: n_cells * QUEUES], merging.line_ends, 0, 0
     fill(ends, 0)
     for row in range(len(cell_of_row)):

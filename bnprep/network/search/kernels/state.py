@@ -104,7 +104,9 @@ class Counting(NamedTuple):
 class Merging(NamedTuple):
     """For each discrete child, the family that was last counted from the rows: see `merging.py`."""
 
-    members: np.ndarray  # bool (child, variable): that family's parents
+    n_asked: np.ndarray  # int64 (child, variable): how often it has been a parent, in this replicate or earlier ones
+    listed: np.ndarray  # int64 (most parents + 1): room to list one child's members
+    members: np.ndarray  # bool (child, variable): that family's parents, and any others that its lines tell apart
     first_line: np.ndarray  # int64 (nodes): where its lines start in `examples`
     first_counter: np.ndarray  # int64 (nodes): and in `counters`
     n_lines: np.ndarray  # int64 (nodes): 0 if there is no such family
