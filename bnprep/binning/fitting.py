@@ -65,7 +65,7 @@ def fit_bins(
         cuts = cutters[plan.method](column, values.sample)
         if not len(cuts):
             cuts, plan = marginal.quantile_cuts(values.sample, 2), plan._replace(method=_FALLBACK)
-        return describe(column, values, plan, with_thresholds(cuts, plan.gating, values.finite), options.labels)
+        return describe(column, values, plan, with_thresholds(cuts, plan, values.sample), options.labels)
 
     def fit_jointly(method: str, own: dict[Column, Plan]) -> dict[Column, Binning]:
         context = _context(selected, binnings, own)
@@ -78,7 +78,7 @@ def fit_bins(
 
         def finish(column: Column) -> Binning:
             values = sorted_values(column, weights)
-            cuts = with_thresholds(cut(column, values.sample), own[column].gating, values.finite)
+            cuts = with_thresholds(cut(column, values.sample), own[column], values.sample)
             return describe(column, values, own[column], cuts, options.labels)
 
         return dict(zip(own, table.map_columns(finish, list(own), runtime)))

@@ -40,6 +40,23 @@ def test_no_bin_is_partly_filtered(method):
     assert set((binned.job == "*").groupby(binned.age, observed=True).mean()) == {0, 1}
 
 
+@pytest.mark.parametrize("method", ["quantile", "hartemink", "r2"])
+def test_counts_give_the_cuts_of_repeated_rows(method):
+    table, study = marked("age < 18", np.arange(90))
+    counts = np.where(table.age.between(15, 24), 200, 1) * (table.age != 17)
+    counted = bnprep.discretize(table.assign(n=counts), study=study, method=method, weights="n")
+    repeated = bnprep.discretize(table.loc[table.index.repeat(counts)], study=study, method=method)
+    assert counted.report["columns"]["age"]["cuts"] == repeated.report["columns"]["age"]["cuts"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_zero_keeps_the_bin_that_it_was_given(sign):
+    table, study = marked("age in (-2..2)", sign * np.resize(np.arange(90), 2700))
+    binned = bnprep.discretize(table, study=study, method="r2", isolate_zero="age").table
+    assert set(table.age[binned.age == binned.age[0]]) == {0}
+    assert set((binned.job == "*").groupby(binned.age, observed=True).mean()) == {0, 1}
+
+
 def test_cuts_that_were_given_stand_and_a_rule_whose_column_is_gone_does_not_count():
     table, study = marked("age < 18")
     assert bnprep.discretize(table, study=study, cuts={"age": [40]}).report["columns"]["age"]["cuts"] == [40]
