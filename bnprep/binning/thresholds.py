@@ -6,6 +6,7 @@ from bnprep.binning.sample import Sample
 from bnprep.binning.task import Plan
 
 _MOST_THRESHOLDS = 30  # of one column; a rule with more lists codes
+_MOST_DECIMALS = 6
 _SLIVER = 0.25  # of an average bin
 
 
@@ -16,7 +17,8 @@ def with_thresholds(cuts: np.ndarray, plan: Plan, sample: Sample) -> np.ndarray:
     for low, high in plan.gating:
         below, reached = int(np.searchsorted(ordered, low)), int(np.searchsorted(ordered, high, "right"))
         if below < reached:
-            at_place.setdefault(below, ordered[below - 1])
+            if below and below not in at_place:
+                at_place[below] = max(ordered[below - 1], _just_below(low, ordered))
             at_place[reached] = high
     places = np.array([place for place in at_place if 0 < place < len(ordered)])
     if not 0 < len(places) <= _MOST_THRESHOLDS:
@@ -29,3 +31,13 @@ def with_thresholds(cuts: np.ndarray, plan: Plan, sample: Sample) -> np.ndarray:
         bounds_zero = (ordered[own - 1] == 0) | (ordered[own] == 0)
         gives_way &= ~bounds_zero | (rows_between == 0)
     return np.union1d(cuts[~gives_way.any(0)], [at_place[place] for place in places])
+
+
+def _just_below(limit: float, values: np.ndarray) -> float:
+    """The last number before the limit that a new row could hold, if it has no more decimals than these values."""
+    closest = float(np.nextafter(limit, -np.inf))
+    for decimals in range(_MOST_DECIMALS + 1):
+        if (values.round(decimals) == values).all():
+            nearest = round(limit, decimals)
+            return nearest if nearest < limit else min(round(nearest - 10.0**-decimals, decimals), closest)
+    return closest

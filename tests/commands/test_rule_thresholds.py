@@ -49,6 +49,19 @@ def test_counts_give_the_cuts_of_repeated_rows(method):
     assert counted.report["columns"]["age"]["cuts"] == repeated.report["columns"]["age"]["cuts"]
 
 
+@pytest.mark.parametrize(
+    ("step", "limit", "unseen"), [(7, 300, 299), (7, 299.5, 299), (0.07, 3, 2.99), (np.pi, 100, 100 - 1e-9)]
+)
+def test_a_new_value_just_under_a_threshold_is_binned_under_it(step, limit, unseen):
+    ages = step * np.resize(np.arange(90), 900)
+    table, study = marked(f"age < {limit}", ages if step == np.pi else ages.round(2))
+    fitted = bnprep.discretize(table, study=study)
+    new = pd.DataFrame({"age": [unseen, limit], "job": "a", "height": 0.0})
+    under, over = bnprep.apply(new, fitted.report).table.age
+    assert set(fitted.table.job[fitted.table.age == under]) == {"*"}
+    assert set(fitted.table.job[fitted.table.age == over]) == {"a", "b"}
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_zero_keeps_the_bin_that_it_was_given(sign):
     table, study = marked("age in (-2..2)", sign * np.resize(np.arange(90), 2700))

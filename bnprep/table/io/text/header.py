@@ -1,4 +1,4 @@
-"""The rule that finds the header, as docs/tables.md states it. What the rule cannot settle is refused."""
+"""The rule that finds the header, as docs/files.md states it. What the rule cannot settle is refused."""
 
 import re
 from itertools import pairwise
