@@ -1,7 +1,9 @@
 """The transforms in polars and pandas: `SCRIPT LIBRARY JOB INPUT OUTPUT [REPORT]`."""
 
 import json
+import math
 import sys
+from itertools import pairwise
 
 library, job, source, target, *rest = sys.argv[1:]
 is_parquet = source.endswith(".parquet")
@@ -10,13 +12,20 @@ is_parquet = source.endswith(".parquet")
 def with_polars():
     import polars as pl
 
+    def binned(name, cuts):
+        labels = [f"({low:g},{high:g}]" for low, high in pairwise([-math.inf, *cuts, math.inf])]
+        return pl.col(name).bin_intervals(cuts, labels=labels, right_closed=True)
+
     frame = pl.scan_parquet(source) if is_parquet else pl.scan_csv(source)
     if job == "quantile":
-        frame = frame.collect().lazy().select(pl.all().qcut(5))
+        # This is quicker than `qcut`, which is deprecated, and `bin_quantiles` cannot label a bin by its cuts.
+        whole = frame.collect()
+        cuts = whole.select(pl.all().quantile([0.2, 0.4, 0.6, 0.8], "linear")).row(0, named=True)
+        frame = whole.lazy().select(binned(name, own) for name, own in cuts.items())
     elif job == "apply":
         with open(rest[0]) as file:
             fitted = json.load(file)["columns"]
-        frame = frame.select(pl.col(name).cut(entry["cuts"], labels=entry["labels"]) for name, entry in fitted.items())
+        frame = frame.select(binned(name, entry["cuts"]) for name, entry in fitted.items())
     else:
         missing = [pl.when(pl.col(name) > -2).then(pl.col(name)) for name in ("x0", "x3")]
         if is_parquet:
