@@ -193,6 +193,13 @@ def test_a_cut_at_a_whole_number_falls_after_its_bar(survey):
     assert [(cut.place, cut.label) for cut in histogram.cuts] == [(pytest.approx(2 / 5), "2")]
 
 
+def test_a_cut_at_the_lowest_value_falls_after_its_bar(survey):
+    (survey / "spend.csv").write_text("spend\n" + "0\n" * 30 + "".join(f"{number}.5\n" for number in range(50)))
+    output(survey, "discretize spend.csv --cuts spend=0,20 --report spend.json")
+    (histogram,) = read_sections([str(survey / "spend.json")])[0].blocks[0].histograms
+    assert [cut.place for cut in histogram.cuts] == pytest.approx([1 / len(histogram.counts), 20 / 49.5])
+
+
 def test_page_holds_the_whole_pipeline_and_nothing_remote(survey):
     found = page(survey, " ".join(SURVEY))
     titles = ["The consensus network", "What needs a decision", "What each step did", "Observed, missing"]

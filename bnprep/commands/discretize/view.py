@@ -82,6 +82,10 @@ def _histogram(name: str, entry: Binning) -> Histogram:
         drawn_at = math.floor(value) + shift if whole else value
         return Mark((drawn_at / scale - low) / (high - low), short_number(value))
 
+    cuts = [cut for cut in (mark(value, 0.5) for value in entry["cuts"]) if 0 <= cut.place <= 1]
+    if cuts and cuts[0].place == 0:
+        # The lowest value has a bin of its own, as zero often does, so its bar belongs on the left of the cut.
+        cuts[0] = cuts[0]._replace(place=min([1 / (len(edges) - 1), *(cut.place for cut in cuts[1:])]))
     bins = _bins(entry)
     if len(bins) > _MOST_BINS:
         rest = bins[_MOST_BINS - 1 :]
@@ -91,7 +95,7 @@ def _histogram(name: str, entry: Binning) -> Histogram:
         name,
         f"{entry['method']}, keeps {percent(_variance_kept(entry), 1)} of variance",
         entry["histogram"]["counts"],
-        [cut for cut in (mark(value, 0.5) for value in entry["cuts"]) if 0 <= cut.place <= 1],
+        cuts,
         [mark(value, 0) for value in entry["range"]],
         [(label, count(rows)) for label, rows in bins],
     )
