@@ -188,6 +188,24 @@ def test_gains_match_a_plain_formula(kind, score, gaps, unit):
         assert learner.score(arcs, 0.7) - before == pytest.approx([fit - 0.7 * cost, fit, cost], rel=1e-4, abs=slack)
 
 
+@pytest.mark.parametrize("heaviest", [1, 60_000, 70_000])
+@pytest.mark.parametrize("n_states", [3, 16, 17, 40, 70, 90, 130])
+def test_counts_are_exact_for_any_number_of_states_and_any_size(n_states, heaviest):
+    """A candidate's states take from one word of bits to nine, and a count may or may not fit in 16 bits."""
+    generator = np.random.default_rng(n_states)
+    sizes, weights = (3, 7, n_states), np.ones(3000)
+    codes = np.array([generator.integers(size, size=3000) for size in sizes], np.uint8)
+    weights[0] = heaviest
+    variables = [Variable(f"v{node}", list(map(str, range(sizes[node]))), codes[node]) for node in range(3)]
+    data, arcs = Dataset.of(variables, weights), np.zeros((3, 3), bool)
+    learner = Learner(data, build_constraints(data), "hc", "bic")
+    empty, rows = learner.score(arcs).likelihood, np.ones(3000, bool)
+    for parents in ([1, 2], [2], [1]):
+        arcs[:, 0] = np.isin(range(3), parents)
+        expected = plain_score(data, weights, 0, parents, rows)[0] - plain_score(data, weights, 0, [], rows)[0]
+        assert learner.score(arcs).likelihood - empty == pytest.approx(expected, rel=1e-9)
+
+
 @pytest.mark.parametrize(("related_nodes", "n_arcs"), [(0, 0), (2, 1)])
 def test_an_arc_is_charged_the_odds_against_it_in_the_data(related_nodes, n_arcs):
     codes = np.random.default_rng(0).integers(2, size=(10, 500), dtype=np.uint8)

@@ -65,13 +65,14 @@ def _rules(n_nodes: int, design_effects: np.ndarray) -> state.Rules:
 
 
 def _counting(n_variables: int, n_rows: int, n_lanes: int) -> state.Counting:
+    all_bits, bits = _aligned(2 * (n_lanes // LANES) * n_rows, np.uint16).reshape(2, -1, n_rows)
     return state.Counting(
         parents=np.empty(limits.PARENTS + 1, np.int64),
         with_lanes=np.empty(n_variables, np.int64),
         first_lane=np.zeros(n_variables, np.int64),
         lane_totals=np.empty(n_lanes, np.int32),
-        all_bits=_aligned(n_lanes // LANES * n_rows, np.uint16).reshape(-1, n_rows),
-        bits=_aligned((n_lanes // LANES + 2) * n_rows, np.uint16).reshape(-1, n_rows),
+        all_bits=all_bits,
+        bits=bits,
         bits_key=np.empty(1, np.uint64),
         cell_of_row=np.empty(n_rows, np.int32),
         table=_aligned(_count_counters(n_lanes), np.int32),

@@ -27,8 +27,11 @@ def assign_cells(
     for position in range(-1, len(parents)):  # the child first
         member = child if position < 0 else parents[position]
         limit = np.uint8(variables.n_states[child] if position < 0 else n_kept[member])
-        if variables.n_codes[member] > 1:
-            column, stride = codes[member], np.int32(n_cells)
+        column, stride = codes[member], np.int32(n_cells)
+        if limit == variables.n_codes[member]:
+            for row in range(len(cell_of_row) if limit > 1 else 0):
+                cell_of_row[row] += np.int32(column[row] * stride)
+        else:
             for row in range(len(cell_of_row)):
                 cell_of_row[row] += np.int32(column[row] * stride) if column[row] < limit else np.int32(_OUTSIDE)
         n_cells *= int(limit)

@@ -10,8 +10,8 @@ import numpy as np
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.cells import add_line, assign_cells
 from bnprep.network.search.kernels.lanes import key_of_lanes, seen_as, set_bits
-from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, Merging, Problem
-from bnprep.network.search.kernels.vectors import copy, count_four_words, count_two_words, fill
+from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, WORDS_AT_ONCE, Merging, Problem
+from bnprep.network.search.kernels.vectors import copy, count_rows, fill
 
 _LINES, _COUNTERS = range(2)  # in `Merging.used`
 # More members are taken as long as adding up their lines costs little beside a pass over the rows.
@@ -121,15 +121,12 @@ def _merge_rows(
         if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
             fullest = line
     set_bits(problem, child, nodes, n_lanes)
-    # A line's last pass may spill into the next line's first word. Going backwards has that word written afterwards.
-    for lane in range((n_lanes - 1) // (4 * LANES) * 4 * LANES, -1, -4 * LANES):
-        bits = counting.bits[lane // LANES :]
+    for word in range(0, n_lanes // LANES, WORDS_AT_ONCE):
+        bits = counting.bits[word : min(word + WORDS_AT_ONCE, n_lanes // LANES)]
         for line in range(n_lines):
-            start, rows = line * n_lanes + lane, merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
-            if n_lanes - lane > 2 * LANES:
-                count_four_words(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
-            else:
-                count_two_words(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
+            rows = merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
+            start = line * n_lanes + word * LANES
+            count_rows(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
     copy(counters[fullest * n_lanes : (fullest + 1) * n_lanes], counting.lane_totals)
     for line in range(n_lines):
         if line != fullest:

@@ -21,6 +21,7 @@ from bnprep.native.marks import inlined
 
 LANES = 16  # in one word of a row's bits
 ROWS_AT_ONCE = 32  # have their bits moved together, so arrays of rows are padded to a multiple of that
+WORDS_AT_ONCE = 6  # are counted in one pass over the rows, with their sums in registers
 LINES_AT_ONCE = 8  # have their terms listed together, so lists of lines are padded to a multiple of that
 QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added

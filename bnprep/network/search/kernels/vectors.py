@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bnprep.native.marks import inlined, kernel
-from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, ROWS_AT_ONCE
+from bnprep.network.search.kernels.state import LANES, LINES_AT_ONCE, ROWS_AT_ONCE, WORDS_AT_ONCE
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int, vector: Any) -> Any:
@@ -44,48 +44,45 @@ def _move_bits(_: Any, target: Any, start: Any, source: Any, source_start: Any, 
     return numba.void(target, numba.int64, source, numba.int64, numba.uint16, numba.uint16, numba.uint16), generate
 
 
-def _counting(n_words: int) -> Any:
-    """An instruction that adds up some rows' counts in the lanes that they set, in the first `n_words` of `bits`.
+@intrinsic
+def _count_rows(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any, most: Any) -> Any:
+    """Add up some rows' counts in the lanes that they set. `bits` has up to `WORDS_AT_ONCE` words for each row.
 
-    The sums stay in registers until they go to `counters`. If `most` says that they fit in 16 bits, that takes half
-    as many registers, and so half the work.
+    The sums stay in registers until they go to `counters`, so each number of words has its own loop. Where `most`
+    says that the sums fit in 16 bits, they take half as many registers, and half the work.
     """
 
-    @intrinsic
-    def count(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any, most: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            stored, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
-            words, amounts, listed = (
-                context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (2, 3, 4)
-            )
-            length = builder.extract_value(words.shape, 1)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        stored, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
+        words, amounts, listed = (
+            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (2, 3, 4)
+        )
+        given_words, length = cgutils.unpack_tuple(builder, words.shape)
 
-            def add_up(vector: Any) -> None:
-                sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
-                with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
-                    row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
-                    amount = builder.trunc(builder.load(builder.gep(amounts.data, [row])), vector.element)
-                    amount = _repeated(builder, amount, vector)
-                    for word, total in enumerate(sums):
-                        own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
-                        is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
-                        so_far = builder.load(total)
-                        builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
-                target = _address(context, builder, signature, arguments, 0, stored)
+        def add_up(n_words: int, vector: Any) -> None:
+            sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
+            with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
+                row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
+                amount = builder.trunc(builder.load(builder.gep(amounts.data, [row])), vector.element)
+                amount = _repeated(builder, amount, vector)
                 for word, total in enumerate(sums):
-                    builder.store(
-                        builder.zext(builder.load(total), stored), builder.gep(target, [whole(word)]), align=4
-                    )
+                    own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
+                    is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
+                    so_far = builder.load(total)
+                    builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
+            target = _address(context, builder, signature, arguments, 0, stored)
+            for word, total in enumerate(sums):
+                builder.store(builder.zext(builder.load(total), stored), builder.gep(target, [whole(word)]), align=4)
 
-            with builder.if_else(builder.icmp_signed("<", arguments[5], whole(1 << 16))) as branches:
-                for branch, size in zip(branches, (16, 32)):
-                    with branch:
-                        add_up(ir.VectorType(ir.IntType(size), LANES))
-            return context.get_dummy_value()
+        with builder.if_else(builder.icmp_signed("<", arguments[5], whole(1 << 16))) as branches:
+            for branch, size in zip(branches, (16, 32)):
+                with branch:
+                    for n_words in range(1, WORDS_AT_ONCE + 1):
+                        with builder.if_then(builder.icmp_signed("==", given_words, whole(n_words))):
+                            add_up(n_words, ir.VectorType(ir.IntType(size), LANES))
+        return context.get_dummy_value()
 
-        return numba.void(counters, numba.int64, bits, counts, rows, numba.int64), generate
-
-    return count
+    return numba.void(counters, numba.int64, bits, counts, rows, numba.int64), generate
 
 
 def _scaling(element: Any, width: int, adds: bool) -> Any:
@@ -170,8 +167,7 @@ def _lowest_set_bit(_: Any, bits: Any) -> Any:
 
 
 move_bits: Callable[[Any, int, Any, int, int, int, int], None] = _move_bits
-count_two_words: Callable[[Any, int, Any, Any, Any, int], None] = _counting(2)
-count_four_words: Callable[[Any, int, Any, Any, Any, int], None] = _counting(4)
+count_rows: Callable[[Any, int, Any, Any, Any, int], None] = _count_rows
 add_word: Callable[[Any, int, Any, int, int], None] = _scaling(numba.int32, LANES, adds=True)
 add_four: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, 4, adds=True)
 add_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, LINES_AT_ONCE, adds=True)
