@@ -54,14 +54,15 @@ class Spool:
 
         first = self._file is None
         try:
-            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.seek(0, os.SEEK_END)
-            for key in list(self._held):
-                start = self._file.tell()
-                pickle.dump(self._held[key], self._file, protocol=5)
-                self._in_file[key] = start
-                del self._held[key]
-            self._file.flush()
+            self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            # A buffer that outlived a failed write would fail again when it was collected, with a traceback.
+            with open(self._file.fileno(), "ab", closefd=False) as stream:
+                for key in list(self._held):
+                    start = stream.tell()
+                    pickle.dump(self._held[key], stream, protocol=5)
+                    stream.flush()
+                    self._in_file[key] = start
+                    del self._held[key]
         except OSError as error:
             raise no_room(error) from error
         if first:
