@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-OLDEST := .venv/oldest
+# PyBNesian and FLOP, two peers in the benchmarks, have no builds for the Python that bnprep needs.
+PEER_PYTHON ?= python3.13
 BNPREP := $(abspath $(BIN))/bnprep
 # Public networks and data for the benchmarks: networks/*.bif and the tables that docs/benchmarks.md names.
 DATA ?= data
 
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
-.PHONY: demo test test-oldest lint bench accuracy imputation interop docs clean
+.PHONY: demo test lint peers bench accuracy imputation interop docs clean
 
 demo: .venv/installed
 	$(BNPREP) run sample_data/guests.csv --study sample_data/guests.toml -o demo/
@@ -17,23 +18,19 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-# The tests again, on the oldest release of each dependency that pyproject.toml allows.
-test-oldest: .venv/installed-dev
-	$(BIN)/uv venv --clear --python $(BIN)/python $(OLDEST)
-	$(BIN)/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
-	    pyproject.toml -o $(OLDEST)/pins.txt
-	$(BIN)/uv pip install --quiet --python $(OLDEST) --constraints $(OLDEST)/pins.txt --editable '.[dev]'
-	$(OLDEST)/bin/pytest $(or $(ARGS),-n auto --maxprocesses 4)
-
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed-dev .venv/installed-bench
+peers:
+	$(PEER_PYTHON) -m venv --clear .venv/peers
+	.venv/peers/bin/pip install --quiet flopsearch pandas pybnesian
+
+bench: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py --data $(DATA) $(ARGS)
 
-accuracy: .venv/installed-bench
+accuracy: .venv/installed-dev
 	$(BIN)/python benchmarks/accuracy.py --data $(DATA) $(ARGS)
 
 imputation: .venv/installed-dev

@@ -4,21 +4,19 @@ SHD is the structural Hamming distance between equivalence classes. Columns are 
 """
 
 import argparse
-import shutil
 import subprocess
 import tempfile
-from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
 import networks
 import numpy as np
 import pandas as pd
+import pyagrum
+from peer_programs import peer_program
 
 import bnprep
 from bnprep.network.graph import equivalence_class, structural_hamming_distance
-
-HERE = Path(__file__).parent
 
 
 def pairs(arcs):
@@ -40,13 +38,11 @@ def saved(frames, folder):
 def tabu(frames):
     with tempfile.TemporaryDirectory() as folder:
         paths = saved(frames, folder)
-        subprocess.run(["Rscript", HERE / "peers/bnlearn_jobs.R", "tabu", *paths], check=True)
+        subprocess.run([*peer_program("bnlearn"), "tabu", *paths], check=True)
         return [pd.read_csv(path + ".arcs").to_numpy().tolist() for path in paths]
 
 
 def miic(frames):
-    import pyagrum
-
     def learn(path):
         learner = pyagrum.BNLearner(path)
         learner.useMIIC()
@@ -57,20 +53,16 @@ def miic(frames):
         return [learn(path) for path in saved(frames, folder)]
 
 
+def flop(frame):
+    """Its edges, at its recommended penalty and with as many restarts as bnprep makes."""
+    with tempfile.TemporaryDirectory() as folder:
+        (source,), target = saved([frame], folder), f"{folder}/edges.csv"
+        subprocess.run([*peer_program("flopsearch"), "learn", source, target, "30"], check=True)
+        return np.loadtxt(target, delimiter=",") > 0
+
+
 def peers():
-    found = {}
-    if (
-        shutil.which("Rscript")
-        and not subprocess.run(["Rscript", "-e", "library(bnlearn)"], capture_output=True).returncode
-    ):
-        found["bnlearn tabu"] = tabu
-    else:
-        print("skipped: bnlearn (needs Rscript with bnlearn)")
-    if find_spec("pyagrum"):
-        found["pyAgrum MIIC"] = miic
-    else:
-        print("skipped: pyAgrum")
-    return found
+    return ({"bnlearn tabu": tabu} if peer_program("bnlearn") else {}) | {"pyAgrum MIIC": miic}
 
 
 def show(title, rows):
@@ -116,18 +108,15 @@ def calibration(nets, reports):
 
 
 def gaussian(seeds):
-    """FLOP at its recommended penalty, with as many restarts as bnprep makes."""
     rows = []
     for (nodes, parents, size), seed in product([(40, 3, 2000), (50, 2, 500), (100, 3, 1000), (200, 2, 1000)], seeds):
         net = networks.random_gaussian(nodes, seed, parents)
         frame = net.sample(size, seed)
         row = {"case": f"{size} x {nodes}", "bnprep": net.distance(ours(frame))}
         row["skewed"] = net.distance(ours(np.exp(frame / frame.std())))
-        if find_spec("flopsearch"):
-            import flopsearch
-
+        if peer_program("flopsearch"):
             places = [list(frame).index(node) for node in net.nodes]
-            edges = np.asarray(flopsearch.flop(frame.to_numpy().copy(), 2.0, restarts=30))[np.ix_(places, places)] > 0
+            edges = flop(frame)[np.ix_(places, places)]
             row["FLOP"] = structural_hamming_distance(edges, equivalence_class(net.arcs))
         rows.append(row)
     show("Gaussian", rows)

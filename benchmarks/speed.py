@@ -15,12 +15,12 @@ import tempfile
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from inputs import provide_inputs
 from jobs import GROUPS
+from peer_programs import peer_program
 
 from bnprep.runtime import usable_cores
 
@@ -97,20 +97,6 @@ def install(checkout, folder):
     return program.parent
 
 
-@cache
-def peer_program(name):
-    if name == "bnlearn":
-        check = ["Rscript", "-e", "library(bnlearn); library(data.table)"]
-        found = shutil.which("Rscript") and not subprocess.run(check, capture_output=True).returncode
-        program = ["Rscript", HERE / "peers/bnlearn_jobs.R"]
-    else:
-        found, own = find_spec(name), HERE / f"peers/{name}_jobs.py"
-        program = [sys.executable, own] if own.exists() else [sys.executable, HERE / "peers/frame_jobs.py", name]
-    if not found:
-        print(f"skipped: {name} is not installed", file=sys.stderr)
-    return found and shlex.join(map(str, program))
-
-
 def row(job, settings, checkouts):
     """Time one job and its peers, and give its line of the table."""
     command, source, *_ = job.line.split()
@@ -124,7 +110,7 @@ def row(job, settings, checkouts):
     for name, words in job.peers.items():
         if name not in ("release", *settings.skip) and peer_program(name):
             task, _, setting = words.partition(" ")
-            others[name] = f"{peer_program(name)} {task} {source} out/table{Path(source).suffix} {setting}"
+            others[name] = f"{shlex.join(peer_program(name))} {task} {source} out/table{Path(source).suffix} {setting}"
     budget = 5 if others else 1  # seconds; a comparison is worth more runs
     ours = time_script(script, settings.limit, budget)
     peers = {name: time_script(other, settings.limit, budget) for name, other in others.items()}
@@ -183,9 +169,9 @@ def read_settings():
 
 def main():
     settings = read_settings()
-    libraries = ["numpy", "pyarrow", "numba", "pandas", "polars", "pybnesian", "flopsearch"]
+    libraries = ["numpy", "pyarrow", "numba", "pandas", "polars"]
     print(f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}", end=", ")
-    print(", ".join(f"{name} {version(name)}" for name in libraries if find_spec(name)), flush=True)
+    print(", ".join(f"{name} {version(name)}" for name in libraries), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         settings.inputs = settings.inputs or Path(scratch, "inputs")

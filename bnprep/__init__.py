@@ -8,6 +8,7 @@ from typing import Any
 from bnprep.commands import NAMES
 from bnprep.errors import BnprepError, BnprepWarning, DataError, UsageError
 from bnprep.version import __version__
+lazy from bnprep.api import functions
 
 _FUNCTIONS = [name.replace("-", "_") for name in NAMES]
 __all__ = ["BnprepError", "BnprepWarning", "DataError", "UsageError", "__version__"]
@@ -18,7 +19,6 @@ def __getattr__(name: str) -> Any:
     """The functions are made on first use, so that importing bnprep costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'bnprep' has no attribute {name!r}")
-    from bnprep.api import functions
 
     return functions.Outcome if name == "Outcome" else functions.FUNCTIONS[name]
 

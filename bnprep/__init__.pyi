@@ -1,7 +1,7 @@
 # Made from the commands' options by `make docs`, for editors and type checkers.
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from bnprep.api.frames import Frame
 from bnprep.api.functions import Outcome as Outcome
@@ -11,7 +11,7 @@ from bnprep.errors import DataError as DataError
 from bnprep.errors import UsageError as UsageError
 
 __version__: str
-TableSource: TypeAlias = str | PathLike[str] | Frame
+type TableSource = str | PathLike[str] | Frame
 
 def run(
     data: Frame | str | PathLike[str],

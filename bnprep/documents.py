@@ -2,13 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from bnprep.errors import BnprepError, DataError, shown
-
-Document = TypeVar("Document")
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -24,14 +22,14 @@ def expect(condition: object, otherwise: str) -> None:
         raise Damage(otherwise)
 
 
-def typed(document: object, kind: type[Document]) -> Document:
+def typed[Document](document: object, kind: type[Document]) -> Document:
     try:
         return msgspec.convert(document, kind)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise Damage(str(error)) from error
 
 
-def checked(label: str, check: Callable[..., Document], *arguments: Any) -> Document:
+def checked[Document](label: str, check: Callable[..., Document], *arguments: Any) -> Document:
     """Run a check, and name the file in its complaint. Any other exception is a bug of ours, and stays one."""
     try:
         return check(*arguments)

@@ -185,7 +185,7 @@ def parse_numbers(value: Numbers, flag: str, shape: str, count: int | None = Non
     try:
         pieces = value.split(separator) if isinstance(value, str) else value
         numbers = [float(pieces)] if isinstance(pieces, int | float) else [float(piece) for piece in pieces]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         numbers = []
     if not numbers or count not in (None, len(numbers)) or not all(map(math.isfinite, numbers)):
         raise UsageError(f"{flag} takes {shape}, not {shown(value)}.")

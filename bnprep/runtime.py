@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from enum import IntEnum
 from itertools import chain, islice
-from typing import TypeVar
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 Advance = Callable[[], None]
 Progress = Callable[[str, int | None], AbstractContextManager[Advance]]
 
@@ -52,7 +50,7 @@ class Runtime:
 
         return [message for message in self.warnings if is_mine(self.concerns.get(message))]
 
-    def map(
+    def map[Item, Value](
         self,
         function: Callable[[Item], Value],
         items: Iterable[Item],
@@ -68,7 +66,6 @@ class Runtime:
         if (threads == 1 or len(first) < 2) and not ahead:
             yield from map(function, chain(first, items))
             return
-        from concurrent.futures import Future, ThreadPoolExecutor
 
         pool = ThreadPoolExecutor(threads)
         pending: deque[Future[Value]] = deque()

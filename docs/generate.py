@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 STUB_START = """# Made from the commands' options by `make docs`, for editors and type checkers.
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from bnprep.api.frames import Frame
 from bnprep.api.functions import Outcome as Outcome
@@ -29,7 +29,7 @@ from bnprep.errors import DataError as DataError
 from bnprep.errors import UsageError as UsageError
 
 __version__: str
-TableSource: TypeAlias = str | PathLike[str] | Frame
+type TableSource = str | PathLike[str] | Frame
 """
 INTRODUCTION = """# Commands
 

@@ -4,6 +4,7 @@ import importlib
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -72,12 +73,13 @@ def test_arguments_of_every_kind_arrive_and_other_types_get_their_own_code(kerne
     assert len(list(Path("cache").rglob("*.o"))) == 2
 
 
-def test_numbers_take_their_declared_types_where_only_the_class_has_annotations():
-    class AsInPython314(type):
-        __annotations__ = property(lambda cls: {"factor": float, "size": int})
+def test_numbers_take_their_declared_types():
+    class Declared(NamedTuple):
+        factor: float
+        size: int
 
-    declared = AsInPython314("Declared", (tuple,), {})((2, 3))
-    assert packing.pack(declared) == packing.pack((2.0, 3)) and packing.layout(declared) == packing.layout((2.0, 3))
+    assert packing.pack(Declared(2, 3)) == packing.pack((2.0, 3))
+    assert packing.layout(Declared(2, 3)) == packing.layout((2.0, 3))
 
 
 def test_what_python_prints_at_its_start_and_end_is_not_taken_for_code(kernels, monkeypatch):

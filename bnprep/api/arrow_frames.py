@@ -17,7 +17,7 @@ def labels(frame: pa.Table) -> list[str]:
 def take(frame: pa.Table, rows: np.ndarray) -> pa.Table | None:
     try:
         return frame.take(rows)
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:
         return None  # views, runs and very long text come back in the types that we worked in
 
 

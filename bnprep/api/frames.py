@@ -6,10 +6,12 @@ Each library has a module here, which is imported only when one of its frames is
 from collections.abc import Callable, Hashable
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas
+lazy import polars
 
 from bnprep.errors import DataError
 from bnprep.runtime import Runtime
@@ -23,11 +25,7 @@ from bnprep.table.io.write_arrow import Values, typed_parts
 from bnprep.table.names import clean
 from bnprep.table.table import Table
 
-if TYPE_CHECKING:
-    import pandas
-    import polars
-
-Frame: TypeAlias = "pandas.DataFrame | polars.DataFrame | pa.Table"
+type Frame = pandas.DataFrame | polars.DataFrame | pa.Table
 
 
 class Piece(NamedTuple):

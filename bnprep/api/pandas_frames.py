@@ -62,7 +62,7 @@ def _to_array(series: pd.Series) -> pa.Array | pa.ChunkedArray:
         return pa.array(series.to_numpy())
     try:
         return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError):
+    except pa.ArrowException, TypeError, OverflowError:
         # Mixed objects, such as numbers beside "*", are read as a CSV file's cells would be.
         return arrow.strings(None if gap else str(value) for value, gap in zip(series, series.isna()))
 

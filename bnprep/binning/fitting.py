@@ -1,9 +1,6 @@
 """Fitting each column's bins by its planned method."""
 
-from __future__ import annotations
-
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +18,7 @@ from bnprep.table.column import Column
 from bnprep.table.judging import could_be_codes
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.binning.report import Binning
+lazy from bnprep.binning.report import Binning
 
 _FALLBACK = "quantile"
 _VALUES_WITHOUT_SPREAD = 3  # one number and the two infinities

@@ -17,7 +17,7 @@ class Sample(NamedTuple):
     running: np.ndarray | None = None  # the weight before each value, and then the total
 
     @classmethod
-    def weighted(cls, values: np.ndarray, weights: np.ndarray) -> "Sample":
+    def weighted(cls, values: np.ndarray, weights: np.ndarray) -> Sample:
         return cls(values, np.concatenate([[0], weights.cumsum()]))
 
     @property
@@ -46,14 +46,14 @@ class Sample(NamedTuple):
             return self.values[rows]
         return self.values[np.searchsorted(self.running, (rows + 0.5) * (self.total / self.rows)) - 1]
 
-    def part(self, start: int, end: int | None = None) -> "Sample":
+    def part(self, start: int, end: int | None = None) -> Sample:
         if self.running is None:
             return Sample(self.values[start:end])
         return Sample(
             self.values[start:end], self.running[start : None if end is None else end + 1] - self.running[start]
         )
 
-    def with_values(self, values: np.ndarray) -> "Sample":
+    def with_values(self, values: np.ndarray) -> Sample:
         return Sample(values, self.running)
 
 

@@ -1,9 +1,5 @@
 """What a report says about a binned column."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from bnprep.binning.labels import bin_labels
@@ -13,9 +9,7 @@ from bnprep.binning.task import Plan, Sorted
 from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.levels import bounds, spell_number
-
-if TYPE_CHECKING:
-    from bnprep.binning.report import Binning, Histogram
+lazy from bnprep.binning.report import Binning, Histogram
 
 OWN_STATES = "states"  # stands for the method where a column kept its few values
 _BARS = 24

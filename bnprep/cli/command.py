@@ -4,10 +4,14 @@ import sys
 from typing import Any
 
 import click
+lazy import pyarrow
 
 from bnprep.cli.help import SectionedCommand, SectionedOption
 from bnprep.commands.registry import Command
 from bnprep.options import Kind, Option
+lazy from bnprep.cli import terminal
+lazy from bnprep.commands.runner import Run
+lazy from bnprep.runtime import Progress, no_progress
 
 _PATH = click.Path(readable=False, allow_dash=True)
 _TYPES: dict[Kind, Any] = {Kind.NUMBER: float, Kind.WHOLE: int, Kind.FILE_READ: _PATH, Kind.FILE_WRITTEN: _PATH}
@@ -25,18 +29,12 @@ class ShellCommand(SectionedCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        import pyarrow
-
-        from bnprep.commands.runner import Run
-        from bnprep.runtime import Progress, no_progress
 
         # click gives () for a repeatable option that was left out, and False for such a switch.
         given = {name: value for name, value in ctx.params.items() if value != () and value is not False}
         watched = not given.get("quiet") and sys.stderr is not None and sys.stderr.isatty()
         progress: Progress = no_progress
         if watched:
-            from bnprep.cli import terminal
-
             progress = terminal.Bars()
         run = Run(self.command, given | {"order_given": ctx.meta["order_given"]}, in_shell=True, progress=progress)
         pyarrow.set_cpu_count(run.runtime.jobs)

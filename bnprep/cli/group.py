@@ -5,6 +5,7 @@ from collections import UserDict
 from typing import Any
 
 import click
+lazy from click.shell_completion import shell_complete
 
 from bnprep.cli.command import ShellCommand
 from bnprep.cli.show import show
@@ -54,7 +55,7 @@ def cli() -> None:
 
     A cell is observed, missing (empty: it exists, but is unknown) or filtered (*: not applicable).
     """
-    # Without the system's fonts, a page has the same bytes on any machine. matplotlib heeds this from its 3.11 on.
+    # Without the system's fonts, a page has the same bytes on any machine.
     os.environ["MPL_IGNORE_SYSTEM_FONTS"] = "1"
 
 
@@ -68,7 +69,6 @@ def completion(shell: str) -> None:
       eval "$(bnprep completion bash)"
       bnprep completion fish > ~/.config/fish/completions/bnprep.fish
     """
-    from click.shell_completion import shell_complete
 
     shell_complete(cli, {}, "bnprep", "_BNPREP_COMPLETE", f"{shell}_source")
 

@@ -8,9 +8,12 @@ from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
+lazy import click
+
 from bnprep.errors import BnprepError, DataError
 from bnprep.pipes import Mark, mark_on_stdin, mark_stdout
 from bnprep.slow_imports import SkipSlowImports
+lazy from bnprep.cli.group import cli
 
 _TRANSFORMS = ("filter-values", "dedup", "discretize", "apply")
 
@@ -22,8 +25,6 @@ class _Stopped(BaseException):
 def main() -> NoReturn:
     # Imports make many objects and no garbage, so collecting during them is wasted time. click's come after this.
     gc.set_threshold(100_000)
-    from bnprep.cli.group import cli
-
     command = next((word for word in sys.argv[1:2] if word in cli.commands), "")
     _configure()
     _spare_fresh_pages(command)
@@ -73,9 +74,6 @@ def _stop(number: int, frame: FrameType | None) -> None:
 
 
 def _run(name: str) -> int:
-    import click
-
-    from bnprep.cli.group import cli
 
     try:
         # On Windows, click would expand a pattern for columns, such as pool_*, as one for files.

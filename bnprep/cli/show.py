@@ -6,6 +6,11 @@ import click
 
 from bnprep.cli.help import SectionedCommand, SectionedOption
 from bnprep.errors import require, shown
+lazy from bnprep.commands.run.files import STAGES, reports_in
+lazy from bnprep.commands.sections import read_sections
+lazy from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
+lazy from bnprep.views.page.document import page_text
+lazy from bnprep.views.terminal import draw
 
 
 @click.command("show", cls=SectionedCommand)
@@ -29,9 +34,6 @@ def show(reports: tuple[str, ...], output: str | None) -> None:
 
     The page opens with the network and what needs a decision. It needs no connection and holds no rows.
     """
-    from bnprep.commands.run.files import STAGES, reports_in
-    from bnprep.commands.sections import read_sections
-    from bnprep.outputs import Target, check_targets, deliver, protect_inputs, text_writer
 
     target = Target("-" if output is None else output)
     check_targets([target])
@@ -44,11 +46,7 @@ def show(reports: tuple[str, ...], output: str | None) -> None:
         )
     sections = read_sections(paths)
     if output is None:
-        from bnprep.views.terminal import draw
-
         drawn = draw(sections)
         deliver([(target, lambda stream: stream.write(drawn))])
     else:
-        from bnprep.views.page.document import page_text
-
         deliver([(target, text_writer(page_text(sections)))])

@@ -1,13 +1,12 @@
 """The keys that every report has, as types. A command's `report.py` adds its own."""
 
-from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from msgspec import Meta
 
 from bnprep.documents import Count, Finite, Share
 
-Item = TypeVar("Item")
-Pair = Annotated[list[Item], Meta(min_length=2, max_length=2)]
+type Pair[Item] = Annotated[list[Item], Meta(min_length=2, max_length=2)]
 Cases = Annotated[float, Meta(ge=0, le=1e30)]  # whole, unless the rows have fractional counts
 RoleName = Literal["numeric", "categorical", "identifier", "cluster", "weight", "count", "date", "text", "nested"]
 

@@ -1,10 +1,8 @@
 """What a transform's report says of each column's cells, so that `apply` can tell when new data have shifted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,9 +19,7 @@ from bnprep.table.column import Column
 from bnprep.table.identifiers import are_personal
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.envelope import Baseline, Numbers, Profile, StoredTail
+lazy from bnprep.commands.envelope import Baseline, Numbers, Profile, StoredTail
 
 Aspect = Literal["missing", "filtered", "values"]
 ASPECTS: tuple[Aspect, ...] = ("missing", "filtered", "values")

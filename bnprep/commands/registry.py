@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from bnprep.commands import NAMES
 from bnprep.commands.options import CommandOptions, Input, Running, Selection, Writing
 from bnprep.options import Declared, Option, declared_in
 from bnprep.table.io.options import ReadOptions
-
-if TYPE_CHECKING:
-    from bnprep.commands.step import Step
-    from bnprep.views.blocks import Block, Replayed
+lazy from bnprep.commands.step import Step
+lazy from bnprep.views.blocks import Block, Replayed
 
 
 class ReportModule(Protocol):
@@ -34,9 +32,9 @@ class ViewModule(Protocol):
 
     def attention(self, report: Any) -> Iterable[str]: ...
 
-    def blocks(self, report: Any) -> Iterable["Block"]: ...
+    def blocks(self, report: Any) -> Iterable[Block]: ...
 
-    def replayed(self, summary: Any) -> "Replayed":
+    def replayed(self, summary: Any) -> Replayed:
         """Only in a transform: what to say about its entry in a report of `apply`."""
 
 
@@ -52,7 +50,7 @@ class Command(NamedTuple):
         return self._module("options").Options
 
     @property
-    def step(self) -> type["Step"]:
+    def step(self) -> type[Step]:
         return self._module("step").STEP
 
     @property

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+lazy import msgspec
+
 from bnprep.commands.registry import COMMANDS, Command
 from bnprep.commands.report_format import SCHEMA
 from bnprep.documents import checked, expect
@@ -37,7 +39,6 @@ def load_report(source: Path | Mapping[str, Any], label: str = "a report") -> Lo
 
 
 def json_schema() -> dict[str, Any]:
-    import msgspec
 
     kinds = [(name, kind) for name, command in COMMANDS.items() for kind in command.report.KINDS]
     references, definitions = msgspec.json.schema_components([kind for _, kind in kinds])

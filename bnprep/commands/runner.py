@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import fields
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from bnprep.commands.destination import Destination
 from bnprep.commands.options import Input, Product, Running, Selection, Writing
@@ -23,8 +23,7 @@ from bnprep.table.io.read import read_table
 from bnprep.table.names import as_list
 from bnprep.table.table import Table
 from bnprep.version import __version__
-
-Group = TypeVar("Group", bound=Declared)
+lazy from bnprep.commands.study_options import with_study
 
 
 class Finished(NamedTuple):
@@ -42,8 +41,6 @@ class Run:
     ) -> None:
         self.command, self.in_shell = command, in_shell
         if given.get("study"):
-            from bnprep.commands.study_options import with_study
-
             given = with_study(command, given, in_shell)
         self.input = _group(Input, given)
         if command.options.STARTS_A_PIPE and not self._follows_a_stage:
@@ -156,7 +153,7 @@ class Run:
         }
 
 
-def _group(kind: type[Group], given: Mapping[str, Any]) -> Group:
+def _group[Group: Declared](kind: type[Group], given: Mapping[str, Any]) -> Group:
     return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
 
 

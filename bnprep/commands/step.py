@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from bnprep import limits
 from bnprep.commands.options import CommandOptions, Selection
@@ -19,10 +19,7 @@ from bnprep.table.identifiers import are_nearly_unique, are_personal
 from bnprep.table.levels import MISSING_LEVEL
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-Options = TypeVar("Options", bound=CommandOptions)
-TableOptions = TypeVar("TableOptions", bound=Selection)
-Fitted = TypeVar("Fitted", bound=Mapping[str, Any])
+lazy from bnprep.commands.profiles import baseline
 
 
 @dataclass
@@ -35,7 +32,7 @@ class Result:
     parts: Mapping[str, Callable[[], Table]] | None = None  # `table` in named pieces, for an output folder
 
 
-class Step(ABC, Generic[Options]):
+class Step[Options: CommandOptions](ABC):
     """A command's work, with no reading or writing of the table. One is made for each run."""
 
     SHOWS_PROGRESS: ClassVar[bool] = False  # whether it draws bars of its own
@@ -72,7 +69,7 @@ class Applied:
     described: Table | None = None  # the table in the state that `details` describes, if that is not the input
 
 
-class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
+class Transform[TableOptions: Selection, Fitted: Mapping[str, Any]](Step[TableOptions]):
     """A step that `apply` can replay. What `fit` returns goes into the report, and is all that `apply` needs."""
 
     @abstractmethod
@@ -83,7 +80,6 @@ class Transform(Step[TableOptions], Generic[TableOptions, Fitted]):
 
     def details(self, table: Table, selected: list[Column], options: TableOptions) -> Mapping[str, Any]:
         """The input's roles, categories and distributions, which new data is held to."""
-        from bnprep.commands.profiles import baseline
 
         listable = [column for column in selected if has_listable_levels(column)]
         categorical = [column for column in table.columns if column.role == Role.CATEGORICAL]

@@ -14,8 +14,9 @@ from typing import Any, cast
 
 from bnprep.errors import BnprepError
 from bnprep.native.cache import cached
-from bnprep.native.marks import Function, kernel
+from bnprep.native.marks import kernel
 from bnprep.native.packing import blank, layout, pack
+lazy from bnprep.native import machine
 
 _BUILD = "import sys; sys.path[:] = sys.argv[1:]; from bnprep.native.building import main; main()"
 _lock = threading.Lock()
@@ -33,7 +34,6 @@ class Compiled:
 
     def taking(self, *arguments: Any) -> Callable[[bytes], float]:
         """The function for arguments of these types, which takes them packed."""
-        from bnprep.native import machine
 
         types = layout(arguments)
         with _lock:
@@ -68,7 +68,7 @@ class Compiled:
         return bytes.fromhex(code[1])
 
 
-def compiled_when_called(function: Function) -> Function:
+def compiled_when_called[Function: Callable[..., Any]](function: Function) -> Function:
     """For a kernel that uses nothing from outside its own folder and this one."""
     folder = Path(function.__code__.co_filename).parent
     return cast(Function, wraps(function)(Compiled(function.__module__, kernel(function).__name__, [folder])))

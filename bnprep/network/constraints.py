@@ -29,7 +29,7 @@ class Constraints:
         """The arcs whose direction is left to the data."""
         return self.allowed.T & ~self.required
 
-    def among(self, nodes: np.ndarray) -> "Constraints":
+    def among(self, nodes: np.ndarray) -> Constraints:
         block = np.ix_(nodes, nodes)
         return Constraints(
             self.allowed[block],

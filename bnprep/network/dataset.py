@@ -17,7 +17,7 @@ class Variable(NamedTuple):
     codes: np.ndarray  # a byte for each row: its level (0 if continuous), `GAP_FILTERED` or `GAP_MISSING`
     values: np.ndarray | None = None
     least_variance: float = 0.0  # as a share of its own, if more than its rounding implies
-    binned: "Variable | None" = None  # what stands in for a measurement as the parent of a category
+    binned: Variable | None = None  # what stands in for a measurement as the parent of a category
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Dataset:
     are_counts: bool = False  # the weights were said to be numbers of cases
 
     @classmethod
-    def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> "Dataset":
+    def of(cls, variables: Sequence[Variable], weights: np.ndarray | None = None) -> Dataset:
         by_name = sorted(range(len(variables)), key=lambda place: variables[place].name)
         return cls([variables[place] for place in by_name], weights, np.argsort(by_name))
 

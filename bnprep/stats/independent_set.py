@@ -1,6 +1,8 @@
 """The largest set of columns of which no two are duplicates."""
 
 import numpy as np
+lazy from scipy.optimize import Bounds, LinearConstraint, milp
+lazy from scipy.sparse import coo_array
 
 _NODE_LIMIT = 2_000
 
@@ -31,15 +33,12 @@ def largest_independent_set(neighbours: list[set[int]]) -> tuple[set[int], bool]
 
 
 def _by_integer_programme(nodes: list[int], neighbours: list[set[int]]) -> tuple[set[int], bool]:
-    from scipy.optimize import Bounds, LinearConstraint, milp
-    from scipy.sparse import coo_array
 
     place = {node: index for index, node in enumerate(nodes)}
     cliques = _covering_cliques(nodes, neighbours)
     rows = [row for row, clique in enumerate(cliques) for _ in clique]
     columns = [place[node] for clique in cliques for node in clique]
-    indices = np.array(rows, np.int32), np.array(columns, np.int32)  # SciPy 1.13's solver takes no wider ones
-    at_most_one = LinearConstraint(coo_array((np.ones(len(rows)), indices)), ub=1)
+    at_most_one = LinearConstraint(coo_array((np.ones(len(rows)), (rows, columns))), ub=1)
     # A limit on nodes, not on time, keeps the result the same from run to run.
     solution = milp(
         -np.ones(len(nodes)),

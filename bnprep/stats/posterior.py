@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import gammaincinv
 
 _Z_975 = 1.959963984540054
 
@@ -12,7 +13,6 @@ def gaussian_posterior(
     values: np.ndarray, mean_prior: tuple[float, float] | None, precision_prior: tuple[float, float] | None
 ) -> dict[str, Any] | None:
     """None when the data cannot make the posterior proper. A prior left out is flat, so no unit matters."""
-    from scipy.special import gammaincinv
 
     count = len(values)
     with np.errstate(all="ignore"):

@@ -16,7 +16,7 @@ class Part(NamedTuple):
     def share(self) -> float:
         return min(1.0, self.some / self.total)
 
-    def deflated(self, design_effect: float) -> "Part":
+    def deflated(self, design_effect: float) -> Part:
         return Part(self.some / design_effect, self.total / design_effect)
 
 

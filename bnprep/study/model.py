@@ -14,7 +14,7 @@ class Meaning(NamedTuple):
     labels: Mapping[str, str] = {}  # from a value as written to its label
     split: str | None = None  # the separator of a multi-select
 
-    def updated(self, other: "Meaning") -> "Meaning":
+    def updated(self, other: Meaning) -> Meaning:
         return Meaning._make(new or old for old, new in zip(self, other))
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from bnprep.errors import DataError, shown
 from bnprep.table import arrow, cells, checkboxes, levels
 from bnprep.table.cells import FILTERED, FILTERED_MARK, MISSING, OBSERVED, Markers
 from bnprep.table.judging import judge
-from bnprep.table.lazy import lazy
 from bnprep.table.raw_column import RawColumn
 from bnprep.table.roles import Role, Verdict
 from bnprep.table.scans import Chunk, LazyArray, Scan
@@ -32,7 +31,7 @@ class Column(RawColumn):
     cuts: Mapping[str, float] = field(default_factory=dict)  # where each bin ends exactly, since its label is rounded
     file_codes: Mapping[str, float] = field(default_factory=dict)  # by category, the number that its file labelled
 
-    @lazy
+    @cached_property
     def verdict(self) -> Verdict:
         return judge(self)
 
@@ -51,7 +50,7 @@ class Column(RawColumn):
         if self.verdict.problem:
             raise DataError(self.verdict.problem)
 
-    @lazy
+    @cached_property
     def state_counts(self) -> list[int]:
         return np.bincount(self._state_of_kind, self.kind_counts).astype(int).tolist()
 
@@ -95,7 +94,7 @@ class Column(RawColumn):
         values = self.distinct_numbers(1) if self.verdict.holds_numbers else self.levels
         return values is not None and len(values) == 1
 
-    @lazy
+    @cached_property
     def levels(self) -> list[str] | None:
         """The observed values as categories, in order; None past the limit on levels."""
         if self.is_checkbox:
@@ -118,7 +117,7 @@ class Column(RawColumn):
         counts = np.bincount(codes[codes >= 0]).tolist()
         return {level: count for level, count in zip(self.levels, counts) if level in new}
 
-    def reread(self, markers: Markers) -> "Column":
+    def reread(self, markers: Markers) -> Column:
         """This column as a later command would read it from a pipe, if that command had these missing markers."""
         if markers == self.markers:
             return self
@@ -126,18 +125,18 @@ class Column(RawColumn):
         column = self.with_states([partial(self.states, batch) for batch in self.batches]) if respelled else self
         return column.with_chunks(column.chunks, markers=markers)
 
-    def with_role(self, role: Role) -> "Column":
+    def with_role(self, role: Role) -> Column:
         return replace(self, declared=role)
 
-    def with_presumed(self, verdict: Verdict) -> "Column":
+    def with_presumed(self, verdict: Verdict) -> Column:
         return replace(self, presumed=verdict)
 
-    def with_chunks(self, chunks: Sequence[Chunk], **changes: Any) -> "Column":
+    def with_chunks(self, chunks: Sequence[Chunk], **changes: Any) -> Column:
         changes.setdefault("identity", object())
         changes.setdefault("inherit_scan", None)
         return replace(self, chunks=chunks, scans={}, **changes)
 
-    def with_states(self, states: Sequence[LazyArray]) -> "Column":
+    def with_states(self, states: Sequence[LazyArray]) -> Column:
         """This column with these cell states, and every gap spelled the standard way."""
         is_dictionary = pa.types.is_dictionary(self.type)
         # In a checkbox column, a missing cell could not be told from an unticked one, so the answers are spelled out.
@@ -179,7 +178,7 @@ class Column(RawColumn):
 
     def as_categories(
         self, labels: list[str], codes: Callable[[int], np.ndarray], starred: bool | None = None, ordered: bool = True
-    ) -> "Column":
+    ) -> Column:
         """A categorical column in this one's place, from each batch's codes.
 
         `starred` says whether any of the codes is `FILTERED_CODE`. By default, that is so if a cell here is filtered.
@@ -201,7 +200,7 @@ class Column(RawColumn):
             self.name, arrow_type, chunks, self.spool, derived=True, description=self.description, cuts=self.cuts
         )
 
-    def picked(self, picks: Sequence[tuple[int, LazyArray]]) -> "Column":
+    def picked(self, picks: Sequence[tuple[int, LazyArray]]) -> Column:
         """A column with one batch for each pick. A pick is a batch's number and the indices of rows in it."""
 
         def chunk(batch: int, rows: LazyArray) -> pa.Array:
@@ -222,7 +221,7 @@ class Column(RawColumn):
             inherit_scan=scan,
         )
 
-    @lazy
+    @cached_property
     def _place_of_level(self) -> dict[str, int]:
         return {text: place for place, text in enumerate(self.levels or [])}
 

@@ -4,6 +4,7 @@ import fnmatch
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
+lazy import difflib
 
 from bnprep.errors import UsageError, listed, shown
 
@@ -87,7 +88,6 @@ def suggestion(name: str, names: Collection[str], noun: str = "column") -> str:
 
 def nearest(name: object, names: Iterable[str]) -> str:
     """A question that offers the nearest name, or nothing if none is near."""
-    import difflib
 
     by_folded = {other.casefold(): other for other in names}
     close = difflib.get_close_matches(str(name).casefold()[:200], by_folded, n=1, cutoff=0.5)

@@ -31,7 +31,7 @@ class PeriodType(pa.ExtensionType):
         return json.dumps({"freq": self.freq}).encode()
 
     @classmethod
-    def __arrow_ext_deserialize__(cls, storage_type: pa.DataType, serialized: bytes) -> "PeriodType":
+    def __arrow_ext_deserialize__(cls, storage_type: pa.DataType, serialized: bytes) -> PeriodType:
         return cls(json.loads(serialized)["freq"])
 
 

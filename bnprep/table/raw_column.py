@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,6 @@ import pyarrow as pa
 from bnprep import limits
 from bnprep.table import arrow, cells, checkboxes, levels, literal_marks
 from bnprep.table.cells import FILTERED_MARK, OBSERVED, Markers
-from bnprep.table.lazy import lazy
 from bnprep.table.roles import Role, Verdict
 from bnprep.table.scans import Chunk, LazyArray, Scan, scan_chunk
 from bnprep.table.spool import Spool
@@ -80,13 +80,13 @@ class RawColumn:
             start += len(part)
         return whole
 
-    @lazy
+    @cached_property
     def extremes(self) -> np.ndarray:
         """For each batch, its least and its greatest number, or NaN."""
         parts = (self.scan(batch).values() for batch in self.batches)
         return np.array([[end.reduce(part, initial=np.nan) for end in (np.fmin, np.fmax)] for part in parts])
 
-    @lazy
+    @cached_property
     def kind_counts(self) -> np.ndarray:
         return np.bincount(self._meaning_of_kind, self._scanned_counts, cells.KINDS).astype(np.int64)
 
@@ -98,7 +98,7 @@ class RawColumn:
             return False
         return bool(self.kind_counts[cells.BLANK])
 
-    @lazy
+    @cached_property
     def literal_marks(self) -> list[str]:
         """Those of `NA` and `*` that are values in this column, rather than gaps."""
         marks = []
@@ -117,7 +117,7 @@ class RawColumn:
             marks.append(FILTERED_MARK)
         return marks
 
-    @lazy
+    @cached_property
     def is_checkbox(self) -> bool:
         if self.declared or self.presumed:
             return not self.declared and bool(self.presumed and self.presumed.is_checkbox)
@@ -157,14 +157,14 @@ class RawColumn:
         """Whether it holds the labels that `discretize` writes, in place of numbers."""
         return not self.starts_numeric and levels.are_bins(self.words or ())
 
-    @lazy
+    @cached_property
     def is_boolean(self) -> bool:
         """Whether the values are true and false, as a type or as any tool spells them."""
         if self.type == pa.bool_():
             return True
         return not self.kind_counts[[cells.NUMBER, cells.PADDED]].any() and bool(self._words_if_all(_TRUTH))
 
-    @lazy
+    @cached_property
     def is_whole(self) -> bool:
         for batch in self.batches:
             numbers = self.scan(batch).values()
@@ -172,7 +172,7 @@ class RawColumn:
                 return False
         return True
 
-    @lazy
+    @cached_property
     def words(self) -> list[str] | None:
         """The observed categories when read as text, in order; None past the limit on levels."""
         observed: set[str] = set()
@@ -191,11 +191,11 @@ class RawColumn:
             return [text for text in self._stated_levels() if text in observed]
         return levels.in_order(observed)
 
-    @lazy
+    @cached_property
     def _scanned_counts(self) -> np.ndarray:
         return sum((self.scan(batch).counts for batch in self.batches), np.zeros(cells.KINDS, np.int64))
 
-    @lazy
+    @cached_property
     def _meaning_of_kind(self) -> np.ndarray:
         """The kind that each scanned kind counts as: itself, or a word if it is a literal mark or an unticked box."""
         kinds = np.arange(cells.KINDS, dtype=np.uint8)
@@ -239,7 +239,7 @@ class RawColumn:
         gaps = {"", FILTERED_MARK, *self.markers.anywhere}.difference(self.literal_marks)
         return [text for text in stated if text not in gaps]
 
-    @lazy
+    @cached_property
     def _distinct_numbers(self) -> np.ndarray | None:
         distinct = np.zeros(0)
         for batch in self.batches:

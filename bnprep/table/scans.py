@@ -62,7 +62,7 @@ class Scan(NamedTuple):
             return function(self.coded.numbers()).take(self.coded.places())
         return function(self.numbers() if self.numbers else np.full(self.rows, np.nan))
 
-    def with_gaps(self, states: np.ndarray, spool: Spool) -> "Scan":
+    def with_gaps(self, states: np.ndarray, spool: Spool) -> Scan:
         """The scan after each cell that is not observed has been blanked, or given the filtered mark."""
         kinds = self.kinds() if self.kinds else np.zeros(self.rows, np.uint8)
         gaps = np.uint8(cells.BLANK) + (states == FILTERED) * np.uint8(cells.STAR - cells.BLANK)
@@ -71,7 +71,7 @@ class Scan(NamedTuple):
             return scan._replace(numbers=old)
         return scan._replace(numbers=lambda: np.where(new_kinds() < cells.BLANK, old(), np.nan))
 
-    def picked(self, rows: LazyArray, spool: Spool) -> "Scan":
+    def picked(self, rows: LazyArray, spool: Spool) -> Scan:
         """The scan of the cells at these indices."""
         scan = _of_kinds(self.kinds().take(rows()) if self.kinds else None, len(rows()), spool)
         return scan._replace(numbers=_taken(self.numbers, rows))

@@ -4,13 +4,13 @@ import os
 import pickle
 import threading
 from collections.abc import Callable
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
+lazy import tempfile
 
 import pyarrow as pa
 
 from bnprep.errors import DataError, require
 
-Value = TypeVar("Value")
 DEFAULT_BUDGET_MB = 512
 
 
@@ -28,7 +28,7 @@ class Spool:
         self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
-    def put(self, array: Value) -> Callable[[], Value]:
+    def put[Value](self, array: Value) -> Callable[[], Value]:
         """Store an Arrow or NumPy array; the result fetches it."""
         with self._lock:
             key = len(self._held) + len(self._in_file)
@@ -50,7 +50,6 @@ class Spool:
 
     def _spill(self) -> None:
         """Move every array to the file, not just the excess: steps need the memory to work on whole columns."""
-        import tempfile
 
         first = self._file is None
         try:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,8 @@ from bnprep.errors import DataError, listed
 from bnprep.runtime import Runtime
 from bnprep.table import cells
 from bnprep.table.column import Column
-from bnprep.table.lazy import lazy
 from bnprep.table.scans import LazyArray
 
-Value = TypeVar("Value")
 _WHOLE_COLUMN_BYTES = 384 << 20
 
 
@@ -30,7 +29,7 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         return self.by_name[name]
 
-    @lazy
+    @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
@@ -46,7 +45,7 @@ class Table:
         """One value for each row, cut as the columns are."""
         return np.split(values, np.cumsum(self.batch_rows)[:-1])
 
-    def map_columns(
+    def map_columns[Value](
         self, function: Callable[[Column], Value], columns: Sequence[Column], runtime: Runtime
     ) -> Iterator[Value]:
         return runtime.map(function, columns, at_most=self.whole_column_threads)
@@ -67,14 +66,14 @@ class Table:
         filled = (np.any([c.states(batch) == cells.OBSERVED for c in columns], axis=0) for batch in self.batches)
         return sum(int(np.count_nonzero(rows)) for rows in filled)
 
-    def with_columns(self, columns: Iterable[Column]) -> "Table":
+    def with_columns(self, columns: Iterable[Column]) -> Table:
         return replace(self, columns=list(columns))
 
-    def with_changed(self, changed: Iterable[Column]) -> "Table":
+    def with_changed(self, changed: Iterable[Column]) -> Table:
         """Replace the columns of these names, and add the others at the end."""
         return self.with_columns((self.by_name | {column.name: column for column in changed}).values())
 
-    def where(self, kept: Sequence[LazyArray]) -> "Table":
+    def where(self, kept: Sequence[LazyArray]) -> Table:
         """A table of fewer rows. `kept` gives, for each batch, the indices of its rows to keep."""
         places = np.concatenate([start + rows() for start, rows in zip(np.cumsum([0, *self.batch_rows]), kept)])
         return replace(

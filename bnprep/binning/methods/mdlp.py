@@ -90,7 +90,7 @@ def _best_split(
     after, moved = totals[classes] - through, 1 if weights is None else weights
     change = np.cumsum(terms(through) - terms(through - moved) + terms(after) - terms(after + moved))
     left, whole = places if weights is None else weights.cumsum()[places - 1], totals.sum()
-    gains = change[places - 1] + terms(whole) - terms(left) - terms(whole - left)
+    gains = change[places - 1] + terms(np.asarray(whole)) - terms(left) - terms(whole - left)
     best = int(np.argmax(gains >= gains.max() - 1e-9))
     return int(places[best]), float(gains[best])
 

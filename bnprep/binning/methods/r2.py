@@ -71,7 +71,7 @@ def _scaled(parts: list[Sample], log: bool) -> list[Sample]:
     return [part.with_values(own) for part, own in zip(parts, np.split(scaled, [len(parts[0].values)]))]
 
 
-def _share_bins(problems: list["_Problem"], bins: int) -> list[int]:
+def _share_bins(problems: list[_Problem], bins: int) -> list[int]:
     if len(problems) == 1:
         return [bins]
     best = min(range(1, bins), key=lambda left: problems[0].solve(left)[1] + problems[1].solve(bins - left)[1])

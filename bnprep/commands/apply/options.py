@@ -7,6 +7,7 @@ from bnprep.commands.run.files import TRANSFORMS, reports_in
 from bnprep.errors import require
 from bnprep.options import Option, Path, column_names, file_read, switch
 from bnprep.table.names import Names
+lazy from bnprep.commands.apply.fitted import load_fitted
 
 ReportSource = Path | Mapping[str, Any]
 
@@ -44,7 +45,6 @@ class Options(TransformOptions):
     ignore: Names | None = column_names("Do not check these, which are expected to change.")
 
     def check(self) -> None:
-        from bnprep.commands.apply.fitted import load_fitted
 
         require(self.replay, "name at least one report to replay with -r.")
         assert isinstance(self.replay, list)

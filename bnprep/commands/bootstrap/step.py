@@ -5,7 +5,7 @@ from bnprep.commands.bootstrap.options import Options
 from bnprep.commands.bootstrap.report import Distance, Findings
 from bnprep.commands.bootstrap.resamples import Resamples
 from bnprep.commands.design import COUNT, clusters_of, weights_of
-from bnprep.commands.learning import bag, network_files
+from bnprep.commands.learning import bag
 from bnprep.commands.learning.arc_lists import arc_table
 from bnprep.commands.learning.bag import Job, Member
 from bnprep.commands.learning.describe import describe_arcs, describe_network, required_arcs
@@ -17,6 +17,7 @@ from bnprep.network.resampling import Sampling
 from bnprep.outputs import Writer
 from bnprep.runtime import Runtime, Stage
 from bnprep.table.table import Table
+lazy from bnprep.commands.learning import network_files
 
 
 class Bootstrap(Step[Options]):

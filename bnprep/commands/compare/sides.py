@@ -38,7 +38,7 @@ class Side(NamedTuple):
     def has_cycle(self) -> bool:
         return bool(graph.closure(self.arcs).diagonal().any())
 
-    def among(self, names: list[str]) -> "Side":
+    def among(self, names: list[str]) -> Side:
         """With a row and a column for each of these names, which include its own."""
         place_of = {name: place for place, name in enumerate(names)}
         places = np.array([place_of[name] for name in self.names], int)

@@ -1,7 +1,3 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bnprep import limits
 from bnprep.commands.dedup.choice import choose
 from bnprep.commands.dedup.duplicates import find_duplicates, measure, without_wild_rows
@@ -14,9 +10,7 @@ from bnprep.table.cells import OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import VARIABLES, Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.dedup.report import Dropped, Fitted, Summary
+lazy from bnprep.commands.dedup.report import Dropped, Fitted, Summary
 
 
 class Dedup(Transform[Options, "Fitted"]):

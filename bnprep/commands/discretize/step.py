@@ -1,8 +1,5 @@
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,10 +17,9 @@ from bnprep.table import names
 from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.binning.report import Binning
-    from bnprep.commands.discretize.report import Fitted
+lazy from bnprep.binning.report import Binning
+lazy from bnprep.commands.discretize.report import Fitted
+lazy from bnprep.study.rules.thresholds import gating_spans
 
 
 class Discretize(Transform[Options, "Fitted"]):
@@ -51,8 +47,6 @@ class Discretize(Transform[Options, "Fitted"]):
         variables = [column for column in selected if not weights or column is not weights.column]
         plans = make_plans(table, [column for column in variables if column is not target], options, said)
         if options.stated.rules:
-            from bnprep.study.rules.thresholds import gating_spans
-
             spans = gating_spans(options.stated, table)
             plans = {column: plan._replace(gating=spans.get(column.name, ())) for column, plan in plans.items()}
         binnings = fit_bins(table, variables, plans, target, options, self.runtime, weights.values if weights else None)

@@ -1,9 +1,7 @@
 """For learners that refuse gaps: indicator columns, dropping incomplete rows, and a state for missing cells."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +13,7 @@ from bnprep.table.cells import FILTERED, MISSING, STATE_NAMES
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.levels import MISSING_LEVEL
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Indicator
+lazy from bnprep.commands.filter_values.report import Indicator
 
 
 def find_indicators(table: Table, columns: list[Column]) -> list[Indicator]:

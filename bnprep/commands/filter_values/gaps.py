@@ -1,8 +1,6 @@
 """The statistics in a filter-values report: posteriors, patterns of gaps, and what predicts the gaps."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,9 +13,7 @@ from bnprep.table.cells import FILTERED, MISSING, OBSERVED
 from bnprep.table.column import Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import ColumnCells, Gaps, Pattern, Predictor
+lazy from bnprep.commands.filter_values.report import ColumnCells, Gaps, Pattern, Predictor
 
 _PATTERNS = 10
 _SAMPLE_ROWS = 20_000

@@ -1,10 +1,8 @@
 """Running bound rules over a whole table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,16 +12,15 @@ from bnprep.study.rules.evaluate import BoundRule, Marking, ordered_columns
 from bnprep.table.cells import FILTERED, FILTERED_MARK
 from bnprep.table.scans import LazyArray
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Labels, Removed, Tally
+lazy from bnprep.commands.filter_values.report import Labels, Removed, Tally
 
 
 class Marked(NamedTuple):
     table: Table
     changed: list[str]  # the columns whose gaps are now spelled the standard way
-    tallies: list[Tally]  # one for each rule
-    removed: Removed
+    # Quoted, so that their import stays lazy.
+    tallies: list["Tally"]  # one for each rule  # noqa: UP037
+    removed: "Removed"  # noqa: UP037
 
 
 class _MarkedBatch(NamedTuple):

@@ -5,6 +5,8 @@ from bnprep.commands.options import Product, TransformOptions
 from bnprep.errors import DataError, require
 from bnprep.options import Numbers, Option, Path, choice, file_read, parse_numbers, switch, text
 from bnprep.table.names import Names, as_list
+lazy from bnprep.study.file import read_study
+lazy from bnprep.study.rules.syntax import parse_rule, parse_where
 
 
 @dataclass(kw_only=True)
@@ -69,7 +71,6 @@ class Options(TransformOptions):
 
     def _condition(self) -> str:
         """All that `--where` says, as one condition."""
-        from bnprep.study.rules.syntax import parse_where
 
         conditions = as_list(self.where)
         for condition in conditions:
@@ -78,7 +79,6 @@ class Options(TransformOptions):
 
     def _rules_in_order(self) -> list[tuple[str, str]]:
         """The state and text of each rule, from the flags and the files."""
-        from bnprep.study.rules.syntax import parse_rule
 
         waiting = {name: as_list(getattr(self, name)) for name in ("missing", "filtered", "rules")}
         mentions = [name for name in self.order_given if name in waiting]
@@ -96,7 +96,6 @@ class Options(TransformOptions):
 
 
 def _rules_in_file(path: str) -> list[tuple[str, str]]:
-    from bnprep.study.file import read_study
 
     study = read_study(path)
     if study.sections or any(meaning.labels for meaning in study.columns.values()):

@@ -1,11 +1,8 @@
 """A study's labels and splits, which give a column new values or turn it into several."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +16,7 @@ from bnprep.table.checkboxes import ANSWERS
 from bnprep.table.column import MISSING_CODE, Column
 from bnprep.table.roles import Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Labels, Split
+lazy from bnprep.commands.filter_values.report import Labels, Split
 
 
 def recode(table: Table, labels: Labels, splits: list[Split]) -> Table:

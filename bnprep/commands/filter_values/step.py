@@ -1,7 +1,5 @@
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from bnprep.commands.filter_values.completing import (
     complete_rows,
@@ -25,9 +23,9 @@ from bnprep.table.cells import MISSING, OBSERVED, STATE_NAMES
 from bnprep.table.column import Column
 from bnprep.table.roles import FEW_VALUES, VARIABLES, Role
 from bnprep.table.table import Table
-
-if TYPE_CHECKING:
-    from bnprep.commands.filter_values.report import Fitted, Split, Suggestions, Summary
+lazy from bnprep.commands.filter_values.gaps import describe_gaps
+lazy from bnprep.commands.filter_values.report import Fitted, Split, Suggestions, Summary
+lazy from bnprep.commands.filter_values.suggestions import suggest
 
 
 class FilterValues(Transform[Options, "Fitted"]):
@@ -47,7 +45,6 @@ class FilterValues(Transform[Options, "Fitted"]):
 
     def suggestions(self) -> Suggestions:
         """For the table that the rules have run on. What they marked is not suggested again."""
-        from bnprep.commands.filter_values.suggestions import suggest
 
         marked = self.marked.table
         return suggest(marked, [marked[column.name] for column in self.selected], self.runtime, self.unmarked)
@@ -95,7 +92,6 @@ class FilterValues(Transform[Options, "Fitted"]):
         return Applied(complete_rows(table, incomplete), summary, strays, described=self.recoded)
 
     def details(self, table: Table, selected: list[Column], options: Options) -> Mapping[str, Any]:
-        from bnprep.commands.filter_values.gaps import describe_gaps
 
         columns = self._recoded_columns(selected)
         inspect(self.recoded, columns, self.runtime, strict=False, as_read=table)

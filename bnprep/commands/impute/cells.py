@@ -127,7 +127,7 @@ def _typed(texts: list[str], column: Column, is_measured: bool) -> pa.Array:
     is_own_telling = column.state_counts[OBSERVED] or arrow.is_text(own) or (are_numbers and arrow.is_number(own))
     try:
         return arrow.cast(strings, own if is_own_telling else fallback)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return arrow.cast(strings, fallback)
 
 

@@ -31,7 +31,7 @@ class Training(NamedTuple):
     runtime: Runtime
 
     @classmethod
-    def of(cls, table: Table, selected: list[Column], options: Options, runtime: Runtime) -> "Training":
+    def of(cls, table: Table, selected: list[Column], options: Options, runtime: Runtime) -> Training:
         task = _without_unlisted(task_for(table, selected, options, runtime, will_bin=True), runtime)
         return cls(task, {name for name in task.data.names if _is_ordered(table[name])}, options, runtime)
 

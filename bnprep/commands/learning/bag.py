@@ -94,7 +94,7 @@ def _relays(jobs: Sequence[Job]) -> list[list[Job]]:
 class _Leg:
     """One job of a relay. The first thread to need its member learns it, and any other waits."""
 
-    def __init__(self, learner: Learner, job: Job, previous: "_Leg | None") -> None:
+    def __init__(self, learner: Learner, job: Job, previous: _Leg | None) -> None:
         self._learner, self._job, self._previous = learner, job, previous
         self._lock = threading.Lock()
         self._member: Member | None = None

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import ClassVar
 
 from bnprep import limits
 from bnprep.commands.options import Selection, WeightOptions
@@ -8,11 +8,10 @@ from bnprep.errors import require
 from bnprep.network.search.scores import SCORES
 from bnprep.options import Path, choice, column_names, file_read, file_written, number, text, whole
 from bnprep.table.names import Names
+lazy from bnprep.network.model.export import format_of
+lazy from bnprep.table.table import Table
 
-if TYPE_CHECKING:
-    from bnprep.table.table import Table
-
-TableSource: TypeAlias = "Path | Table"  # a DataFrame has become a table by now
+type TableSource = Path | Table  # a DataFrame has become a table by now
 RESTARTS_FOR_ONE_IN_A_REPLICATE = 60
 
 
@@ -41,8 +40,8 @@ class LearningOptions(WeightOptions, Selection):
     tier: str | Sequence[Names] | None = column_names(
         "Variables of one period; repeat, earliest first. No path leads back in time.", section="Constraints"
     )
-    blacklist: "TableSource | None" = file_read("A from,to table of forbidden arcs.", section="Constraints")
-    whitelist: "TableSource | None" = file_read("A from,to table of required arcs.", section="Constraints")
+    blacklist: TableSource | None = file_read("A from,to table of forbidden arcs.", section="Constraints")
+    whitelist: TableSource | None = file_read("A from,to table of required arcs.", section="Constraints")
     cluster: str | None = text(
         "Rows that share this, such as a household, belong together.",
         "COLUMN",
@@ -63,7 +62,6 @@ class LearningOptions(WeightOptions, Selection):
         return self.restarts // RESTARTS_FOR_ONE_IN_A_REPLICATE
 
     def check(self) -> None:
-        from bnprep.network.model.export import format_of
 
         require(self.iss is None or self.score == "bde" or "iss" in self.from_study, "--iss is for --score bde.")
         self.network_format = None if self.network is None else format_of(self.network)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from bnprep.runtime import Runtime
+lazy from bnprep.cluster import connect
 
 # From a function, the first argument that all its calls share, and their second ones, to the results in order.
 Spread = Callable[[Callable[[Any, Any], Any], Any, Sequence[Any]], Iterator[Any]]
@@ -17,7 +18,6 @@ def spreading(scheduler: str | None, runtime: Runtime) -> Iterator[Spread]:
     if scheduler is None:
         yield lambda function, shared, items: runtime.map(partial(function, shared), items, ahead=len(items))
         return
-    from bnprep.cluster import connect
 
     with connect(scheduler) as cluster:
         yield cluster.map

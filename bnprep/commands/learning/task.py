@@ -143,7 +143,7 @@ def _constraints(
     def nodes(patterns: Names | None, option: str, where: str = "") -> list[int]:
         return [places[name] for name in find(patterns, option, where)]
 
-    def arcs(patterns: Names | None, option: str, source: "TableSource | None", list_option: str) -> Arcs:
+    def arcs(patterns: Names | None, option: str, source: TableSource | None, list_option: str) -> Arcs:
         named = dict.fromkeys(read_arc_list(source, list_option).arcs(places), list_option) if source else {}
         for text in names.as_list(patterns):
             sides, where = names.split(text, "->"), f"{flag_of(option)} {shown(text)}"

@@ -34,7 +34,7 @@ class Options(LearningOptions):
         "LOW:HIGH[:STEP]",
         unset=f"{_AUTO_SPAN}; {_SPAN} with another score",
     )
-    use: "TableSource | None" = file_read("Take the priors from this from,to,prob table.")
+    use: TableSource | None = file_read("Take the priors from this from,to,prob table.")
 
     def check(self) -> None:
         super().check()

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from bnprep.commands.learning import bag, network_files
+from bnprep.commands.learning import bag
 from bnprep.commands.learning.arc_lists import ArcList, arc_table
 from bnprep.commands.learning.bag import Job, Member
 from bnprep.commands.learning.describe import describe_arcs, describe_network, ranked_arcs, required_arcs
@@ -21,6 +21,7 @@ from bnprep.network.search.learner import Learner
 from bnprep.options import declared_in
 from bnprep.runtime import Stage
 from bnprep.table.table import Table
+lazy from bnprep.commands.learning import network_files
 
 _ARC_TABLE_COLUMNS = 5  # at most; a wider table with such names is data
 

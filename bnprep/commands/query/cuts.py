@@ -7,6 +7,8 @@ from bnprep.errors import DataError, shown
 from bnprep.network.model.mixture import Cuts, Mixture
 from bnprep.options import Path
 from bnprep.table.levels import bounds
+lazy from bnprep.binning.summary import exact_cuts
+lazy from bnprep.commands.reports import load_report
 
 
 def known_cuts(report: Path | None, paths: list[str], mixtures: list[Mixture]) -> Cuts:
@@ -26,8 +28,6 @@ def known_cuts(report: Path | None, paths: list[str], mixtures: list[Mixture]) -
 
 def _reported(path: Path, mixture: Mixture) -> Cuts:
     """Only for the variables whose labels show that this report binned them."""
-    from bnprep.binning.summary import exact_cuts
-    from bnprep.commands.reports import load_report
 
     loaded = load_report(path)
     if loaded.command.name != "discretize":

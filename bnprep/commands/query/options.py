@@ -1,14 +1,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bnprep.commands.options import CommandOptions
 from bnprep.errors import require
 from bnprep.options import Numbers, Path, file_read, parse_numbers, text
 from bnprep.table.names import Names
-
-if TYPE_CHECKING:
-    from bnprep.commands.learning.options import TableSource
+lazy from bnprep.commands.learning.options import TableSource
 
 
 @dataclass(kw_only=True)
@@ -37,7 +35,7 @@ class Options(CommandOptions):
         "NAME=STATE",
         repeatable=True,
     )
-    data: "TableSource | None" = file_read("Also give the plain share among this table's matching rows.", "TABLE")
+    data: TableSource | None = file_read("Also give the plain share among this table's matching rows.", "TABLE")
     cuts_from: Path | None = file_read(
         "discretize's report, for the exact cuts.", "REPORT", unset="the mixture's own, or its folder's"
     )

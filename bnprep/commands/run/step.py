@@ -28,6 +28,7 @@ from bnprep.table.io.options import ReadOptions
 from bnprep.table.io.read import read_table
 from bnprep.table.spool import no_room
 from bnprep.table.table import Table
+lazy from bnprep.views.page.document import page_text
 
 # Each stage's input and outputs. The first gets the table that was read.
 _PLUMBING: dict[str, dict[str, str]] = {
@@ -125,7 +126,6 @@ STEP = WholePipe
 
 
 def _page(own_report: dict[str, Any], finished: dict[str, Finished]) -> str:
-    from bnprep.views.page.document import page_text
 
     # The page's first section has the warnings, each once.
     stages = [(load_report(done.report | {"warnings": []}), f"{stage}.json") for stage, done in finished.items()]

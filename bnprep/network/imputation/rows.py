@@ -47,7 +47,7 @@ class Rows:
     is_tied: np.ndarray  # rows by variables; see `start.Completed`
 
     @classmethod
-    def of(cls, codings: Sequence[Coding], variables: Sequence[Variable]) -> "Rows":
+    def of(cls, codings: Sequence[Coding], variables: Sequence[Variable]) -> Rows:
         given = [coding.states_of(variable) for coding, variable in zip(codings, variables)]
         count, places = len(given[0]), feature_places(codings)
         values = [np.zeros(count) if one.values is None else one.values.copy() for one in variables]
@@ -68,7 +68,7 @@ class Rows:
     def answered(self, node: int) -> np.ndarray:
         return np.flatnonzero((self.given[node] != UNKNOWN) & (self.given[node] < self.codings[node].answers))
 
-    def part(self, rows: np.ndarray) -> "Rows":
+    def part(self, rows: np.ndarray) -> Rows:
         """A copy of some rows."""
         given, states, values = ([own[rows] for own in each] for each in (self.given, self.states, self.values))
         features = self.features.T.take(rows, 1).T

@@ -26,7 +26,7 @@ class Belief(NamedTuple):
     mean: np.ndarray  # a category's chances, as answers by rows, or a measurement's expected values
     draw: Callable[[np.random.Generator], np.ndarray] | None = None  # a measurement's values, where they are to vary
 
-    def held(self, cells: np.ndarray, values: np.ndarray) -> "Belief":
+    def held(self, cells: np.ndarray, values: np.ndarray) -> Belief:
         draw = self.draw
         return Belief(np.where(cells, values, self.mean), draw and (lambda one: np.where(cells, values, draw(one))))
 

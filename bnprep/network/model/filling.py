@@ -20,7 +20,7 @@ class Filled(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def by_shares(cls, cases: Cases, rules: dict[int, SkipRule], generator: np.random.Generator) -> "Filled":
+    def by_shares(cls, cases: Cases, rules: dict[int, SkipRule], generator: np.random.Generator) -> Filled:
         """Each missing cell is drawn from its own column's shares."""
         weights = cases.weights
         states = np.empty((len(cases.codes), len(weights)), np.uint8)
@@ -39,7 +39,7 @@ class Filled(NamedTuple):
                 choices[node, missing] += rules[node].always[gates] | (np.min(gates, axis=0) < 0)
         return cls(Cells(states, choices), weights)
 
-    def reweighted(self, weights: np.ndarray) -> "Filled":
+    def reweighted(self, weights: np.ndarray) -> Filled:
         """A copy, without the cases that have no weight."""
         kept = np.flatnonzero(weights)
         return Filled(Cells(*(own.take(kept, 1) for own in self.cells)), weights[kept].astype(float))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, BinaryIO, Literal, NamedTuple, NotRequired, T
 import numpy as np
 from msgspec import DecodeError, Meta, Raw, Struct, ValidationError, json
 
-from bnprep.documents import Count, Damage, Document, Finite, Share, checked, expect
+from bnprep.documents import Count, Damage, Finite, Share, checked, expect
 from bnprep.errors import DataError, shown
 from bnprep.inputs import read_document
 from bnprep.network.model.fitted import Fitted
@@ -103,7 +103,7 @@ def read_mixture(path: str) -> Mixture:
     return checked(label, _mixture, text)
 
 
-def _decoded(text: str | Raw, kind: type[Document]) -> Document:
+def _decoded[Document](text: str | Raw, kind: type[Document]) -> Document:
     try:
         return json.decode(text, type=kind)
     except (ValidationError, DecodeError) as error:

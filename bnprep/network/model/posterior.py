@@ -61,7 +61,7 @@ class _Part:
         """For each of the target's states in this part."""
         return log_joint(self.network, self.states, self.known, self.target, self.plan)[0]
 
-    def pieces(self) -> list["_Part"]:
+    def pieces(self) -> list[_Part]:
         """One for each state of the variable that, by its families and states, adds most to the tables."""
         times = Counter(node for family in self.families for node in family if len(self.states[node]) > 1)
         hub = max(times, key=lambda node: times[node] * np.log(len(self.states[node])))

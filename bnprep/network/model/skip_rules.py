@@ -12,7 +12,7 @@ class SkipRule(NamedTuple):
     always: np.ndarray
     never: np.ndarray
 
-    def agrees_with(self, other: "SkipRule") -> bool:
+    def agrees_with(self, other: SkipRule) -> bool:
         """Whether the two always filter the same cases."""
         if set(self.gates) != set(other.gates) or not all((one.always | one.never).all() for one in (self, other)):
             return False

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+lazy from anyascii import anyascii
+
 _RESERVED = {
     *("net", "node", "potential", "states", "data", "label", "position", "name", "class", "discrete"),
     *("continuous", "decision", "utility", "network", "variable", "probability", "property", "type"),
@@ -59,7 +61,6 @@ def xml_text(text: str) -> str:
 
 def _ascii(text: str) -> str:
     """Other scripts are transliterated, so that a name stays recognisable."""
-    from anyascii import anyascii
 
     return anyascii(text.replace("≤", "<=").replace("≥", ">="))
 

@@ -24,7 +24,7 @@ class Lists(NamedTuple):
     items: np.ndarray
 
     @classmethod
-    def of(cls, lists: Sequence[Sequence[int]]) -> "Lists":
+    def of(cls, lists: Sequence[Sequence[int]]) -> Lists:
         return cls(np.cumsum([0, *map(len, lists)], dtype=np.int64), np.fromiter(chain.from_iterable(lists), np.int64))
 
 

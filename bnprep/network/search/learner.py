@@ -80,7 +80,7 @@ class Learner:
         settings = self.search, self.score_name, self.imaginary_rows, self.arc_charge
         return Learner, (self.data, self.constraints, *settings)
 
-    def with_constraints(self, constraints: Constraints) -> "Learner":
+    def with_constraints(self, constraints: Constraints) -> Learner:
         """It shares this one's engine, which `copy.copy` would build afresh."""
         guides = [(nodes, guide.with_constraints(constraints.among(nodes))) for nodes, guide in self._guides]
         other = object.__new__(Learner)

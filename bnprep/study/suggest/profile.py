@@ -33,13 +33,13 @@ class Tally(NamedTuple):
     def rows_of(self, value: float) -> int:
         return int(self.counts[self.values == value].sum())
 
-    def where(self, kept: np.ndarray) -> "Tally":
+    def where(self, kept: np.ndarray) -> Tally:
         return Tally(self.values[kept], self.counts[kept])
 
-    def without(self, values: list[float]) -> "Tally":
+    def without(self, values: list[float]) -> Tally:
         return self.where(~np.isin(self.values, values)) if values else self
 
-    def negated(self) -> "Tally":
+    def negated(self) -> Tally:
         return Tally(-self.values[::-1], self.counts[::-1])
 
     def quantile(self, share: float) -> float:

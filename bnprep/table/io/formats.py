@@ -4,26 +4,25 @@ A format names its functions as "module:function", so that its library is import
 `--help` uses this list, so nothing numeric may be imported here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from bnprep.runtime import Runtime
-    from bnprep.table.io.options import ReadOptions
-    from bnprep.table.io.source import Source
-    from bnprep.table.spool import Spool
-    from bnprep.table.table import Table
+lazy from bnprep.runtime import Runtime
+lazy from bnprep.table.io.options import ReadOptions
+lazy from bnprep.table.io.source import Source
+lazy from bnprep.table.spool import Spool
+lazy from bnprep.table.table import Table
+
+# From a table of the first rows, the measurements of which a step will use the numbers and never the text.
+type Replaced = Callable[[Table], Collection[str]]
 
 
 class Needs(NamedTuple):
     """What the step will want of the table. These are hints, which change the cost of reading but not its result."""
 
     most_cells: bool = True  # it will look at most columns' cells
-    # From a table of the first rows, the measurements of which it will use the numbers and never the text.
-    replaced: Callable[[Table], Collection[str]] | None = None
+    replaced: Replaced | None = None
 
 
 class Reader(Protocol):

@@ -41,5 +41,5 @@ class ReadOptions(Declared):
         try:
             "".encode(self.encoding)
             self.encoding = codecs.lookup(self.encoding).name.removesuffix("-sig")
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise UsageError(f"--encoding {shown(self.encoding)} is unknown; try cp1252 or utf-16.") from None

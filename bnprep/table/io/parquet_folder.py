@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+lazy from pyarrow import dataset
 
 from bnprep.errors import DataError
 from bnprep.table.cells import Markers
@@ -21,7 +22,6 @@ _LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi", "metadata/*.metadata
 
 
 def read_folder(source: Source, markers: Markers, spool: Spool, reading: dict[str, Any]) -> Table:
-    from pyarrow import dataset
 
     root = os.path.realpath(source.content)
     _refuse_logged_tables(Path(root), source.label)

@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from typing import Any, BinaryIO
+lazy import shutil
+lazy import tempfile
 
 import pyarrow as pa
 
@@ -152,8 +154,6 @@ def _keep(stream: BinaryIO, stack: ExitStack) -> str | pa.Buffer:
     start = stream.read(room + 1)
     if len(start) <= room:
         return pa.py_buffer(start)
-    import shutil
-    import tempfile
 
     try:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="bnprep-", ignore_cleanup_errors=True))

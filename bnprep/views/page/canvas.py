@@ -8,12 +8,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import matplotlib.style
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from bnprep.errors import DataError
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _INK, _RULE = "#4b5563", "#c3c9d2"
 _SETTINGS: dict[Any, Any] = {
@@ -40,21 +41,19 @@ def page_style() -> Iterator[None]:
     """Every plot is made and saved within this."""
     if "MPL_IGNORE_SYSTEM_FONTS" in os.environ:
         _load_apart()
-    import matplotlib.style
 
     with matplotlib.style.context(_SETTINGS, after_reset=True):
         yield
 
 
-def new_axes(width: float, height: float, left: float, bottom: float, right: float = 0.05) -> "Axes":
+def new_axes(width: float, height: float, left: float, bottom: float, right: float = 0.05) -> Axes:
     """Sizes and margins are in inches. Fixed margins take half the time of a fitted layout."""
-    from matplotlib.figure import Figure
 
     figure = Figure((width, height))
     return figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 0.97 - bottom / height))
 
 
-def image_address(axes: "Axes") -> str:
+def image_address(axes: Axes) -> str:
     """The plot as a data URL; inline, several plots' identifiers and styles would clash."""
     svg = io.BytesIO()
     figure = axes.get_figure(root=True)

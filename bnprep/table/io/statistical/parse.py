@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+lazy import pyreadstat
 
 from bnprep.slow_imports import SkipSlowImports
 
@@ -22,7 +23,6 @@ _TYPES = {"string": pa.large_string(), "float": pa.float32()}  # doubles hold al
 
 
 def write_stream(function: str, path: str, encoding: str) -> None:
-    import pyreadstat
 
     content = sys.stdin.buffer.read() if path == "-" else None
 

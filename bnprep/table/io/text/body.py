@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +59,7 @@ class Body:
     def read(self, needs: Needs) -> tuple[Table, list[str]]:
         """The table, and a note of any rows that were skipped."""
         stored = self.runtime.map(lambda numbered: self._stored(needs, *numbered), enumerate(self.blocks()), bulky=True)
-        batches = list(chain.from_iterable(stored))
+        batches = [*parts for parts in stored]
         blank_rows = 0
         while batches and batches[-1].is_blank:
             blank_rows += batches.pop().rows
@@ -143,7 +142,7 @@ class Body:
         with self._reading_again:
             if not self._texts:
                 with self.source.unchanged():
-                    texts_by_batch = list(chain.from_iterable(self.runtime.map(texts, self.blocks(), bulky=True)))
+                    texts_by_batch = [*parts for parts in self.runtime.map(texts, self.blocks(), bulky=True)]
                 self._texts = texts_by_batch
         chunk = self._texts[batch][place]
         assert chunk

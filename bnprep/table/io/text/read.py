@@ -24,6 +24,7 @@ from bnprep.table.io.text.totals import without_totals
 from bnprep.table.io.text.write import INCOMPLETE
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table, check_names
+lazy from bnprep.table.io.text.arff import read_arff
 
 _HEAD_BYTES, _HEAD_LINES = 1 << 16, 30
 _TAB_IN_FIRST_ROW = re.compile(rb'(?:[^"\t\n]++|"[^"]*+")*+\t')
@@ -37,8 +38,6 @@ def read(source: Source, options: ReadOptions, spool: Spool, runtime: Runtime, n
         if source.from_bnprep:
             options = _as_bnprep_writes(head, options)
         elif _ARFF_START.match(head):
-            from bnprep.table.io.text.arff import read_arff
-
             return read_arff(source, options, spool, runtime)
         preamble = _preamble(head, is_whole_file, options, source.label)
         return _read_rows(source, preamble, options, spool, runtime, needs)
