@@ -6,7 +6,6 @@ so only the slips that fingers make count as misspellings.
 
 import re
 from collections.abc import Iterable
-from os.path import commonprefix
 
 _LEAST_LETTERS = 4  # in a shorter word, one letter is a real difference
 
@@ -17,8 +16,8 @@ def looks_misspelt(name: str, present: Iterable[str]) -> bool:
 
 def _is_slip(typed: str, meant: str) -> bool:
     # What differs, once the common start and end are taken off.
-    start = len(commonprefix([typed, meant]))
-    end = len(commonprefix([typed[start:][::-1], meant[start:][::-1]]))
+    start = _common_start(typed, meant)
+    end = _common_start(typed[start:][::-1], meant[start:][::-1])
     wrong, right = typed[start : len(typed) - end], meant[start : len(meant) - end]
     if re.search(r"\d", wrong + right):
         return False
@@ -33,6 +32,11 @@ def _is_slip(typed: str, meant: str) -> bool:
         return False
     # A letter added or left out, or a wrong one inside the word.
     return before > 0 and (len(typed) != len(meant) or after > 0)
+
+
+def _common_start(first: str, second: str) -> int:
+    differing = (place for place, (one, other) in enumerate(zip(first, second)) if one != other)
+    return next(differing, min(len(first), len(second)))
 
 
 def _letters(text: str) -> int:

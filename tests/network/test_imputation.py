@@ -148,5 +148,5 @@ def test_logistic_regression_agrees_with_scikit_learn():
     first = regression.first_logistic(3, regression.Groups(np.zeros(4, int), np.zeros(1, int)))
     model = regression.LogisticProblem(design, offsets, classes, weights, False).fit(first, None, None)
     ours = regression.softmax(regression.contrasts(3) @ (design @ model.coefficients).T)
-    oracle = LogisticRegression(C=1 / regression.FIRST_PENALTY).fit(features, classes, weights)
+    oracle = LogisticRegression(alpha=regression.FIRST_PENALTY).fit(features, classes, weights)
     np.testing.assert_allclose(ours.T, oracle.predict_proba(features), atol=0.01)
