@@ -11,8 +11,8 @@ from bnprep.network.search.kernels.state import (
     LANES,
     LINES_AT_ONCE,
     PARENT_SET,
-    QUEUES,
     ROWS_AT_ONCE,
+    WORDS_AT_ONCE,
     count_moments,
     in_fours,
 )
@@ -91,9 +91,11 @@ def _merging(n_nodes: int, n_variables: int, n_rows: int, n_lanes: int) -> state
         used=np.empty(2, np.int64),
         examples=np.empty(_count_counters(n_lanes) // LANES, np.uint32),
         counters=_aligned(_count_counters(n_lanes), np.int32),
-        ends=np.empty(_MOST_MERGED_CELLS * QUEUES, np.uint32),
-        sorted_rows=np.empty(n_rows, np.uint32),
-        line_ends=np.zeros(n_rows + 2, np.uint32),
+        line_of_cell=np.empty(_MOST_MERGED_CELLS, np.int32),
+        first_rows=np.empty(n_rows, np.uint32),
+        listed_rows=np.empty(n_rows, np.uint32),
+        listed_lines=np.empty(n_rows, np.uint32),
+        sums=_aligned(min(n_rows * WORDS_AT_ONCE * LANES, _count_counters(n_lanes)), np.int32),
         line_codes=np.empty((n_variables, n_rows), np.uint8),
     )
 

@@ -10,12 +10,13 @@ import numpy as np
 from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.cells import add_line, assign_cells
 from bnprep.network.search.kernels.lanes import key_of_lanes, seen_as, set_bits
-from bnprep.network.search.kernels.state import LANES, NOBODY, QUEUES, WORDS_AT_ONCE, Merging, Problem
-from bnprep.network.search.kernels.vectors import copy, count_rows, fill
+from bnprep.network.search.kernels.state import LANES, NOBODY, WORDS_AT_ONCE, Merging, Problem
+from bnprep.network.search.kernels.vectors import copy, count_large, count_small, fill
 
 _LINES, _COUNTERS = range(2)  # in `Merging.used`
 # More members are taken as long as adding up their lines costs little beside a pass over the rows.
 _ROWS_FOR_A_LINE, _MOST_LINES = 20, 1000
+_VOTING_ROWS = 64
 _USUAL_COUNTERS = 1 << 21  # past this, the lines of all children are forgotten
 
 
@@ -31,7 +32,7 @@ def count_table(problem: Problem, child: int, parents: np.ndarray, nodes: np.nda
     keeps_missing = is_merged or _has_room_for_missing(problem, child, parents, n_lanes)
     if not is_merged:
         n_kept = variables.n_codes if keeps_missing else variables.n_strata
-        members = merging.listed[: _choose_members(problem, child, parents, nodes)]
+        members = merging.listed[: _choose_members(problem, child, parents, nodes if keeps_missing else nodes[:0])]
         _merge_rows(problem, child, members, nodes, n_lanes, n_kept)
         merging.lanes_key[child] = lanes_key
 
@@ -87,7 +88,7 @@ def _has_room_for_missing(problem: Problem, child: int, parents: np.ndarray, n_l
     for parent in parents:
         n_cells *= problem.variables.n_codes[parent]
     n_counters = (min(n_cells, problem.settings.n_rows) + 2) * n_lanes
-    return n_cells * QUEUES < len(problem.merging.ends) and n_counters <= len(problem.merging.counters)
+    return n_cells < len(problem.merging.line_of_cell) and n_counters <= len(problem.merging.counters)
 
 
 @inlined
@@ -101,57 +102,62 @@ def _merge_rows(
     problem: Problem, child: int, members: np.ndarray, nodes: np.ndarray, n_lanes: int, n_kept: np.ndarray
 ) -> None:
     merging, counting = problem.merging, problem.counting
-    n_lines = _sort_rows(problem, child, members, n_kept)
+    n_lines, n_listed = _list_rows(problem, child, members, n_kept)
     if merging.used[_COUNTERS] + n_lines * n_lanes > _USUAL_COUNTERS:
         forget_lines(merging)
     merging.first_line[child], merging.first_counter[child] = merging.used[_LINES], merging.used[_COUNTERS]
     merging.n_lines[child] = n_lines
-    examples, counters, ends = (
-        merging.examples[merging.used[_LINES] :],
-        merging.counters[merging.used[_COUNTERS] :],
-        merging.line_ends,
-    )
+    examples, counters = merging.examples[merging.used[_LINES] :], merging.counters[merging.used[_COUNTERS] :]
     merging.used[_LINES] += n_lines
     merging.used[_COUNTERS] += n_lines * n_lanes
+    copy(examples[:n_lines], merging.first_rows)
 
-    # The fullest line is not counted, as it is what the others leave of the totals.
-    fullest = 0
-    for line in range(n_lines):
-        examples[line] = merging.sorted_rows[ends[line]]
-        if ends[line + 1] - ends[line] > ends[fullest + 1] - ends[fullest]:
-            fullest = line
     set_bits(problem, child, nodes, n_lanes)
+    counts, rows, lines = problem.rows.counts, merging.listed_rows[:n_listed], merging.listed_lines
     for word in range(0, n_lanes // LANES, WORDS_AT_ONCE):
         bits = counting.bits[word : min(word + WORDS_AT_ONCE, n_lanes // LANES)]
-        for line in range(n_lines):
-            rows = merging.sorted_rows[ends[line] : ends[line + (line != fullest)]]
-            start = line * n_lanes + word * LANES
-            count_rows(counters, start, bits, problem.rows.counts, rows, problem.settings.total_count)
-    copy(counters[fullest * n_lanes : (fullest + 1) * n_lanes], counting.lane_totals)
-    for line in range(n_lines):
-        if line != fullest:
-            add_line(counters, fullest, counters, line, n_lanes, -1)
+        # Sums that fit in 16 bits take half the work.
+        if problem.settings.total_count < 1 << 16:
+            count_small(counters[word * LANES :], merging.sums, bits, counts, rows, lines, (n_lines, n_lanes))
+        else:
+            count_large(counters[word * LANES :], merging.sums, bits, counts, rows, lines, (n_lines, n_lanes))
+    copy(counters[:n_lanes], counting.lane_totals)
+    for line in range(1, n_lines):
+        add_line(counters, 0, counters, line, n_lanes, -1)
+
+
+@kernel
+def _list_rows(problem: Problem, child: int, members: np.ndarray, n_kept: np.ndarray) -> tuple[int, int]:
+    """Give a line to each cell that has rows, and list the rows with their lines. Return the number of each.
+
+    Line 0 is a full one. Its rows are not listed, as its counts are what the others leave of the totals.
+    """
+    merging, cell_of_row = problem.merging, problem.counting.cell_of_row[: problem.settings.n_rows]
+    if not len(cell_of_row):
+        return 0, 0
+    n_cells = assign_cells(problem.variables, problem.rows.codes, child, members, n_kept, cell_of_row) + 1
+    line_of_cell, first_rows = merging.line_of_cell, merging.first_rows
+    fill(line_of_cell[:n_cells], NOBODY)
+    first_rows[0] = _row_of_a_full_cell(cell_of_row)
+    line_of_cell[cell_of_row[first_rows[0]]] = 0
+    n_lines, n_listed = 1, np.uint64(0)
+    for row in range(len(cell_of_row)):
+        cell = np.uint32(cell_of_row[row])
+        line = line_of_cell[cell]
+        if line == NOBODY:
+            line_of_cell[cell] = line = np.int32(n_lines)
+            first_rows[np.uint64(n_lines)] = row
+            n_lines += 1
+        merging.listed_rows[n_listed], merging.listed_lines[n_listed] = row, line
+        n_listed += np.uint64(line != 0)
+    return n_lines, np.int64(n_listed)  # type: ignore[return-value]
 
 
 @inlined
-def _sort_rows(problem: Problem, child: int, members: np.ndarray, n_kept: np.ndarray) -> int:
-    """Fill `sorted_rows` and `line_ends` by a counting sort, and return the number of lines."""
-    variables, merging = problem.variables, problem.merging
-    cell_of_row, sorted_rows = problem.counting.cell_of_row[: problem.settings.n_rows], merging.sorted_rows
-    n_cells = assign_cells(variables, problem.rows.codes, child, members, n_kept, cell_of_row) + 1
-    ends, line_ends, n_lines, n_sorted = merging.ends[: n_cells * QUEUES], merging.line_ends, 0, 0
-    fill(ends, 0)
-    for row in range(len(cell_of_row)):
-        cell_of_row[row] = cell_of_row[row] * QUEUES + (row & (QUEUES - 1))
-    for row in range(len(cell_of_row)):
-        ends[np.uint32(cell_of_row[row])] += 1
-    for cell in range(n_cells):
-        for queue in range(cell * QUEUES, (cell + 1) * QUEUES):
-            ends[np.uint64(queue)], n_sorted = n_sorted, n_sorted + ends[np.uint64(queue)]
-        line_ends[n_lines + 1] = n_sorted
-        n_lines += n_sorted > line_ends[n_lines]
-    for row in range(len(cell_of_row)):
-        own_queue = np.uint32(cell_of_row[row])
-        place = ends[own_queue]
-        ends[own_queue], sorted_rows[place] = place + 1, row
-    return n_lines
+def _row_of_a_full_cell(cell_of_row: np.ndarray) -> int:
+    """By Boyer and Moore's majority vote among a few rows. It finds any cell that has most of those."""
+    leader, lead = 0, 0
+    for row in range(0, len(cell_of_row), 1 + len(cell_of_row) // _VOTING_ROWS):
+        leader = leader if lead else row
+        lead += 1 if cell_of_row[row] == cell_of_row[leader] else -1
+    return leader

@@ -21,9 +21,8 @@ from bnprep.native.marks import inlined
 
 LANES = 16  # in one word of a row's bits
 ROWS_AT_ONCE = 32  # have their bits moved together, so arrays of rows are padded to a multiple of that
-WORDS_AT_ONCE = 6  # are counted in one pass over the rows, with their sums in registers
+WORDS_AT_ONCE = 6  # are counted in one pass over the rows
 LINES_AT_ONCE = 8  # have their terms listed together, so lists of lines are padded to a multiple of that
-QUEUES = 4  # in each cell, which rows join in turn as they are sorted, so that none waits for the row before it
 IMPOSSIBLE = -1e300  # the gain from a parent that cannot be added
 JOINING_BONUS = 1e6  # for an edge that is required in either direction
 NOBODY = -1
@@ -115,9 +114,11 @@ class Merging(NamedTuple):
     used: np.ndarray  # int64 (2): the lines, and the counters, that are in use
     examples: np.ndarray  # uint32 (lines): one of the rows in each line
     counters: np.ndarray  # int32 (lines, lanes), flat
-    ends: np.ndarray  # uint32 (cells + 1, QUEUES), flat: where each queue's rows end in `sorted_rows`
-    sorted_rows: np.ndarray  # uint32 (rows): cell by cell
-    line_ends: np.ndarray  # uint32 (rows + 1): 0, and then where each cell that has any rows ends
+    line_of_cell: np.ndarray  # int32 (cells + 1): in the present pass; `NOBODY` until the cell has a row
+    first_rows: np.ndarray  # uint32 (lines): the `examples` of that pass, until it is known where they go
+    listed_rows: np.ndarray  # uint32 (rows): those that it counts
+    listed_lines: np.ndarray  # uint32 (rows): and their lines
+    sums: np.ndarray  # int32 (lines, lanes), flat: room for the counts of a few words at a time
     line_codes: np.ndarray  # uint8 (variables, rows): room for the codes of one family's `examples`
 
 

@@ -44,45 +44,59 @@ def _move_bits(_: Any, target: Any, start: Any, source: Any, source_start: Any, 
     return numba.void(target, numba.int64, source, numba.int64, numba.uint16, numba.uint16, numba.uint16), generate
 
 
-@intrinsic
-def _count_rows(_: Any, counters: Any, start: Any, bits: Any, counts: Any, rows: Any, most: Any) -> Any:
-    """Add up some rows' counts in the lanes that they set. `bits` has up to `WORDS_AT_ONCE` words for each row.
+def _counting(size: int) -> Any:
+    """An instruction that adds up some rows' counts, each in its own line and in the lanes that it sets.
 
-    The sums stay in registers until they go to `counters`, so each number of words has its own loop. Where `most`
-    says that the sums fit in 16 bits, they take half as many registers, and half the work.
+    The `sums` have `size` bits while they are made, and then go to `counters`, whose `shape` is lines by lanes.
+    `bits` has up to `WORDS_AT_ONCE` words for each row, and each number of words has its own loop.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        stored, whole = ir.VectorType(ir.IntType(32), LANES), ir.IntType(64)
-        words, amounts, listed = (
-            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (2, 3, 4)
-        )
-        given_words, length = cgutils.unpack_tuple(builder, words.shape)
+    @intrinsic
+    def count(_: Any, counters: Any, sums: Any, bits: Any, counts: Any, rows: Any, lines: Any, shape: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            whole = ir.IntType(64)
+            vector, stored, flags = (ir.VectorType(ir.IntType(width), LANES) for width in (size, 32, 1))
+            target, scratch, words, amounts, listed_rows, listed_lines = (
+                context.make_array(kind)(context, builder, given) for kind, given in zip(signature.args, arguments[:6])
+            )
+            n_lines, n_lanes = cgutils.unpack_tuple(builder, arguments[6])
+            given_words, length = cgutils.unpack_tuple(builder, words.shape)
+            zeros = ir.Constant(vector, None)
 
-        def add_up(n_words: int, vector: Any) -> None:
-            sums = [cgutils.alloca_once_value(builder, ir.Constant(vector, None)) for _ in range(n_words)]
-            with cgutils.for_range(builder, builder.extract_value(listed.shape, 0)) as loop:
-                row = builder.zext(builder.load(builder.gep(listed.data, [loop.index])), whole)
-                amount = builder.trunc(builder.load(builder.gep(amounts.data, [row])), vector.element)
-                amount = _repeated(builder, amount, vector)
-                for word, total in enumerate(sums):
-                    own = builder.gep(builder.gep(words.data, [builder.mul(length, whole(word))]), [row])
-                    is_set = builder.bitcast(builder.load(own), ir.VectorType(ir.IntType(1), LANES))
-                    so_far = builder.load(total)
-                    builder.store(builder.select(is_set, builder.add(so_far, amount), so_far), total)
-            target = _address(context, builder, signature, arguments, 0, stored)
-            for word, total in enumerate(sums):
-                builder.store(builder.zext(builder.load(total), stored), builder.gep(target, [whole(word)]), align=4)
+            def item(array: Any, index: Any) -> Any:
+                return builder.load(builder.gep(array.data, [index]))
 
-        with builder.if_else(builder.icmp_signed("<", arguments[5], whole(1 << 16))) as branches:
-            for branch, size in zip(branches, (16, 32)):
-                with branch:
-                    for n_words in range(1, WORDS_AT_ONCE + 1):
-                        with builder.if_then(builder.icmp_signed("==", given_words, whole(n_words))):
-                            add_up(n_words, ir.VectorType(ir.IntType(size), LANES))
-        return context.get_dummy_value()
+            def sums_of(line: Any, n_words: int) -> list[Any]:
+                first = builder.gep(
+                    builder.bitcast(scratch.data, vector.as_pointer()), [builder.mul(line, whole(n_words))]
+                )
+                return [builder.gep(first, [whole(word)]) for word in range(n_words)]
 
-    return numba.void(counters, numba.int64, bits, counts, rows, numba.int64), generate
+            def add_up(n_words: int) -> None:
+                with cgutils.for_range(builder, n_lines) as loop:
+                    for total in sums_of(loop.index, n_words):
+                        builder.store(zeros, total, align=4)
+                with cgutils.for_range(builder, builder.extract_value(listed_rows.shape, 0)) as loop:
+                    row, line = (builder.zext(item(array, loop.index), whole) for array in (listed_rows, listed_lines))
+                    amount = _repeated(builder, builder.trunc(item(amounts, row), vector.element), vector)
+                    for word, total in enumerate(sums_of(line, n_words)):
+                        is_set = builder.bitcast(item(words, builder.add(builder.mul(length, whole(word)), row)), flags)
+                        added = builder.select(is_set, amount, zeros)
+                        builder.store(builder.add(builder.load(total, align=4), added), total, align=4)
+                with cgutils.for_range(builder, n_lines) as loop:
+                    first = builder.gep(target.data, [builder.mul(loop.index, n_lanes)])
+                    for word, total in enumerate(sums_of(loop.index, n_words)):
+                        into = builder.gep(builder.bitcast(first, stored.as_pointer()), [whole(word)])
+                        builder.store(builder.zext(builder.load(total, align=4), stored), into, align=4)
+
+            for n_words in range(1, WORDS_AT_ONCE + 1):
+                with builder.if_then(builder.icmp_signed("==", given_words, whole(n_words))):
+                    add_up(n_words)
+            return context.get_dummy_value()
+
+        return numba.void(counters, sums, bits, counts, rows, lines, shape), generate
+
+    return count
 
 
 def _scaling(element: Any, width: int, adds: bool) -> Any:
@@ -167,7 +181,8 @@ def _lowest_set_bit(_: Any, bits: Any) -> Any:
 
 
 move_bits: Callable[[Any, int, Any, int, int, int, int], None] = _move_bits
-count_rows: Callable[[Any, int, Any, Any, Any, int], None] = _count_rows
+count_small: Callable[..., None] = _counting(16)
+count_large: Callable[..., None] = _counting(32)
 add_word: Callable[[Any, int, Any, int, int], None] = _scaling(numba.int32, LANES, adds=True)
 add_four: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, 4, adds=True)
 add_eight: Callable[[Any, int, Any, int, float], None] = _scaling(numba.float64, LINES_AT_ONCE, adds=True)
