@@ -61,15 +61,13 @@ def _counting(size: int) -> Any:
             )
             n_lines, n_lanes = cgutils.unpack_tuple(builder, arguments[6])
             given_words, length = cgutils.unpack_tuple(builder, words.shape)
-            zeros = ir.Constant(vector, None)
+            all_sums, zeros = builder.bitcast(scratch.data, vector.as_pointer()), ir.Constant(vector, None)
 
             def item(array: Any, index: Any) -> Any:
                 return builder.load(builder.gep(array.data, [index]))
 
             def sums_of(line: Any, n_words: int) -> list[Any]:
-                first = builder.gep(
-                    builder.bitcast(scratch.data, vector.as_pointer()), [builder.mul(line, whole(n_words))]
-                )
+                first = builder.gep(all_sums, [builder.mul(line, whole(n_words))])
                 return [builder.gep(first, [whole(word)]) for word in range(n_words)]
 
             def add_up(n_words: int) -> None:
