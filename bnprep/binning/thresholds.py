@@ -29,15 +29,14 @@ def with_thresholds(cuts: np.ndarray, plan: Plan, sample: Sample) -> np.ndarray:
     gives_way = is_nearest & (rows_between <= _SLIVER * sample.total / (len(cuts) + 1))
     if plan.isolate_zero:
         bounds_zero = (ordered[own - 1] == 0) | (ordered[own] == 0)
-        gives_way &= ~bounds_zero | (rows_between == 0)
+        gives_way &= ~bounds_zero
+        at_place |= dict(zip(own[bounds_zero].tolist(), cuts[bounds_zero]))
     return np.union1d(cuts[~gives_way.any(0)], [at_place[place] for place in places])
 
 
 def _just_below(limit: float, values: np.ndarray) -> float:
-    """The last number before the limit that a new row could hold, if it has no more decimals than these values."""
-    closest = float(np.nextafter(limit, -np.inf))
-    for decimals in range(_MOST_DECIMALS + 1):
-        if (values.round(decimals) == values).all():
-            nearest = round(limit, decimals)
-            return nearest if nearest < limit else min(round(nearest - 10.0**-decimals, decimals), closest)
-    return closest
+    """The last number before the limit that a new row could hold, with as many decimals as these values, up to 6."""
+    decimals = next((n for n in range(_MOST_DECIMALS) if (values.round(n) == values).all()), _MOST_DECIMALS)
+    nearest = round(limit, decimals)
+    # A huge limit has no such number, as its last digits are lost.
+    return min(nearest if nearest < limit else round(nearest - 10.0**-decimals, decimals), np.nextafter(limit, -np.inf))

@@ -50,7 +50,7 @@ def test_counts_give_the_cuts_of_repeated_rows(method):
 
 
 @pytest.mark.parametrize(
-    ("step", "limit", "unseen"), [(7, 300, 299), (7, 299.5, 299), (0.07, 3, 2.99), (np.pi, 100, 100 - 1e-9)]
+    ("step", "limit", "unseen"), [(7, 300, 299), (7, 299.5, 299), (0.07, 3, 2.99), (np.pi, 100, 99.99999)]
 )
 def test_a_new_value_just_under_a_threshold_is_binned_under_it(step, limit, unseen):
     ages = step * np.resize(np.arange(90), 900)
@@ -68,6 +68,18 @@ def test_zero_keeps_the_bin_that_it_was_given(sign):
     binned = bnprep.discretize(table, study=study, method="r2", isolate_zero="age").table
     assert set(table.age[binned.age == binned.age[0]]) == {0}
     assert set((binned.job == "*").groupby(binned.age, observed=True).mean()) == {0, 1}
+
+
+@pytest.mark.parametrize("condition", ["age < 18", "age <= 17"])
+def test_zero_keeps_its_cut_where_no_value_lies_between_it_and_a_threshold(condition):
+    table, study = marked(condition, np.resize([0, *range(18, 90)], 2700))
+    report = bnprep.discretize(table, study=study, method="r2", isolate_zero="age").report
+    assert report["columns"]["age"]["labels"][0] == "[0,0]"
+
+
+def test_a_threshold_among_unrounded_values_has_a_plain_label():
+    table, study = marked("age < 0", np.random.default_rng(1).normal(size=900))
+    assert bnprep.discretize(table, study=study).report["columns"]["age"]["labels"][1].endswith(",-1e-06]")
 
 
 def test_cuts_that_were_given_stand_and_a_rule_whose_column_is_gone_does_not_count():
