@@ -76,7 +76,11 @@ def consensus(
     def awkwardness(arc: Arc) -> tuple[bool, bool, bool]:
         return bool(obstacle(arc)), reference is not None and not reference[arc], bool(dag[:, arc[1]].any())
 
-    frequent = averaged.frequent(threshold)
+    # An edge that is required in either direction goes first, as the reference has it, so it always finds room.
+    if constraints and reference is not None:
+        for source, target in np.argwhere(reference & constraints.joined).tolist():
+            insert((source, target))
+    frequent = averaged.frequent(threshold) & ~dag & ~dag.T
     significant = [arc for arc in averaged.pairs() if frequent[arc]]
     undirected = [arc for arc in significant if averaged.direction[arc] == 0.5]
     for arc in sorted(significant, key=lambda arc: not required[arc]):

@@ -18,6 +18,8 @@ from support import (
 
 import bnprep
 from bnprep.network import averaging
+from bnprep.network.constraints import build_constraints
+from bnprep.network.dataset import Dataset, Variable
 
 
 @pytest.mark.parametrize("resampling", ["classic", "bayesian", "perturb"])
@@ -158,3 +160,13 @@ def test_a_low_threshold_makes_no_table_too_large_to_score(search):
     network = bnprep.bootstrap(frame, **options).report["network"]
     assert len(network["arcs"]) == 3 and {arc["reason"] for arc in network["skipped"]} == {"size"}
     assert min(arc["strength"] for arc in network["arcs"]) >= max(arc["strength"] for arc in network["skipped"])
+
+
+def test_the_vote_finds_room_for_an_edge_that_is_required_in_either_direction():
+    """Arcs from 2 into 0 and into 1 would take the only place that each has for a parent."""
+    strength, direction = 1.0 - np.eye(3), np.array([[0, 0.5, 0], [0.5, 0, 0], [1, 1, 0]])
+    data = Dataset.of([Variable(name, ["x", "y"], np.array([0, 1], np.uint8)) for name in "abc"])
+    constraints = build_constraints(data, {}, {(0, 1): "", (1, 0): ""}, [], [], 1)
+    reference = np.array([[0, 1, 0], [0, 0, 0], [1, 0, 0]], bool)
+    dag, skipped = averaging.consensus(averaging.Strengths(strength, direction), 0.5, reference, constraints)
+    assert dag.tolist() == reference.tolist() and skipped == [((2, 1), "max-parents")]

@@ -1,5 +1,6 @@
 """One network from the pairs that most replicates join."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -31,13 +32,12 @@ def find_consensus(
     # A user who chooses the threshold wants every pair above it, whatever it does to the score.
     joined = constraints.joined if options.threshold is None else constraints.joined | voted | voted.T
     narrowed = learner.with_constraints(replace(constraints, allowed=constraints.allowed & frequent, joined=joined))
-    try:
-        dag = best_from([voted, reference & frequent], narrowed, options.coefficient, options.restarts, runtime)
-    except UsageError:
-        # A search may find no room for every joined pair. The vote did, unless it lacks one that the user required.
-        if (joined & ~voted & ~voted.T).any():
-            raise
-        dag = voted
+    dag = voted
+    # A search may find no room for every joined pair, least of all from the reference. The vote has found it.
+    for starts in ([voted, reference & frequent], [voted]):
+        with suppress(UsageError):
+            dag = best_from(starts, narrowed, options.coefficient, options.restarts, runtime)
+            break
     reasons = dict(obstacles) | dict.fromkeys(too_large, "size")
     absent = [arc for arc in strengths.pairs() if frequent[arc] and not dag[arc] and not dag[arc[::-1]]]
     return dag, [(arc, reasons.get(arc) or reasons.get(arc[::-1], "score")) for arc in absent]
