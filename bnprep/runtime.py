@@ -1,6 +1,7 @@
 """What every step is handed besides its table: threads, a seed, and somewhere to send warnings."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
@@ -10,6 +11,8 @@ lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 Advance = Callable[[], None]
 Progress = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+MANY_COLUMNS = 500
 
 
 class Stage(IntEnum):
@@ -27,6 +30,14 @@ def no_progress(label: str, total: int | None) -> AbstractContextManager[Advance
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def turns_for(columns: int) -> AbstractContextManager[object]:
+    """For threads that each go through the columns of a batch: a lock, if the table is wide and so its batches short.
+
+    Short columns take many brief calls, between which threads would only fight over Python's lock.
+    """
+    return threading.Lock() if columns > MANY_COLUMNS else nullcontext()
 
 
 class Runtime:

@@ -2,11 +2,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bnprep.commands.learning.options import TableSource
 from bnprep.commands.options import CommandOptions
 from bnprep.errors import require
 from bnprep.options import Numbers, Path, file_read, parse_numbers, text
 from bnprep.table.names import Names
-lazy from bnprep.commands.learning.options import TableSource
 
 
 @dataclass(kw_only=True)

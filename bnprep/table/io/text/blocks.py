@@ -63,7 +63,7 @@ def long_row(source: Source) -> DataError:
 
 def _block_size(source: Source, width: int) -> int:
     # Each block becomes a batch, with a fixed cost for each of its columns, so a wide file gets larger blocks.
-    most, total = BLOCK_BYTES * min(1 + width // 128, 8), source.plain_size()
+    most, total = BLOCK_BYTES * min(1 + width // 128, 16), source.plain_size()
     if total is None:
         return most
     # Equal blocks, in pairs, leave no thread to finish a long one alone.

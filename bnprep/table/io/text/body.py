@@ -6,7 +6,6 @@ only the numbers are kept. Should the text be wanted after all, the input is rea
 
 import threading
 from collections.abc import Callable, Collection, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from bnprep.errors import counted
-from bnprep.runtime import Runtime
+from bnprep.runtime import MANY_COLUMNS, Runtime, turns_for
 from bnprep.table import arrow, cells
 from bnprep.table.column import Column
 from bnprep.table.io.formats import Needs
@@ -27,7 +26,7 @@ from bnprep.table.scans import Chunk, Scan, scan_chunk
 from bnprep.table.spool import Spool
 from bnprep.table.table import Table
 
-_MANY_COLUMNS = 500  # with more, a block has only a few thousand rows
+_THREADS_IF_WIDE = 4  # more would each hold a large block, only to wait for their turns
 
 
 class _Batch(NamedTuple):
@@ -53,12 +52,15 @@ class Body:
     _replaced: Collection[int] = ()  # the columns whose text is not kept
     _numeric: Collection[int] = ()  # those of them that are parsed straight to doubles, for as long as that works
     _texts: list[list[Chunk | None]] = field(default_factory=list)  # by batch and column, if read again
-    _scanning: threading.Lock = field(default_factory=threading.Lock)
     _reading_again: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self._turn = turns_for(len(self.names))
 
     def read(self, needs: Needs) -> tuple[Table, list[str]]:
         """The table, and a note of any rows that were skipped."""
-        stored = self.runtime.map(lambda numbered: self._stored(needs, *numbered), enumerate(self.blocks()), bulky=True)
+        threads = _THREADS_IF_WIDE if len(self.names) > MANY_COLUMNS else None
+        stored = self.runtime.map(lambda one: self._stored(needs, *one), enumerate(self.blocks()), threads, bulky=True)
         batches = [*parts for parts in stored]
         blank_rows = 0
         while batches and batches[-1].is_blank:
@@ -82,8 +84,7 @@ class Body:
         # So do any that another thread reads before the plan is made.
         replaced, numeric = ((), ()) if block.is_last else (self._replaced, self._numeric)
         parts = list(self._parsed(block, numeric))
-        # Short columns take many brief calls, between which threads would only fight over Python's lock.
-        with self._scanning if len(self.names) > _MANY_COLUMNS else nullcontext():
+        with self._turn:
             batches = [self._store(*part, needs.most_cells, replaced) for part in parts]
         if number == 0 and batches and not block.is_last and needs.most_cells and needs.replaced:
             self._plan(batches[0], needs.replaced)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from bnprep.runtime import Runtime
+from bnprep.runtime import Runtime, turns_for
 from bnprep.table import arrow, cells, levels
 from bnprep.table.column import Column
 from bnprep.table.io.formats import WriteOptions
@@ -60,8 +60,7 @@ def _header(table: Table, delimiter: str) -> bytes:
     return (delimiter.join(_quoted(text, DELIMITERS + " " * (len(names) == 1), forced).to_pylist()) + "\n").encode()
 
 
-def _body(table: Table, batch: int, delimiter: str, na_out: str | None) -> list[pa.Buffer]:
-    fields, rows = [_field(column, batch, na_out) for column in table.columns], table.batch_rows[batch]
+def _body(fields: list[pa.Array | _Coded], rows: int, delimiter: str) -> list[pa.Buffer]:
     empty_rows = _empty_rows(fields, rows)
     if not empty_rows.any() and len(fields) > 1 and not any(isinstance(field, _Coded) for field in fields):
         # Arrow's writer quotes every string or none, and refuses to write none where some are needed.
@@ -108,9 +107,12 @@ def _parts(fields: list[pa.Array | _Coded], empty_rows: np.ndarray, delimiter: s
 
 def _write(table: Table, stream: BinaryIO, delimiter: str, options: WriteOptions, runtime: Runtime) -> None:
     na_out, compression = options
+    turn = turns_for(len(table.columns))
 
     def body(batch: int) -> list[bytes | pa.Buffer]:
-        return [packed(piece) for piece in _body(table, batch, delimiter, na_out)]
+        with turn:
+            fields = [_field(column, batch, na_out) for column in table.columns]
+        return [packed(piece) for piece in _body(fields, table.batch_rows[batch], delimiter)]
 
     def packed(content: bytes | pa.Buffer) -> bytes | pa.Buffer:
         # Both gzip and zstd read members joined end to end as one stream.
