@@ -206,6 +206,20 @@ def test_counts_are_exact_for_any_number_of_states_and_any_size(n_states, heavie
         assert learner.score(arcs).likelihood - empty == pytest.approx(expected, rel=1e-9)
 
 
+def test_a_large_family_is_scored_whole_however_wide_the_table():
+    codes = np.random.default_rng(0).integers(4, size=(400, 3000), dtype=np.uint8)
+    variables = [Variable(f"v{node:03}", list("abcd"), own) for node, own in enumerate(codes)]
+    data, arcs, rows = Dataset.of(variables, np.ones(3000)), np.zeros((400, 400), bool), np.ones(3000, bool)
+    learner = Learner(data, build_constraints(data), "hc", "bic")
+    empty = learner.score(arcs).likelihood
+    arcs[1:8, 0] = True
+    groups = codes[1:8].T @ 4 ** np.arange(7)
+    _, of_cell, in_cell = np.unique(4 * groups + codes[0], return_inverse=True, return_counts=True)
+    with_parents = np.log(in_cell[of_cell] / np.bincount(groups)[groups]).sum()
+    expected = with_parents - plain_score(data, data.weights, 0, [], rows)[0]
+    assert learner.score(arcs).likelihood - empty == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("related_nodes", "n_arcs"), [(0, 0), (2, 1)])
 def test_an_arc_is_charged_the_odds_against_it_in_the_data(related_nodes, n_arcs):
     codes = np.random.default_rng(0).integers(2, size=(10, 500), dtype=np.uint8)

@@ -6,10 +6,11 @@ from bnprep.native.marks import inlined, kernel
 from bnprep.network.search.kernels.costs import add_costs
 from bnprep.network.search.kernels.discrete import measure_discrete
 from bnprep.network.search.kernels.gaussian import measure_gaussian
-from bnprep.network.search.kernels.lanes import list_with_lanes, seen_as
+from bnprep.network.search.kernels.lanes import count_words, list_with_lanes, number_lanes, seen_as
 from bnprep.network.search.kernels.state import (
     IMPOSSIBLE,
     JOINING_BONUS,
+    LANES,
     NOBODY,
     Family,
     Problem,
@@ -39,7 +40,7 @@ def weigh_candidates(problem: Problem, child: int, parents: np.ndarray, only: in
         n_cells = min(n_cells * variables.n_strata[seen_parents[position]], problem.settings.max_cells + 1)
     with_lanes = problem.counting.with_lanes[: list_with_lanes(problem, child)]
     nodes = candidates.nodes[: _list_candidates(problem, child, parents, with_lanes, only, n_cells)]
-    if not len(nodes) or not _has_room(problem, child, seen_parents, n_cells):
+    if not len(nodes) or not _has_room(problem, child, seen_parents, with_lanes, n_cells):
         return
     if variables.column[child]:
         family = measure_gaussian(problem, child, seen_parents, nodes)
@@ -66,12 +67,15 @@ def _list_candidates(
 
 
 @inlined
-def _has_room(problem: Problem, child: int, parents: np.ndarray, n_cells: int) -> bool:
+def _has_room(problem: Problem, child: int, parents: np.ndarray, with_lanes: np.ndarray, n_cells: int) -> bool:
     """Whether the scratch space holds this family's tables for every candidate."""
     variables, n_terms = problem.variables, 2
     if not variables.column[child]:
-        n_lines = 2 * (n_cells + 2 + variables.n_states[child])
-        return n_lines * len(problem.counting.lane_totals) <= len(problem.counting.table)
+        n_lines, n_lanes = 2 * (n_cells + 2 + variables.n_states[child]), len(problem.counting.lane_totals)
+        # A search must not depend on its shortlist for room. Scoring must fit every family that was imposed.
+        if not problem.settings.is_searching:
+            n_lanes = count_words(number_lanes(problem, child, with_lanes)) * LANES
+        return n_lines * n_lanes <= len(problem.counting.table)
     for parent in parents:
         n_terms += variables.column[parent] > 0
     products = (n_terms + 1) * in_fours(n_terms + problem.rows.values.shape[1])
