@@ -90,8 +90,8 @@ class PairCounts:
             for rows in (inside[start : start + step] for start in range(0, len(inside), step)):
                 places = start_of_slot.take(own.take(rows) - low).repeat(cells.shape[1])
                 places += cells.take(rows, axis=0).ravel()
-                weights = 1 if self._weights is None else self._weights[done + rows].repeat(cells.shape[1])
-                np.add.at(counts[1:], places, weights)
+                weights = None if self._weights is None else self._weights[done + rows].repeat(cells.shape[1])
+                counts[1:] += np.bincount(places, weights, len(counts) - 1)
             done += len(cells)
         # Each count was put one place on, so that the totals are of what lies before a slot. A bin's gaps then start
         # the next row, where they add the same to every total and so change no difference.

@@ -44,8 +44,8 @@ def cutter(task: Task) -> Cutter:
             f"hartemink would start from {sum(sizes):,} bins and categories in all, and the limit is "
             f"{limits.HARTEMINK_STATES:,}; lower --initial-bins, or choose fewer --columns."
         )
-    batches = (
-        np.array([binned_codes(column, cuts, batch) for column, cuts in all_cuts.items()]) for batch in table.batches
+    batches = task.runtime.map(
+        lambda batch: np.array([binned_codes(column, cuts, batch) for column, cuts in all_cuts.items()]), table.batches
     )
     wanted = [targets.get(column, size) for column, size in zip(all_cuts, sizes)]
     counts = PairCounts(batches, sizes, table.rows, task.weights, table.columns[0].spool)
